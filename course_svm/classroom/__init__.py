@@ -1,0 +1,1 @@
+"""Running a class on nbgrader: kits, intake, repair, grading, feedback and export."""

@@ -1,0 +1,1 @@
+"""A module per lesson: inputs, how answers compare, and known mistakes."""

@@ -1,0 +1,1 @@
+"""The reference: a module per lesson, a function per equation."""
