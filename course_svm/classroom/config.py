@@ -1,0 +1,18 @@
+"""What a course's nbgrader_config.py calls. Courses import `configure` by name: never move it."""
+
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from course_svm.classroom.course import COURSE_ID, Course
+
+
+def configure(c: Config, config_file: str) -> None:
+    """Point nbgrader, Formgrader and the exchange at the course, and plug in our steps."""
+    course = Course.open(Path(config_file).parent)
+    c.CourseDirectory.root = str(course.root)
+    c.CourseDirectory.course_id = COURSE_ID
+    c.CourseDirectory.db_url = course.db_url
+    c.CourseDirectory.source_directory = "solutions"
+    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), "exercises.py"]

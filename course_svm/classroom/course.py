@@ -1,0 +1,129 @@
+"""An instructor's course folder: its lessons, its secret seed, its paths and its gradebook."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from course_svm.classroom.errors import CourseError
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+    from traitlets.config import Config
+
+COURSE_ID = "svm"
+SETTINGS = "course-svm.json"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Course:
+    """A folder made by `course-svm init`, laid out as nbgrader expects."""
+
+    root: Path
+    seed: int = field(repr=False)
+
+    @classmethod
+    def open(cls, folder: Path | str = ".") -> Course:
+        """The course that is, or that contains, `folder`."""
+        folder = Path(folder).resolve()
+        for root in (folder, *folder.parents):
+            if (root / SETTINGS).is_file():
+                return cls(root, _read_seed(root / SETTINGS))
+        raise CourseError(
+            f"{folder} is not a course folder: it has no {SETTINGS}. "
+            "Change to your course, or make one with `course-svm init DIR`."
+        )
+
+    def lessons(self) -> list[str]:
+        """Every folder of solutions/ that holds a notebook of its own name."""
+        folders = self.root.joinpath("solutions").glob("*/")
+        return sorted(f.name for f in folders if self.source(f.name).is_file())
+
+    def lesson(self, given: str) -> str:
+        """The full name of the lesson given as `03_dual`, `03` or `3`."""
+        lessons, name = self.lessons(), Path(given).name.removesuffix(".ipynb")
+        if name in lessons:
+            return name
+        found = [n for n in lessons if n.split("_")[0].lstrip("0") == name.lstrip("0") and name]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise CourseError(f"{given!r} could be {' or '.join(found)}. Give the full name.")
+        raise CourseError(
+            f"There is no lesson {given!r}. A lesson is a notebook solutions/NAME/NAME.ipynb, "
+            f"and this course has: {', '.join(lessons) or 'none'}."
+        )
+
+    def solutions(self, lesson: str) -> Path:
+        """The instructor's folder for a lesson, which may hold an exercises.py."""
+        return self.root / "solutions" / lesson
+
+    def source(self, lesson: str) -> Path:
+        """The instructor's notebook, with answers, hidden tests and rubrics."""
+        return self.solutions(lesson) / f"{lesson}.ipynb"
+
+    def release(self, lesson: str) -> Path:
+        """The kit: the students' notebook, and a small course_svm beside it."""
+        return self.root / "release" / lesson
+
+    def released(self, lesson: str) -> Path:
+        """The notebook that students were given. The lesson must have been released."""
+        path = self.release(lesson) / f"{lesson}.ipynb"
+        if not path.is_file():
+            raise CourseError(f"{lesson} is not released yet. Run `course-svm release {lesson}`.")
+        return path
+
+    def submitted(self, student: str, lesson: str) -> Path:
+        return self.root / "submitted" / student / lesson
+
+    def autograded(self, student: str, lesson: str) -> Path:
+        return self.root / "autograded" / student / lesson
+
+    def feedback(self, student: str, lesson: str) -> Path:
+        return self.root / "feedback" / student / lesson
+
+    def students(self, lesson: str) -> list[str]:
+        """Everyone who has a folder for the lesson in submitted/."""
+        folders = self.root.joinpath("submitted").glob("[!.]*/")
+        return sorted(f.name for f in folders if self.submitted(f.name, lesson).is_dir())
+
+    @property
+    def db_url(self) -> str:
+        from sqlalchemy import URL
+
+        return URL.create("sqlite", database=str(self.root / "gradebook.db")).render_as_string()
+
+    def gradebook(self) -> Gradebook:
+        """nbgrader's gradebook, for use in a `with` statement."""
+        from nbgrader.api import Gradebook
+
+        return Gradebook(self.config().CourseDirectory.get("db_url", self.db_url), COURSE_ID)
+
+    def config(self) -> Config:
+        """What nbgrader_config.py says: our settings, then the instructor's, as a late policy."""
+        from traitlets.config.loader import PyFileConfigLoader
+
+        path = self.root / "nbgrader_config.py"
+        if not path.is_file():
+            raise CourseError(f"{path} is missing. `course-svm init {self.root}` puts it back.")
+        try:
+            return PyFileConfigLoader(str(path)).load_config()
+        except Exception as error:
+            raise CourseError(f"{path} fails with {type(error).__name__}: {error}") from error
+
+
+def _read_seed(path: Path) -> int:
+    try:
+        settings = json.loads(path.read_bytes())
+        version, seed = int(settings["format"]), int(settings["seed"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise CourseError(
+            f"{path} is damaged. Restore it from a backup; it should read like "
+            f'{{"format": {FORMAT}, "seed": 12345}}.'
+        ) from error
+    if version > FORMAT:
+        raise CourseError(f"{path.parent} was made by a newer course-svm. Upgrade the package.")
+    return seed
