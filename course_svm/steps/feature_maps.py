@@ -58,11 +58,9 @@ def polynomial_features(X: Points, degree: _Whole) -> Array:
     >>> polynomial_features([[2, 3]], 3)
     array([[ 1.,  2.,  3.,  4.,  6.,  9.,  8., 12., 18., 27.]])
     """
-    _require_room(*X.shape, int(degree))
-    variables = range(X.shape[1])
-    monomials = (
-        m for k in range(int(degree) + 1) for m in combinations_with_replacement(variables, k)
-    )
+    (n, d), degree = X.shape, int(degree)
+    _require_room(n, d, degree)
+    monomials = (m for k in range(degree + 1) for m in combinations_with_replacement(range(d), k))
     with np.errstate(over="ignore", invalid="ignore"):
         features = np.column_stack([X[:, m].prod(axis=1) for m in monomials])
     return _unless_overflowed(features, degree)

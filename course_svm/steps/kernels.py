@@ -69,7 +69,7 @@ def kernel_matrix(k: Callable[[Any, Any], float], A: Iterable[Any], B: Iterable[
     """
     rows, columns = (list(A),) * 2 if B is A else (list(A), list(B))
     K = [[Shape("").cast("k(a, b)", k(a, b), {}) for b in columns] for a in rows]
-    return np.reshape(K, (len(rows), len(columns)))
+    return np.array(K).reshape(len(rows), len(columns))
 
 
 @checked

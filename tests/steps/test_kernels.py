@@ -138,4 +138,5 @@ def test_svmguide1_has_the_published_accuracy(data_folder, C, gamma, percent):
         return discriminant(alpha, theta0, gaussian_kernel(rows, train[near], gamma), y[near])
 
     assert np.all(y[~near] * scores(train[~near]) > 1)
-    assert np.sum(truth * scores(test) > 0) == round(40 * percent)
+    margins = truth * scores(test)  # LIBSVM stops at 1e-3, which decides one row at C = 1
+    assert np.sum(margins > 1e-3) <= round(40 * percent) <= np.sum(margins > -1e-3)
