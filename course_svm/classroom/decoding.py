@@ -1,0 +1,116 @@
+"""From the bytes that people's programs save to text, and to a well-formed notebook."""
+
+import codecs
+import json
+import re
+from typing import Any
+
+from nbformat import NotebookNode, from_dict
+
+from course_svm.classroom.errors import CourseError
+
+MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+SIGNATURES = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a zip or an Office document",
+    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"Rar!": "a RAR archive",
+    b"7z\xbc\xaf": "a 7-Zip archive",
+    b"\x1f\x8b": "a gzip archive",
+    b"{\\rtf": "a rich text document",
+    b"<!DOC": "a web page",
+    b"<!doc": "a web page",
+    b"<html": "a web page",
+}
+PICTURES = ("image/png", "image/jpeg", "image/gif")
+MAX_CELLS = 2000
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec that reads `data` and writes it back. A byte order mark stays in the text."""
+    for mark, encoding in MARKS.items():
+        if data.startswith(mark):
+            return encoding
+    if 0 in data[:2]:
+        return "utf-16-le" if data[0] else "utf-16-be"
+    for encoding in ("utf-8", "cp1252"):
+        try:
+            data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        return encoding
+    return "latin-1"
+
+
+def other_format(data: bytes) -> str | None:
+    """What a file is, when its first bytes give it away."""
+    return next((kind for start, kind in SIGNATURES.items() if data.startswith(start)), None)
+
+
+def parse_notebook(data: bytes) -> NotebookNode:
+    """The cells of a handed-in notebook, with only what repair reads, each of the right type."""
+    if kind := other_format(data):
+        raise CourseError(f"it is {kind}, not a notebook")
+    text = data.decode(encoding_of(data), errors="replace").strip("\ufeff\0\x1a \t\r\n")
+    if not text:
+        raise CourseError("it is empty")
+    if not text.startswith("{"):
+        raise CourseError("it is not a notebook")
+    try:
+        content = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if error.pos >= len(text) or not text.endswith("}") or "Unterminated" in error.msg:
+            raise CourseError("it is cut short, as by an interrupted upload") from error
+        raise CourseError(f"its JSON is damaged at line {error.lineno}: {error.msg}") from error
+    except (ValueError, RecursionError) as error:
+        raise CourseError("its JSON is damaged") from error
+    cells = content.get("cells")
+    if not isinstance(cells, list):
+        raise CourseError("it is JSON, but not a notebook of format 4")
+    if len(cells) > MAX_CELLS:
+        raise CourseError(f"it has more than the limit of {MAX_CELLS:,} cells")
+    return from_dict({"cells": [_cell(cell) for cell in cells if isinstance(cell, dict)]})
+
+
+def _cell(cell: dict) -> dict:
+    grade_id = _part(_part(_part(cell, "metadata", dict), "nbgrader", dict), "grade_id", str)
+    kind = cell.get("cell_type")
+    outputs = (_pictures(_part(output, "data", dict)) for output in _part(cell, "outputs", list))
+    attachments = {_text(k): _pictures(v) for k, v in _part(cell, "attachments", dict).items()}
+    return {
+        "id": _part(cell, "id", str),
+        "cell_type": kind if kind in ("code", "markdown") else "raw",
+        "metadata": {"nbgrader": {"grade_id": grade_id}} if grade_id else {},
+        "source": _text(cell.get("source")),
+        "outputs": [
+            {"output_type": "display_data", "data": data, "metadata": {}}
+            for data in outputs
+            if data
+        ],
+        "attachments": {name: data for name, data in attachments.items() if data},
+    }
+
+
+def _part(parent: object, key: str, kind: type) -> Any:
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
+def _text(value: object) -> str:
+    """Notebooks store text whole or line by line. Lone surrogates could not be saved again."""
+    lines = value if isinstance(value, list) else [value]
+    text = "".join(line for line in lines if isinstance(line, str))
+    return re.sub("\r\n?", "\n", text).encode(errors="replace").decode()
+
+
+def _pictures(bundle: object) -> dict[str, str]:
+    """Only real base64 is kept, since pages put it inside an HTML attribute."""
+    found = {kind: _text(bundle.get(kind)) for kind in PICTURES if isinstance(bundle, dict)}
+    return {kind: data for kind, data in found.items() if re.fullmatch(r"[\w+/=\n]+", data)}

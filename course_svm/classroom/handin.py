@@ -1,0 +1,140 @@
+"""Find the notebook among a student's files, whatever they are called, and make it gradable."""
+
+import re
+from pathlib import Path
+
+from nbformat import NotebookNode, reader
+
+from course_svm.classroom import definitions
+from course_svm.classroom.archives import File, folder_files
+from course_svm.classroom.course import Course
+from course_svm.classroom.decoding import encoding_of, parse_notebook
+from course_svm.classroom.errors import CourseError
+from course_svm.classroom.receipt import TIMESTAMP, Receipt
+from course_svm.classroom.repair import HandIn, grade_id, is_answer, repair
+
+MAX_NOTEBOOKS = 30
+
+
+def read_hand_in(course: Course, student: str, lesson: str) -> HandIn:
+    """A student's work on a lesson, repaired. Nothing in submitted/ is changed."""
+    released = read_notebook(course.released(lesson))
+    folder = course.submitted(student, lesson)
+    try:
+        hand_in = _choose(course, lesson, released, folder)
+    except (CourseError, OSError) as error:
+        hand_in = HandIn(None, flags=[f"The hand-in was not opened: {error}."])
+    hand_in.flags += _first(Receipt.read(folder).flags)
+    return hand_in
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    """One of the instructor's notebooks, whole."""
+    data = path.read_bytes()
+    try:
+        parse_notebook(data)
+        return reader.reads(data.decode(encoding_of(data)).removeprefix("\ufeff"))
+    except Exception as error:
+        raise CourseError(f"{path} cannot be opened: {error}.") from error
+
+
+def _choose(course: Course, lesson: str, released: NotebookNode, folder: Path) -> HandIn:
+    found: dict[str, HandIn] = {}
+    broken: list[str] = []
+    others: list[str] = []
+    modules: set[str] = set()
+    for file in folder_files(folder):
+        if file.name == TIMESTAMP:
+            continue
+        if file.name.endswith(".py"):
+            modules.add(Path(file.name).stem)
+        try:
+            notebook = parse_notebook(data := file.read())
+        except CourseError as error:
+            (broken if _seems_work(file) else others).append(f"{file.name}: {error}.")
+            continue
+        if cause := _wrong_lesson(course, lesson, notebook, released):
+            others.append(f"{file.name}: {cause}.")
+            continue
+        if len(found) == MAX_NOTEBOOKS:
+            raise CourseError(f"it holds more than the limit of {MAX_NOTEBOOKS} notebooks")
+        found[file.name] = repair(notebook, released)
+        if (encoding := encoding_of(data)) != "utf-8":
+            found[file.name].notes.append(f"The file was saved as {encoding}, and read as such.")
+    if not found:
+        return HandIn(None, flags=_first(broken + others) or ["No file was handed in."])
+
+    work = {name: _work(hand_in, released) for name, hand_in in found.items()}
+    best = max(found, key=lambda name: (len(work[name]), _copy_number(name), name))
+    hand_in = found[best]
+    if len(found) > 1:
+        hand_in.notes.insert(
+            0, f"Of {len(found)} notebooks, {best} was graded: it has most answers."
+        )
+    elif best != f"{lesson}.ipynb":
+        hand_in.notes.insert(0, f"The notebook was found as {best}.")
+    if rivals := [name for name in found if not work[name] <= work[best]]:
+        hand_in.flags.append(f"{best} was graded, but {', '.join(rivals)} has other answers.")
+    if not work[best]:
+        hand_in.flags.append(f"Nothing is answered in {best}: it may be the wrong copy.")
+    hand_in.flags += _first(broken if work[best] else broken + others)
+    for module in sorted(modules & _imports(hand_in)):
+        hand_in.flags.append(f"It imports {module}.py, but only the notebook itself is graded.")
+    return hand_in
+
+
+def _seems_work(file: File) -> bool:
+    return bool(re.search(r"\.(ipynb|zip)", file.parts[-1].lower()))
+
+
+def _wrong_lesson(
+    course: Course, lesson: str, notebook: NotebookNode, released: NotebookNode
+) -> str | None:
+    names, asked = _names(notebook), _answers(released)
+    if 2 * len(names & asked) >= len(asked):
+        return None
+    best, most = lesson, len(names & asked)
+    for other in course.lessons():
+        if other != lesson:
+            try:
+                shared = len(names & _answers(read_notebook(course.source(other))))
+            except CourseError:
+                continue  # A draft of another lesson must not stop this one's grading.
+            best, most = (other, shared) if shared > most else (best, most)
+    if best != lesson:
+        return f"it is the notebook of {best}, not of {lesson}"
+    return None if most else f"it holds none of the exercises of {lesson}"
+
+
+def _names(notebook: NotebookNode) -> set[str]:
+    code = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    return {*map(grade_id, notebook.cells), *(n for s in code for n in definitions.functions(s))}
+
+
+def _answers(notebook: NotebookNode) -> set[str]:
+    return {grade_id(cell) for cell in notebook.cells if is_answer(cell)}
+
+
+def _work(hand_in: HandIn, released: NotebookNode) -> set[tuple[str, str]]:
+    """The answers that differ from what was handed out."""
+    assert hand_in.notebook is not None
+    filled, blank = (
+        {(grade_id(cell), cell.source) for cell in notebook.cells if is_answer(cell)}
+        for notebook in (hand_in.notebook, released)
+    )
+    return filled - blank
+
+
+def _imports(hand_in: HandIn) -> set[str]:
+    assert hand_in.notebook is not None
+    return {name for cell in hand_in.notebook.cells for name in definitions.imported(cell.source)}
+
+
+def _copy_number(name: str) -> list[int]:
+    """Orders `03_dual.ipynb`, `03_dual (2).ipynb` and `03_dual (10).ipynb`."""
+    return [int(digits) for digits in re.findall(r"\d{1,9}", name.rpartition("/")[2])]
+
+
+def _first(problems: list[str], most: int = 5) -> list[str]:
+    rest = len(problems) - most
+    return problems[:most] + [f"And {rest} more such files."] * (rest > 0)

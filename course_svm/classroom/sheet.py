@@ -1,0 +1,129 @@
+"""A downloaded grade sheet. Cells are kept as written, so that all but ours are saved unchanged."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from course_svm.classroom.archives import MAX_FILE, MB
+from course_svm.classroom.decoding import encoding_of, other_format
+from course_svm.classroom.errors import CourseError
+
+SEPARATORS = ",;\t|"
+# What Canvas and Blackboard append to a column's title: ` (123)`, ` [Total Pts: 9 Score] |123`.
+COLUMN_ID = re.compile(r"\s*(\(\d+\)|(\[[^\]]*\])?\s*\|\s*\d+|\[[^\]]*\])$")
+
+
+@dataclass
+class Sheet:
+    """`rows` hold cells with their quotes, and `endings` each row's line break."""
+
+    encoding: str
+    mark: str
+    separator: str
+    rows: list[list[str]]
+    endings: list[str]
+    header: int = 0
+    column: int = 0
+
+    @classmethod
+    def read(cls, path: Path, column: str) -> "Sheet":
+        """Open a sheet, and find the row of titles that names `column`."""
+        if path.stat().st_size > MAX_FILE:
+            raise CourseError(f"{path} is larger than the limit of {MAX_FILE // MB} MB.")
+        data = path.read_bytes()
+        if kind := other_format(data):
+            raise CourseError(f"{path} is {kind}. Download or save the sheet as CSV.")
+        try:
+            text = data.decode(encoding := encoding_of(data))
+        except UnicodeError as error:
+            raise CourseError(f"{path} is cut short or is not text. Download it again.") from error
+        body = text.lstrip("\ufeff")
+        if not body.strip():
+            raise CourseError(f"{path} is empty.")
+        mark = text.removesuffix(body)
+        sheets = [cls(encoding, mark, s, *_split(body, s)) for s in SEPARATORS]
+        # The right separator gives the widest row of titles. A title above it is narrower.
+        rows = [(sheet, row) for sheet in sheets for row in range(min(len(sheet.rows), 50))]
+        named = [(sheet, row) for sheet, row in rows if sheet._columns(row, column)]
+        sheet, row = max(named or rows, key=lambda found: sum(map(bool, found[0].texts(found[1]))))
+        titles, columns = sheet.texts(row), sheet._columns(row, column)
+        if not columns:
+            near = get_close_matches(column, titles, 1)
+            raise CourseError(
+                f"{path} has no column {column!r}. "
+                + (f"Did you mean {near[0]!r}? " if near else "")
+                + f"Its columns are: {', '.join(repr(title) for title in titles if title)}."
+            )
+        if len(columns) > 1:
+            choices = " and ".join(repr(titles[c]) for c in columns)
+            raise CourseError(f"{path} has the columns {choices}. Give one's full, unique title.")
+        sheet.header, sheet.column = row, columns[0]
+        sheet._refuse_shifted_rows(path)
+        return sheet
+
+    def texts(self, row: int) -> list[str]:
+        return [_text(cell) for cell in self.rows[row]]
+
+    def body(self) -> dict[int, list[str]]:
+        """The rows under the titles that are not empty, by number, padded to the titles' width."""
+        titles = self.texts(self.header)
+        rows = {row: self.texts(row) for row in range(self.header + 1, len(self.rows))}
+        return {
+            row: (texts + [""] * len(titles))[: len(titles)]
+            for row, texts in rows.items()
+            if any(texts) and texts != titles
+        }
+
+    def fill(self, scores: dict[int, str]) -> None:
+        """Write scores into the column, with the decimal mark and quoting that the sheet has."""
+        cells = [text for texts in self.body().values() for text in texts]
+        commas, points = (sum(bool(re.fullmatch(rf"\d+[{m}]\d+", c)) for c in cells) for m in ",.")
+        comma = commas > points or (commas == points and self.separator == ";")
+        for row, score in scores.items():
+            line, score = self.rows[row], score.replace(".", ",") if comma else score
+            quoted = self.separator in score or all(c.startswith('"') for c in line if c)
+            line += [""] * (self.column + 1 - len(line))
+            line[self.column] = f'"{score}"' if quoted else score
+
+    def to_bytes(self) -> bytes:
+        lines = (self.separator.join(row) + end for row, end in zip(self.rows, self.endings))
+        return (self.mark + "".join(lines)).encode(self.encoding)
+
+    def _columns(self, row: int, column: str) -> list[int]:
+        titles, wanted = [title.casefold() for title in self.texts(row)], _text(column).casefold()
+        exact = [c for c, title in enumerate(titles) if title == wanted]
+        return exact or [c for c, title in enumerate(titles) if COLUMN_ID.sub("", title) == wanted]
+
+    def _refuse_shifted_rows(self, path: Path) -> None:
+        width = len(self.rows[self.header])
+        for row in range(self.header + 1, len(self.rows)):
+            if any(self.texts(row)[width:]):
+                raise CourseError(
+                    f"Row {row + 1} of {path} has more cells than there are column titles, so a "
+                    f"grade could land in the wrong one. Is a {self.separator!r} left unquoted?"
+                )
+
+
+def _split(text: str, separator: str) -> tuple[list[list[str]], list[str]]:
+    """Python's csv module forgets quotes and line breaks, which the LMS should get back."""
+    s = re.escape(separator)
+    cell = re.compile(rf'((?: *"(?:[^"]|"")*+")?[^{s}\r\n]*)({s}|\r*\n|\r|\Z)')
+    rows: list[list[str]] = [[]]
+    endings = []
+    for match in cell.finditer(text):
+        rows[-1].append(match[1])
+        if match[2] != separator:
+            endings.append(match[2])
+            if not match[2]:
+                break
+            rows.append([])
+    return rows, endings
+
+
+def _text(cell: str) -> str:
+    cell = cell.strip()
+    if quoted := re.fullmatch(r'(?s)=?"(.*)"', cell):
+        cell = quoted[1].replace('""', '"')
+    return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
