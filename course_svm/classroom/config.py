@@ -5,7 +5,9 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
+from course_svm.classroom import generating
 from course_svm.classroom.course import COURSE_ID, Course
+from course_svm.classroom.grading import plugin
 
 
 def configure(c: Config, config_file: str) -> None:
@@ -15,4 +17,6 @@ def configure(c: Config, config_file: str) -> None:
     c.CourseDirectory.course_id = COURSE_ID
     c.CourseDirectory.db_url = course.db_url
     c.CourseDirectory.source_directory = "solutions"
-    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), "exercises.py"]
+    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), "exercises*.py*"]
+    generating.plug_in(c)
+    plugin.plug_in(c)

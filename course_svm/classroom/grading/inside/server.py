@@ -1,0 +1,122 @@
+"""The process that student code runs in: `python -m inside.server once|fork|probe [WALLS]`.
+
+`once` serves one student on standard input and output. `fork` imports the libraries and then
+forks for each student; it never reads her data, so the next one finds none in its memory. WALLS
+is `bubblewrap` in a sandbox, and `compartments` in one that several students take turns in.
+"""
+
+import contextlib
+import gc
+import importlib.util
+import json
+import mmap
+import os
+import shutil
+import signal
+import socket
+import sys
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import limits
+
+if TYPE_CHECKING:
+    from .shell import Shell
+
+HERE = Path(__file__).parents[1]
+LIBRARIES = ("numpy", "scipy.linalg", "scipy.optimize", "sympy", "cvxopt.solvers", "IPython")
+
+
+def start_shell() -> "Shell":
+    from .shell import Shell
+
+    shell = Shell.instance()
+    shell.enable_matplotlib("inline")
+    return shell
+
+
+def serve(shell: "Shell", requests: int, replies: int, walls: str) -> None:
+    """Answer each line of JSON with a line of JSON."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for standard in range(3):
+        os.dup2(nowhere, standard)
+    limits.restrict(confined=bool(walls))
+    pid, dumps, loads = os.getpid(), json.dumps, json.loads
+    with open(requests, "rb") as lines, open(replies, "wb") as out:
+
+        def send(reply: dict) -> None:
+            out.write(dumps(reply).encode() + b"\n")
+            out.flush()
+
+        home = loads(lines.readline())["home"]
+        shutil.copytree(HERE / "files", home := os.path.join(home, "work"))
+        os.chdir(home)
+        sys.path.append(home)
+        send({})
+        for line in lines:
+            reply = shell.step(**loads(line))
+            if os.getpid() != pid:  # the cell forked
+                return
+            try:
+                mmap.mmap(-1, limits.MEMORY // 8).close()
+            except (OSError, MemoryError):  # too little is left for the cells to come
+                reply = {"exhausted": True}
+            send(reply)
+
+
+def fork_for_each(walls: str) -> None:
+    """Fork when a pair of pipes arrives on standard input, and kill at the next byte or the end."""
+    shell = start_shell()
+    for library in LIBRARIES:
+        importlib.import_module(library)
+    shell.step("own", (HERE / "warm_up.txt").read_text("utf-8"), "")
+    shell.reset()
+    gc.freeze()
+    control = socket.socket(fileno=os.dup(0))
+    while pipes := socket.recv_fds(control, 1, 2)[1]:
+        if (child := os.fork()) == 0:
+            try:
+                control.close()
+                os.setsid()
+                if walls:
+                    limits.isolate()
+                serve(shell, pipes[0], pipes[1], walls)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(0)
+        for pipe in pipes:
+            os.close(pipe)
+        with contextlib.suppress(OSError):
+            control.recv(1)
+        os.kill(child, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+
+
+def probe(walls: str) -> None:
+    """Fail unless the walls can be raised, and the libraries read from within them."""
+    specs = [importlib.util.find_spec(name.split(".")[0]) for name in (*LIBRARIES, "json")]
+    if walls == "compartments":
+        limits.isolate()
+    for spec in specs:
+        assert spec and spec.origin, "a library is installed outside of Python's own folders"
+        Path(spec.origin).read_bytes()
+
+
+def main(mode: str, walls: str = "") -> None:
+    if mode == "probe":
+        probe(walls)
+    elif mode == "fork":
+        fork_for_each(walls)
+    else:
+        requests, replies = os.dup(0), os.dup(1)
+        os.dup2(2, 1)
+        serve(start_shell(), requests, replies, walls)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
+    os._exit(0)

@@ -1,0 +1,92 @@
+"""`course-svm grade`."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..classroom.grading.batch import Summary
+
+_MOST_ROWS = 40
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    parser = commands.add_parser(
+        "grade",
+        help="grade the hand-ins; write feedback and a class report",
+        description="Grade submitted/ into the gradebook, and write feedback/ and reports/. Only "
+        "what changed is run again, and marks and comments made in Formgrader are kept.",
+        epilog="example: course-svm grade 3 --timeout 60",
+    )
+    parser.add_argument("lesson", metavar="LESSON", help="such as 03_dual, 03 or 3")
+    parser.add_argument(
+        "--jobs", type=_positive(int), metavar="N", help="notebooks at once (default: all cores)"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_positive(float),
+        metavar="SECONDS",
+        help="the time limit of a cell (default: 30)",
+    )
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run the notebooks on this Dask cluster"
+    )
+    parser.set_defaults(run=_grade)
+
+
+def _positive(kind: type) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 < kind(text) < math.inf:
+            raise argparse.ArgumentTypeError(f"{text} is not a positive number")
+        return kind(text)
+
+    return number
+
+
+def _grade(args: argparse.Namespace) -> None:
+    from ..classroom.course import Course
+
+    course = Course.open()
+    lesson = course.lesson(args.lesson)
+
+    from ..classroom.grading.batch import grade
+
+    options = {"jobs": args.jobs, "timeout": args.timeout, "scheduler": args.scheduler}
+    print_summary(grade(course, lesson, progress=show_progress, **options))
+
+
+def show_progress(done: int, total: int) -> None:
+    """One line that is rewritten on a terminal, and ten lines or so in a log."""
+    if sys.stderr.isatty():
+        print(f"\rGrading: {done} of {total}", end="\n" * (done == total), file=sys.stderr)
+    elif done and (done == total or done % max(10, total // 10) == 0):
+        print(f"Grading: {done} of {total}", file=sys.stderr)
+
+
+def print_summary(summary: Summary) -> None:
+    """The table of scores; of a large class, only those who need a look."""
+    rows = summary.rows
+    shown = rows if len(rows) <= _MOST_ROWS else [row for row in rows if row.flags]
+    width = max(len(row.student) for row in rows)
+    for row in shown:
+        score = "ungraded" if row.score is None else f"{row.score:.2f} / {row.max_score:g}"
+        remark = f"! {row.flags[0]}" if row.flags else "".join(row.notes[:1])
+        line = f"{row.student:<{width}}  {score:>12}  {remark}".rstrip()
+        print("".join(c if c.isprintable() else " " for c in line))
+    graded = sum(row.score is not None for row in rows)
+    print(f"\nGraded {graded} of {len(rows)} ({graded - summary.executed} unchanged).", end=" ")
+    print(f"Needing a look (!): {sum(bool(row.flags) for row in rows)}.")
+    if unmarked := sum(row.unmarked for row in rows):
+        print(f"Written answers to mark in Formgrader: {unmarked}.")
+    if summary.why_unconfined:
+        print(
+            "Student code ran UNCONFINED, with access to your files and the network: "
+            f"{summary.why_unconfined}."
+        )
+    elif graded:
+        print("Student code ran confined.")
+    print(f"Feedback is in feedback/, and the class report is {summary.report}")
