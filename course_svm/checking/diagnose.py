@@ -1,0 +1,160 @@
+"""Putting a name to a failure: a known mistake, or else a generic pattern.
+
+Nothing said of a hidden case quotes its values or text that the answer chose.
+"""
+
+import difflib
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from .compare import DIFFERS, AsSet, Close
+from .recording import Case, Recording
+from .run import Outcome
+from .values import Value, arranged_like, flat, shape
+
+_ADVICE = {
+    "NameError": "A name is unknown. Is it misspelt, or has the cell that defines it not been run?",
+    "IndexError": "An index is out of range. Print the shapes: which axis does that index walk?",
+    "ZeroDivisionError": "Something is divided by zero. What should happen on such an input?",
+    "RecursionError": "Your function keeps calling itself. Which case should stop it?",
+    "MemoryError": "It asked for more memory than there is. Look at the shapes that you build.",
+}
+_ADVICE_BY_MESSAGE = {
+    r"'d' matrix|buffer format|invalid matrix init": (
+        "cvxopt takes only `cvxopt.matrix` objects that hold floats, not integers, each in the "
+        "shape that the message names. A flat array becomes a column."
+    ),
+    r"Rank\(A\)|domain error": (
+        "cvxopt found the problem degenerate or not convex. Check the sign of the quadratic "
+        "term, and that each constraint is there once."
+    ),
+    r"broadcast|mismatch|not aligned|reshape|ShapeError|dimension": (
+        "Two shapes do not fit. Write down the shape of each array in that line."
+    ),
+    r"truth value of an array": "`if`, `max`, `and` and `or` take single values, not arrays.",
+    r"truth value of Relational|Cannot convert expression|type (Symbol|Add|Mul|Pow)": (
+        "Symbols need SymPy's functions, such as `sp.sqrt`, `sp.exp` and `sp.Max`, "
+        "not NumPy's or Python's."
+    ),
+}
+_TRANSPOSED = "Your result is the transpose of the expected one: rows and columns are swapped."
+_ORDINALS = ("first", "second", "third", "fourth")
+
+
+def known_mistake(recording: Recording, outcomes: Sequence[Outcome]) -> str | None:
+    """The diagnosis of the mistake that behaves like the answer on every visible case."""
+    for diagnosis, theirs in recording.mistakes.items():
+        if all(map(_alike, recording.visible, outcomes, theirs)):
+            return diagnosis
+    return None
+
+
+def _alike(case: Case, yours: Outcome, theirs: Outcome) -> bool:
+    if yours.value is None or theirs.value is None:
+        said = [re.sub(r"\d+", "", o.message + o.unusable) for o in (yours, theirs)]
+        return yours.error == theirs.error and difflib.SequenceMatcher(None, *said).ratio() > 0.8
+    other = arranged_like(theirs.value, case.expected)
+    got = arranged_like(arranged_like(yours.value, case.expected), other)
+    same_form = shape(other) == shape(case.expected)
+    rules = [rule for rule in case.comparisons if same_form or isinstance(rule, AsSet)]
+    same = all(rule.same(got, other) for rule in rules or [Close(1e-3, 1e-4)])
+    return same and (theirs.changed < 0 or yours.changed == theirs.changed)
+
+
+def generic(
+    recording: Recording, results: Sequence[tuple[Case, Outcome]], case: Case, outcome: Outcome
+) -> str:
+    """Describe how `outcome` fails on `case`, with the pattern that all `results` share."""
+    visible = case in recording.visible
+    if outcome.error:
+        advice = _ADVICE.get(outcome.error, "")
+        fitting = (
+            text for key, text in _ADVICE_BY_MESSAGE.items() if re.search(key, outcome.message)
+        )
+        advice = advice or next(fitting, "")
+        return f"Your function stopped with `{outcome.error}`. {advice}".strip()
+    if outcome.value is None:
+        return outcome.unusable if visible else "Your function did not return real numbers."
+    got, expected = arranged_like(outcome.value, case.expected), case.expected
+    complaint = case.complaint(got)
+    if complaint is None:
+        name = dict(enumerate(recording.parameters)).get(outcome.changed, "an argument")
+        return (
+            f"The result is right, but your function changes `{name}` in place, which damages "
+            "the caller's data. `+=` and `a[i] = ...` write into an array: work on a new one."
+        )
+    if shape(got) != shape(expected):
+        return _wrong_form(got, case, visible)
+    if np.isnan(flat(got)).any():
+        return "Your result holds NaN. Look for 0/0, inf − inf, or the mean or median of nothing."
+    if np.isinf(flat(got)).any() and np.isfinite(flat(expected)).all():
+        return "Your result is infinite where it should be finite. Look for an overflow or a 1/0."
+    return _pattern(results, visible) or _wrong_part(got, case) or complaint
+
+
+def _wrong_form(got: Value, case: Case, visible: bool) -> str:
+    expected = case.expected
+    if isinstance(expected, tuple):
+        if not isinstance(got, tuple) or len(got) != len(expected):
+            return f"The task asks for {len(expected)} things, returned together as a tuple."
+        if case.complaint(got[::-1]) is None:
+            return "You return the right things in the wrong order."
+    elif isinstance(got, tuple):
+        return "You return several things of different shapes, but the task asks for one."
+    elif got.ndim == 2 and case.complaint(got.T) is None:
+        return _TRANSPOSED
+    elif expected.ndim == 0:
+        return "The task asks for a single number, but you return an array. Is a sum missing?"
+    elif got.size == 1 < expected.size and not isinstance(case.comparisons[0], AsSet):
+        return "You return a single number, but the task asks for an array. Is a sum too wide?"
+    if not visible:
+        return "Your result has the wrong shape."
+    return f"Your result has shape {shape(got)}, but the expected one has {shape(expected)}."
+
+
+def _pattern(results: Sequence[tuple[Case, Outcome]], visible: bool) -> str | None:
+    """A sign, factor, shift or rounding that explains every result."""
+    pairs = [
+        (arranged_like(outcome.value, case.expected), case.expected)
+        for case, outcome in results
+        if outcome.value is not None
+    ]
+    if len(pairs) < len(results) or any(shape(got) != shape(right) for got, right in pairs):
+        return None
+    if all(isinstance(got, np.ndarray) and Close().same(got.T, right) for got, right in pairs):
+        return _TRANSPOSED
+    yours, right = (np.concatenate([flat(value) for value in side]) for side in zip(*pairs))
+    finite = np.isfinite(right)
+    if not np.array_equal(yours[~finite], right[~finite]) or len(set(right[finite]) - {0}) < 2:
+        return None
+    yours, right = yours[finite], right[finite]
+    factor, shift = yours @ right / (right @ right), np.mean(yours - right)
+    scaled = np.allclose(yours, factor * right, atol=1e-4 * np.abs(yours).max())
+    if visible and np.ptp(yours) == 0:
+        return "Your function returns the same value whatever it is given."
+    if scaled and np.isclose(factor, -1, atol=1e-3):
+        return "The size is right but the sign is reversed. Look for a lost or extra minus."
+    if scaled and abs(factor - 1) > 1e-3:
+        times = f"{factor:.4g} times" if visible else "a multiple of"
+        return f"Your result is {times} the right one: check the constant factor."
+    if abs(shift) > 1e-3 and np.allclose(yours - shift, right):
+        amount = f"{shift:+.4g}" if visible else "one amount"
+        return f"Your result is off by {amount} each time: a constant term is missing or extra."
+    if np.array_equal(yours, np.trunc(right)):
+        return "Your result has lost its fractions. Is it stored in an array of integers?"
+    if np.allclose(yours, right, rtol=1e-3, atol=1e-3):
+        return "Very close, but not close enough. Do you round, or add a small constant?"
+    return None
+
+
+def _wrong_part(got: Value, case: Case) -> str | None:
+    """Which part of a tuple is wrong, if the others are right."""
+    if not isinstance(case.expected, tuple) or case.complaint(got) != DIFFERS:
+        return None
+    same = map(case.comparisons[0].same, got, case.expected)
+    wrong = [ordinal for ordinal, right in zip(_ORDINALS, same) if not right]
+    if len(wrong) != 1:
+        return None
+    return f"Of the things that you return, only the {wrong[0]} is wrong."

@@ -1,0 +1,79 @@
+"""How an exercise is declared."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .compare import Close, Comparison
+
+Arguments = tuple[Any, ...]
+Comparisons = Comparison | tuple[Comparison, ...]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A small wrong `answer`, and the `diagnosis` for a student whose results equal its results.
+
+    The diagnosis names the idea that was missed, without giving the code.
+    """
+
+    answer: Callable[..., Any]
+    diagnosis: str
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """An exercise, with the name and signature of its `reference` function.
+
+    visible: a few small cases, each a tuple of arguments. Lists of numbers become float arrays.
+    hidden: for each kind of case, a function of a NumPy generator that returns one case, or a
+        list of them. Each kind is a group, and the score is the share of groups passed whole.
+    mistakes: each must fail on a visible case.
+    compare: a comparison, a tuple of them that must all hold, or a function of a case's
+        arguments that returns either.
+    symbolic: answers get SymPy symbols and return a formula, which is judged at the cases' values.
+
+    >>> exercise = Exercise(
+    ...     np.linalg.norm, points=1, visible=[([3, 4],), ([-1, 0],)],
+    ...     hidden={"longer vectors": lambda rng: (rng.normal(size=5),)},
+    ...     mistakes=[Mistake(lambda x: x @ x, "That is the squared length.")])
+    >>> exercise.name
+    'norm'
+    """
+
+    reference: Callable[..., Any]
+    points: float
+    visible: Sequence[Arguments]
+    hidden: Mapping[str, Callable[[np.random.Generator], Arguments | list[Arguments]]]
+    mistakes: Sequence[Mistake] = ()
+    compare: Comparisons | Callable[..., Comparisons] = Close()
+    symbolic: bool = False
+
+    def __post_init__(self) -> None:
+        if not getattr(self.reference, "__name__", "").isidentifier():
+            raise ValueError("an exercise's reference must be a function with a name, not a lambda")
+        if not (isinstance(self.points, int | float) and 0 < self.points < math.inf):
+            raise ValueError(f"{self.name}: points must be a positive number")
+        if not self.visible or not all(isinstance(case, tuple) for case in self.visible):
+            raise ValueError(f"{self.name}: visible must list tuples of arguments, such as [(x,)]")
+        if not self.hidden or not isinstance(self.hidden, Mapping):
+            raise ValueError(f"{self.name}: hidden must map each kind of case to its generator")
+
+    @property
+    def name(self) -> str:
+        return self.reference.__name__
+
+    @staticmethod
+    def like(name: str, **changes: Any) -> "Exercise":
+        """One of the course's exercises with some fields changed.
+
+        >>> Exercise.like("offset_median", points=5).points
+        5
+        """
+        from .catalog import find
+
+        return dataclasses.replace(find(name)[1], **changes)

@@ -1,0 +1,27 @@
+"""The lessons, in order. A lesson's modules bear its name without the number."""
+
+LESSONS = (
+    "01_margins",
+    "02_lagrangian",
+    "03_dual",
+    "04_soft_margin",
+    "05_subgradient",
+    "06_multiclass",
+    "07_softmax",
+    "08_feature_maps",
+    "09_kernels",
+    "10_structured_kernels",
+    "11_kernel_ridge",
+    "12_kernel_selection",
+    "13_scaling",
+)
+
+
+def module_of(lesson: str) -> str:
+    """The name of a lesson's module in `steps` and in `exercises`."""
+    return lesson.partition("_")[2]
+
+
+def earlier_modules(lesson: str) -> list[str]:
+    """The steps that `lesson` may use. An instructor's own lesson is placed by its name."""
+    return [module_of(earlier) for earlier in LESSONS if earlier < lesson]

@@ -1,0 +1,45 @@
+"""The two functions that a notebook calls."""
+
+import sys
+import warnings
+from typing import Any
+
+from .catalog import lookup
+from .judge import judge
+from .report import Report
+from .run import run
+
+
+def check(name: str, answer: Any, *, hidden: bool = False) -> Report:
+    """Judge `answer` as the exercise `name`. A bad answer is reported, never raised.
+
+    With `hidden=True` it is judged on the cases that decide the grade, drawn from the seed in the
+    environment variable COURSE_SVM_SEED, or 0.
+
+    >>> report = check("gram_matrix", lambda X, Z=None: X @ (X if Z is None else Z).T)
+    >>> report.passed, report.mistake
+    (True, None)
+    """
+    return _check(name, answer, hidden, trace_back=True)
+
+
+def _check(name: str, answer: Any, hidden: bool, trace_back: bool) -> Report:
+    with warnings.catch_warnings(action="ignore"):
+        lesson, recording, names = lookup(name, hidden)
+    attempt = run(answer, recording.inputs, lesson)
+    report = judge(recording, attempt)
+    if report.passed or not trace_back:
+        return report
+    own = getattr(answer, "__globals__", {})
+    used = [other for other in names if other in attempt.uses and other in own and other != name]
+    broken = [other for other in used if not _check(other, own[other], hidden, trace_back=False)]
+    return judge(recording, attempt, broken) if broken else report
+
+
+def solved(*names: str) -> bool:
+    """Whether the notebook's functions of these names pass; if not, say which to solve."""
+    own = sys._getframe(1).f_globals
+    left = [name for name in names if not _check(name, own.get(name), False, trace_back=False)]
+    if left:
+        print(f"Solve {' and '.join(left)} to see this.")
+    return not left

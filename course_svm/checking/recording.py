@@ -1,0 +1,132 @@
+"""An exercise as plain data: inputs, expected results, and what each known mistake returns."""
+
+import functools
+import hashlib
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arguments import Symbols
+from .compare import Comparison
+from .exercise import Arguments, Exercise
+from .run import Outcome, run
+from .values import Value, arranged_like, plain
+
+CASES_IN_A_GROUP = 4
+MOST_DRAWS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    arguments: Arguments
+    expected: Value
+    comparisons: tuple[Comparison, ...]
+
+    def complaint(self, value: Value) -> str | None:
+        """What is wrong with `value` as the result of this case, or None."""
+        value = arranged_like(value, self.expected)
+        complaints = (rule.complaint(value, self.expected) for rule in self.comparisons)
+        return next(filter(None, complaints), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """All that judging needs. Without `hidden` groups it is fit to be put in a kit."""
+
+    name: str
+    points: float
+    parameters: tuple[str, ...]
+    visible: tuple[Case, ...]
+    mistakes: dict[str, tuple[Outcome, ...]]  # by diagnosis, on the visible cases
+    hidden: dict[str, tuple[Case, ...]]  # by kind of case
+
+    @property
+    def cases(self) -> list[Case]:
+        """The visible cases, then the hidden ones."""
+        return [*self.visible, *(case for group in self.hidden.values() for case in group)]
+
+    @property
+    def inputs(self) -> list[Arguments]:
+        """What to `run` an answer on."""
+        return [case.arguments for case in self.cases]
+
+
+@functools.lru_cache(maxsize=64)
+def record(exercise: Exercise, seed: int | str | None) -> Recording:
+    """Run the reference and the mistakes. Hidden cases are drawn only if there is a `seed`."""
+    if seed is not None:
+        seen = record(exercise, None)
+        hidden = {kind: _group(exercise, kind, seed) for kind in exercise.hidden}
+        return Recording(**vars(seen) | {"hidden": hidden})
+    visible = tuple(_case(exercise, arguments) for arguments in exercise.visible)
+    inputs = [case.arguments for case in visible]
+    mistakes = {m.diagnosis: run(m.answer, inputs).outcomes for m in exercise.mistakes}
+    points = float(exercise.points)
+    return Recording(exercise.name, points, _parameters(exercise), visible, mistakes, {})
+
+
+def _parameters(exercise: Exercise) -> tuple[str, ...]:
+    return tuple(inspect.signature(exercise.reference).parameters)
+
+
+def _group(exercise: Exercise, kind: str, seed: int | str) -> tuple[Case, ...]:
+    """Draw cases until there are enough of them and no one result is right for all."""
+    key = hashlib.sha256(f"{seed}/{exercise.name}/{kind}".encode()).digest()
+    rng = np.random.default_rng(int.from_bytes(key))
+    cases: list[Case] = []
+    for _ in range(MOST_DRAWS):
+        drawn = exercise.hidden[kind](rng)
+        cases += [_case(exercise, each) for each in (drawn if isinstance(drawn, list) else [drawn])]
+        if len(cases) >= CASES_IN_A_GROUP and any(c.complaint(cases[0].expected) for c in cases):
+            return tuple(cases)
+    raise ValueError(f"{exercise.name}: all cases of the kind {kind!r} have the same answer")
+
+
+def _case(exercise: Exercise, given: Arguments) -> Case:
+    if not isinstance(given, tuple):
+        raise ValueError(f"{exercise.name}: a case must be a tuple of arguments, such as (x,)")
+    numbers = arguments = tuple(map(_argument, given))
+    if exercise.symbolic:
+        arrays = (np.asarray(number, dtype=float) for number in numbers)
+        arguments = tuple(map(Symbols, _parameters(exercise), arrays))
+    several = False
+
+    def reference(*handed: Any) -> Any:
+        nonlocal several
+        result = exercise.reference(*handed)
+        several = isinstance(result, tuple)
+        return result
+
+    outcome = run(reference, [arguments]).outcomes[0]
+    if outcome.value is None:
+        cause = outcome.message or outcome.unusable
+        raise ValueError(f"{exercise.name}: the reference fails on one of its cases. {cause}")
+    expected = _as_tuple(outcome.value) if several else outcome.value
+    if exercise.symbolic:  # SymPy has no vectors, only columns
+        expected = tuple(map(_vector, expected)) if several else _vector(expected)
+    compare = exercise.compare(*numbers) if callable(exercise.compare) else exercise.compare
+    return Case(arguments, expected, compare if isinstance(compare, tuple) else (compare,))
+
+
+def _as_tuple(value: Value) -> tuple[Any, ...]:
+    return tuple(np.asarray(part) for part in value)
+
+
+def _vector(array: Any) -> Any:
+    return array[:, 0] if np.shape(array)[1:] == (1,) else array
+
+
+def _argument(given: Any) -> Any:
+    """Lists of plain numbers become float arrays, and NumPy's scalars become Python's."""
+    if isinstance(given, list) and given and _only_numbers(given):
+        value = plain(given)
+        return given if isinstance(value, tuple) else value
+    return given.item() if isinstance(given, np.generic) else given
+
+
+def _only_numbers(given: Any) -> bool:
+    if isinstance(given, list):
+        return all(map(_only_numbers, given))
+    return isinstance(given, int | float)

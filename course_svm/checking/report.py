@@ -1,0 +1,114 @@
+"""What a check tells the student, as text and as HTML."""
+
+import html
+import re
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any
+
+_PRE = "margin:0;padding:0;background:none;white-space:pre-wrap;text-align:left"
+_CELL = "text-align:left;vertical-align:top;padding:2px 18px 2px 0;background:none"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """The verdict on one answer.
+
+    `passed`, `score` (0 to 1) and `points` say how it did; `mistake` is the diagnosis, or None;
+    `inputs` are the arguments of the failing visible case, or None. `str()` is the readable text.
+    `repr()` is the bare points, which is how nbgrader reads partial credit from a cell.
+    """
+
+    name: str
+    max_points: float
+    hidden: bool
+    score: float = 0.0
+    mistake: str | None = None
+    inputs: tuple[Any, ...] | None = None
+    attempted: bool = True
+    missed: tuple[str, ...] = ()  # the kinds of hidden case that failed
+    remark: str = ""
+    error: str = ""
+    given: dict[str, str] = field(default_factory=dict)
+    expected: str = ""
+    yours: str = ""
+    formula: str = ""
+    printed: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.score == 1
+
+    @property
+    def points(self) -> float:
+        return self.score * self.max_points
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return repr(float(self.points))
+
+    def __str__(self) -> str:
+        lines = [self._headline(), *self._sentences()]
+        for label, text in self._rows() + [("printed", self.printed)] * bool(self.printed):
+            lines.append(f"  {label:>10}  " + textwrap.indent(text, " " * 14).lstrip())
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        colour = "0,158,115" if self.passed else "213,94,0" if self.attempted else "128,128,128"
+        body = [f"<b>{html.escape(self._headline())}</b>"]
+        body += [f'<p style="margin:6px 0">{_marked_up(text)}</p>' for text in self._sentences()]
+        rows = "".join(
+            f'<tr style="background:none"><th style="{_CELL}">{html.escape(label)}</th>'
+            f'<td style="{_CELL}">{_pre(text)}</td></tr>'
+            for label, text in self._rows()
+        )
+        if rows:
+            body.append(f'<table style="margin:4px 0;table-layout:auto">{rows}</table>')
+        if self.printed:
+            body.append(
+                f"<details><summary>What it printed</summary>{_pre(self.printed)}</details>"
+            )
+        if self.inputs is not None:
+            debug = f'To try it yourself: `{self.name}(*check("{self.name}", {self.name}).inputs)`'
+            body.append(f'<p style="margin:6px 0 0;font-size:90%">{_marked_up(debug)}</p>')
+        return (
+            f'<div class="course-svm-report tex2jax_ignore mathjax_ignore" style="padding:8px 12px;'
+            f'border-left:4px solid rgb({colour});background:rgba({colour},0.09);max-width:60em">'
+            f"{''.join(body)}</div>"
+        )
+
+    def _headline(self) -> str:
+        if not self.attempted:
+            return f"○ {self.name}: not attempted yet"
+        mark = "✓" if self.passed else "✗"
+        if self.hidden:
+            return f"{mark} {self.name}: {round(self.points, 2):g} of {self.max_points:g} points"
+        return f"{mark} {self.name}: {'passes the visible cases' if self.passed else 'not yet'}"
+
+    def _sentences(self) -> list[str]:
+        sentences = [self.mistake or "", self.remark]
+        if self.missed:
+            sentences.append(f"Kinds of hidden case that failed: {'; '.join(self.missed)}.")
+        if not self.hidden and self.passed:
+            sentences.append("Hidden cases decide the grade: they test all that the task states.")
+        if not self.hidden and not self.attempted:
+            sentences.append(
+                "Put your code in place of `raise NotImplementedError()`, run that cell, "
+                "then run this one again."
+            )
+        return [sentence for sentence in sentences if sentence]
+
+    def _rows(self) -> list[tuple[str, str]]:
+        rows = [("error", self.error), ("your formula", self.formula), *self.given.items()]
+        rows += [("expected", self.expected), ("yours", self.yours)]
+        return [(label, text) for label, text in rows if text]
+
+
+def _pre(text: str) -> str:
+    return f'<pre style="{_PRE}">{html.escape(text)}</pre>'
+
+
+def _marked_up(text: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))

@@ -1,0 +1,151 @@
+"""The half of the engine that calls an answer. It needs no reference and knows no right result."""
+
+import builtins
+import contextlib
+import io
+import linecache
+import logging
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arguments import Function, Symbols, evaluated, realised
+from .values import NotNumbers, Value, parts, plain
+from .watch import Watch, borrowing
+
+MOST_TEXT = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What one call came to: a `value`, an `error`, or a result that is `unusable`."""
+
+    value: Value | None = None
+    error: str = ""  # the name of the nearest built-in exception
+    message: str = ""  # the exception as Python prints it
+    line: str = ""  # the student's line that raised it
+    unusable: str = ""
+    changed: int = -1  # the position of an argument that was changed in place
+    formula: str = ""
+    printed: str = ""
+
+    def __post_init__(self) -> None:
+        # An outcome may come from a process that ran a student's code.
+        texts = (self.error, self.message, self.line, self.unusable, self.formula, self.printed)
+        arrays = () if self.value is None else parts(self.value)
+        if not (
+            all(isinstance(text, str) for text in texts)
+            and all(isinstance(array, np.ndarray) and array.dtype == float for array in arrays)
+            and (arrays or self.error or self.unusable)
+            and (not self.error or isinstance(getattr(builtins, self.error, None), type))
+            and isinstance(self.changed, int)
+        ):
+            raise ValueError("malformed outcome")
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """An outcome for each case, or the `failure` that costs the whole exercise."""
+
+    outcomes: tuple[Outcome, ...] = ()
+    uses: tuple[str, ...] = ()  # the student's own functions that were called
+    failure: str = ""
+
+    def __post_init__(self) -> None:
+        if not (
+            isinstance(self.outcomes, tuple)
+            and isinstance(self.uses, tuple)
+            and all(isinstance(outcome, Outcome) for outcome in self.outcomes)
+            and all(isinstance(text, str) for text in (*self.uses, self.failure))
+        ):
+            raise ValueError("malformed attempt")
+
+
+def run(answer: Any, cases: Sequence[tuple[Any, ...]], lesson: str = "") -> Attempt:
+    """Call `answer` on each case. With a `lesson`, calling its reference is a failure."""
+    if not callable(answer):
+        kind = type(answer).__name__
+        return Attempt(failure=f"Your answer is a `{kind}`, not a function. Is its name reused?")
+    watch = Watch(getattr(answer, "__globals__", {}), lesson)
+    outcomes = tuple(_call(answer, case, watch) for case in cases)
+    if watch.borrowed:
+        return Attempt(failure=borrowing(watch.borrowed))
+    return Attempt(outcomes, tuple(sorted(watch.uses)))
+
+
+def _call(answer: Callable[..., Any], case: tuple[Any, ...], watch: Watch) -> Outcome:
+    arguments = [realised(argument) for argument in case]
+    values = {k: v for a in case if isinstance(a, Symbols) for k, v in a.by_name().items()}
+    facts: dict[str, Any] = {}
+    with _captured() as printed:
+        try:
+            with watch:
+                result = answer(*arguments)
+            if values:
+                facts["formula"] = str(result)[:MOST_TEXT]
+            facts["value"] = plain(evaluated(result, values) if values else result)
+            changed = (i for i, pair in enumerate(zip(case, arguments)) if not _intact(*pair))
+            facts["changed"] = next(changed, -1)
+        except NotNumbers as problem:
+            facts["unusable"] = str(problem)
+        except (Exception, SystemExit) as error:
+            facts |= _described(error, watch.namespace)
+    return Outcome(**facts, printed=printed.getvalue())
+
+
+def _intact(original: Any, handed: Any) -> bool:
+    if isinstance(original, np.ndarray):
+        return np.array_equal(original, handed, equal_nan=original.dtype == float)
+    if isinstance(original, list | tuple):
+        return len(original) == len(handed) and all(map(_intact, original, handed))
+    return isinstance(original, Function | Symbols) or original == handed
+
+
+def _described(error: BaseException, namespace: dict[str, Any]) -> dict[str, str]:
+    lines = [
+        linecache.getline(frame.f_code.co_filename, number).strip()
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals is namespace
+    ]
+    builtin = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
+    message = "".join(traceback.format_exception_only(error)).strip()
+    return {
+        "error": builtin.__name__,
+        "message": message[:MOST_TEXT],
+        "line": "".join(lines[-1:])[:MOST_TEXT],
+    }
+
+
+class _FirstLines(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: MOST_TEXT - self.tell()])
+        return len(text)
+
+
+def _no_input(prompt: object = "") -> str:
+    raise EOFError("nobody types during a check: use the function's arguments instead of input()")
+
+
+@contextlib.contextmanager
+def _captured() -> Iterator[io.StringIO]:
+    """Keep prints, warnings and logs out of the cell: nbgrader scores any stderr as 0."""
+    printed, ask, silenced = _FirstLines(), builtins.input, logging.root.manager.disable
+    with (
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(printed),
+        warnings.catch_warnings(action="default"),
+        np.errstate(all="warn", under="ignore"),
+    ):
+        warnings.showwarning = lambda message, *_, **__: print("Warning:", message, file=sys.stderr)
+        builtins.input = _no_input
+        logging.disable()
+        try:
+            yield printed
+        finally:
+            builtins.input = ask
+            logging.disable(silenced)

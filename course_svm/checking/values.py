@@ -1,0 +1,93 @@
+"""An answer's result as plain numbers, whatever container it came in."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Value = Array | tuple[Array, ...]
+MOST_NUMBERS = 100_000
+
+
+class NotNumbers(Exception):
+    """The result is no number, array or tuple of them. The message is for the student."""
+
+
+def plain(result: Any) -> Value:
+    """Return a float array, or a tuple of them when the parts differ in shape."""
+    if isinstance(result, set | frozenset):
+        result = sorted(result)
+    if isinstance(result, Iterator):
+        result = [item for item, _ in zip(result, range(MOST_NUMBERS + 1))]
+    if not isinstance(result, list | tuple):
+        return _array(result)
+    _limit(len(result))
+    parts = [plain(part) for part in result]
+    arrays = [part for part in parts if not isinstance(part, tuple)]
+    if len(arrays) < len(parts):
+        raise NotNumbers("Your function returned nested lists whose rows differ in length.")
+    _limit(sum(array.size for array in arrays))
+    if all(array.size == 1 for array in arrays) and len({array.shape for array in arrays}) > 1:
+        return np.array([array.item() for array in arrays])
+    return np.array(arrays) if len({array.shape for array in arrays}) <= 1 else tuple(arrays)
+
+
+def _array(result: Any) -> Array:
+    if result is None:
+        raise NotNumbers("Your function returned None. Is a `return` missing?")
+    if hasattr(result, "toarray"):
+        result = result.toarray()
+    elif type(result).__name__ == "spmatrix":
+        import cvxopt
+
+        result = cvxopt.matrix(result)
+    try:
+        array = np.asarray(result)
+        _limit(array.size)
+        if array.dtype.kind == "c" and not array.imag.any():
+            array = array.real
+        if array.dtype.kind in "biufO":
+            return np.array(array, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise NotNumbers(f"Your function returned a `{type(result).__name__}`, not real numbers.")
+
+
+def _limit(size: int) -> None:
+    if size > MOST_NUMBERS:
+        raise NotNumbers("Your function returned far more numbers than the task asks for.")
+
+
+def parts(value: Value) -> tuple[Array, ...]:
+    """The one or several arrays of a value."""
+    return value if isinstance(value, tuple) else (value,)
+
+
+def flat(value: Value) -> Array:
+    """All numbers of a value in one vector."""
+    return np.concatenate([part.ravel() for part in parts(value)])
+
+
+def arranged_like(got: Value, model: Value) -> Value:
+    """Undo harmless differences of form: (n, 1) for (n,), [x] for x, a list for a tuple."""
+    if isinstance(model, tuple):
+        if not isinstance(got, tuple) and (got.ndim == 0 or len(got) != len(model)):
+            return got
+        given = tuple(np.asarray(part) for part in got)
+        return tuple(map(_squeezed, given, model)) if len(given) == len(model) else given
+    return got if isinstance(got, tuple) else _squeezed(got, model)
+
+
+def _squeezed(got: Array, model: Array) -> Array:
+    if model.ndim == 0 and got.size == 1:
+        return got.reshape(())
+    if model.ndim == 1 and (got.ndim == 0 or (got.ndim == 2 and 1 in got.shape)):
+        return got.ravel()
+    return got
+
+
+def shape(value: Value) -> tuple[Any, ...]:
+    """The shape of an array, or the shapes of a tuple's parts."""
+    return tuple(part.shape for part in value) if isinstance(value, tuple) else value.shape

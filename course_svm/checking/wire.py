@@ -1,0 +1,60 @@
+"""The engine's data as JSON, to cross between processes or to rest in a kit. Never a pickle."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from .arguments import Function, Symbols
+from .compare import AfterMap, AsSet, Close, Optimal
+from .recording import Case, Recording
+from .report import Report
+from .run import Attempt, Outcome
+
+_CLASSES = {
+    cls.__name__: cls
+    for cls in (Function, Symbols, Close, AsSet, AfterMap, Optimal)
+    + (Case, Recording, Outcome, Attempt, Report)
+}
+_DTYPES = {"b": bool, "i": int, "u": int, "f": float, "U": str}
+
+
+def dumps(data: Any) -> str:
+    """Encode numbers, text, arrays, containers and the engine's own classes."""
+    return json.dumps(_encoded(data), separators=(",", ":"))
+
+
+def loads(text: str | bytes) -> Any:
+    """Decode what `dumps` wrote. Anything else raises ValueError."""
+    try:
+        return json.loads(text, object_hook=_decoded)
+    except (TypeError, LookupError, RecursionError, OverflowError) as error:
+        raise ValueError(f"malformed data: {error}") from None
+
+
+def _encoded(data: Any) -> Any:
+    if isinstance(data, np.ndarray) and data.dtype.kind in _DTYPES:
+        return {"array": [data.dtype.kind, data.shape, data.ravel().tolist()]}
+    if isinstance(data, np.generic):
+        return data.item()
+    if isinstance(data, dict):
+        return {"dict": [[_encoded(key), _encoded(value)] for key, value in data.items()]}
+    if isinstance(data, tuple | set):
+        return {"set" if isinstance(data, set) else "tuple": [_encoded(item) for item in data]}
+    if isinstance(data, list):
+        return [_encoded(item) for item in data]
+    if type(data) in _CLASSES.values():
+        return {type(data).__name__: _encoded(vars(data))}
+    if data is None or isinstance(data, str | int | float):
+        return data
+    raise ValueError(f"a case cannot hold a {type(data).__name__}: use numbers, text and arrays")
+
+
+def _decoded(tagged: dict[str, Any]) -> Any:
+    ((tag, content),) = tagged.items()
+    if tag == "array":
+        kind, shape, numbers = content
+        return np.array(numbers, dtype=_DTYPES[kind]).reshape(shape)
+    if tag in _CLASSES:
+        return _CLASSES[tag](**content)
+    return {"dict": dict, "tuple": tuple, "set": set}[tag](content)

@@ -1,0 +1,55 @@
+"""The `course-svm` command."""
+
+import argparse
+import functools
+import importlib.metadata
+import sys
+from collections.abc import Sequence
+
+from ..classroom.errors import CourseError
+from . import course, grade, student
+
+_EXAMPLES = """\
+examples:
+  course-svm lab               start the lessons in JupyterLab
+  course-svm demo              watch a generated class being graded
+  course-svm release --help    what one command does
+"""
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The parser of every command."""
+    parser_class = functools.partial(
+        argparse.ArgumentParser, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser = parser_class(
+        prog="course-svm",
+        description="A course on support vector machines and kernels: take it, or teach it.",
+        epilog=_EXAMPLES,
+    )
+    version = importlib.metadata.version("course-svm")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version}")
+    commands = parser.add_subparsers(
+        title="commands",
+        metavar="COMMAND",
+        required=True,
+        parser_class=parser_class,  # type: ignore[call-overload]
+    )
+    for module in (student, course, grade):
+        module.add_commands(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    end = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
+    args = build_parser().parse_args(words[:end], argparse.Namespace(jupyter=words[end + 1 :]))
+    try:
+        return args.run(args) or 0
+    except (CourseError, OSError) as error:
+        print(f"course-svm: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("course-svm: interrupted", file=sys.stderr)
+        return 130

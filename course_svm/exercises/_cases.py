@@ -1,0 +1,64 @@
+"""Ingredients that several lessons' cases and mistakes share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ..checking.compare import Optimal
+from ..checking.values import Array
+
+
+def labels(rng: Generator, n: int, positives: int | None = None) -> Array:
+    """n labels of ±1 in a random order, with both classes."""
+    positives = positives or int(rng.integers(max(1, n // 3), n - max(1, n // 3) + 1))
+    return rng.permutation(np.where(np.arange(n) < positives, 1.0, -1.0))
+
+
+def separable(rng: Generator, n: int, d: int, positives: int | None = None) -> tuple[Array, Array]:
+    """X and y with a clear gap between the classes, which misses the origin."""
+    X, y = rng.normal(size=(n, d)), labels(rng, n, positives)
+    normal = rng.normal(size=d)
+    normal /= np.linalg.norm(normal)
+    height = y * rng.uniform(0.5, 2, n) + rng.uniform(1, 2)
+    return X + np.outer(height - X @ normal, normal), y
+
+
+def overlapping(
+    rng: Generator, n: int, d: int, positives: int | None = None
+) -> tuple[Array, Array]:
+    """X and y that no hyperplane separates: one point lies between two of the other class."""
+    y = labels(rng, n, positives)
+    X = rng.normal(size=(n, d)) + 0.5 * y[:, None] + 1
+    commoner = y == (1 if y.sum() > 0 else -1)
+    X[np.argmin(commoner)] = X[commoner][:2].mean(axis=0)
+    return X, y
+
+
+def balanced(alpha: Array, y: Array) -> Array:
+    """`alpha` with the heavier class scaled down, so that Σₜ αₜ yₜ = 0."""
+    positive, negative = alpha[y > 0].sum(), alpha[y < 0].sum()
+    return alpha * min(positive, negative) / np.where(y > 0, positive, negative)
+
+
+def optimal_dual(
+    K: Array, y: Array, C: float = np.inf, offset: bool = True, *, followed_by: int = 0
+) -> Optimal:
+    """Judge α by the SVM's dual. The result may go on with `followed_by` other numbers."""
+    rows = np.eye(len(y), len(y) + followed_by)
+    G, h = -rows, np.zeros(len(y))
+    if np.inf > C:
+        G, h = np.vstack([G, rows]), np.append(h, np.full(len(y), C))
+    A, b = ((y @ rows)[None], np.zeros(1)) if offset else (None, None)
+    return Optimal(rows.T @ (np.outer(y, y) * K) @ rows, -rows.sum(axis=0), G, h, A, b)
+
+
+def as_a_student_solves(*problem: Any) -> Array:
+    """cvxopt's x for P, q, G, h, A, b at its default tolerances, whatever its status.
+
+    A mistake that solves the wrong problem this way fails just as a student's does.
+    """
+    from cvxopt import matrix, solvers
+
+    given = [None if part is None else matrix(np.asarray(part)) for part in problem]
+    return np.ravel(solvers.qp(*given, options={"show_progress": False})["x"])

@@ -1,0 +1,32 @@
+"""Reading the lessons, for the tests that loop over them."""
+
+import functools
+import os
+
+import nbformat
+import pytest
+
+from course_svm.checking.lessons import LESSONS
+from course_svm.classroom.material import SOLUTIONS
+
+SEEDS = range(int(os.environ.get("COURSE_SVM_TEST_SEEDS", "3")))
+every_lesson = pytest.mark.parametrize("lesson", LESSONS)
+
+
+def notebook(lesson, root=SOLUTIONS):
+    return nbformat.read(root / lesson / f"{lesson}.ipynb", as_version=4)
+
+
+def is_figure(cell):
+    return "figure" in cell.metadata.get("tags", [])
+
+
+@functools.cache
+def answers(lesson, root=SOLUTIONS):
+    """What a notebook defines when its figures and checks are left out."""
+    namespace = {"__name__": "__main__"}
+    for cell in notebook(lesson, root).cells:
+        is_test = cell.metadata.get("nbgrader", {}).get("grade")
+        if cell.cell_type == "code" and not is_figure(cell) and not is_test:
+            exec(cell.source, namespace)
+    return namespace
