@@ -6,7 +6,7 @@ duality gap is recomputed.
 """
 
 import warnings
-from contextlib import suppress
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,9 @@ Array = NDArray[Any]
 _EPS = float(np.finfo(float).eps)
 _GAP = 1e-7  # The largest relative duality gap that passes without a warning.
 _ROUNDING = 1e-6  # A flaw in P up to this share of its norm is rounding, even float32's.
-_OPTIONS = {"show_progress": False, "abstol": 0.0, "feastol": 1e-7, "maxiters": 60}
+_OPTIONS = {"show_progress": False, "maxiters": 60}
+# Pushed beyond rounding, cvxopt can diverge. Then an early stop is the better start for the polish.
+_ACCURACIES = {"abstol": 0.0, "reltol": 1e-11}, {"abstol": 1e-7, "reltol": 1e-5, "feastol": 1e-3}
 
 
 class NotConvexError(ValueError):
@@ -39,6 +41,15 @@ class _Program(NamedTuple):
     b: Array
     lower: Array
     upper: Array
+    small: float = 0.0  # Errors are relative to x, but to this where x is nearly 0.
+
+    def rescaled(self, unit: float) -> "_Program":
+        """The same problem for x / unit, with a gradient of size about 1."""
+        cost = 2.0 ** np.round(np.log2(max(abs(self.q).max(), abs(self.P).max() * self.small) or 1))
+        lengths = {
+            name: getattr(self, name) / unit for name in ("h", "b", "lower", "upper", "small")
+        }
+        return self._replace(P=self.P * (unit / cost), q=self.q / cost, **lengths)
 
     def slack(self, x: Array) -> Array:
         return np.concatenate([x - self.lower, self.upper - x, self.h - self.G @ x])
@@ -54,14 +65,13 @@ class _Program(NamedTuple):
         return abs(self.P) @ abs(x) + abs(self.q) + rows
 
     def gap(self, x: Array, z: Array, nu: Array) -> float:
-        """The duality gap over the objective's size, with what infeasibility adds to it."""
+        """The duality gap over the objective's size, or the relative infeasibility if larger."""
         slack = np.where(z > 0, self.slack(x), 0)
-        residual = abs(self.gradient(x, z, nu)).max()
-        gap = z @ abs(slack) + residual * (abs(x).sum() or 1.0)
-        size = max(abs(self.q) @ abs(x), x @ self.P @ x / 2, np.finfo(float).tiny)
-        missed = np.concatenate([self.G @ x - self.h, abs(self.A @ x - self.b)])
-        terms = np.concatenate([abs(self.G), abs(self.A)]) @ abs(x) + abs(np.r_[self.h, self.b])
-        return float(max(gap / size, (missed / np.where(terms > 0, terms, 1)).max(initial=0)))
+        extent = abs(x) + self.small
+        gap = z @ abs(slack) + abs(self.gradient(x, z, nu)).max() * extent.sum()
+        size = max(abs(self.q) @ extent, x @ self.P @ x / 2, self.small**2)
+        missed = np.r_[self.G @ x - self.h, abs(self.A @ x - self.b)]
+        return float(np.max([gap / size, missed.max(initial=0) / extent.sum()]))
 
 
 def solve_qp(
@@ -146,38 +156,37 @@ def _without_constant_part(p: _Program) -> _Program:
             P = P - inverse @ (p.A @ P)
             P = P - (P @ inverse) @ p.A
         P = (P + P.T) / 2
-    if P.any() and not _is_definite(P, 4 * len(P) * _EPS * abs(P).max()):
+    before, after = abs(p.P).max(), abs(P).max()
+    if after and (before > 1e3 * after or not _is_definite(P, 4 * len(P) * _EPS * after)):
         values, vectors = np.linalg.eigh(P)
-        real = values > -4 * values[0]  # Noise reaches about as far above zero as below.
+        # Noise reaches about as far above zero as below, and would pass for curvature.
+        real = values > max(-4 * values[0], 2 * len(P) ** 0.5 * _EPS * before)
         P = (vectors[:, real] * values[real]) @ vectors[:, real].T
     return p._replace(P=P, q=q)
 
 
 def _solve(p: _Program) -> tuple[Array, float]:
-    """The best x over the plausible units of x, and its relative duality gap."""
+    """The best x over a few attempts, and its relative duality gap."""
     best, least = None, np.inf
-    for attempt, unit in enumerate(_units(p)):
-        cost = max(abs(p.P).max() * unit, abs(p.q).max()) or 1.0
-        cost = 2.0 ** np.round(np.log2(abs(p.q).max() or cost))
-        scaled = _Program(
-            p.P * (unit / cost), p.q / cost, p.G, p.h / unit, p.A, p.b / unit,
-            p.lower / unit, p.upper / unit,
-        )  # fmt: skip
-        start = _interior_point(scaled)
-        for point in (_polish(scaled, *start), start):
-            gap = scaled.gap(*point)
-            if gap < least:
-                best, least = np.clip(point[0] * unit, p.lower, p.upper), gap
-            if least <= _GAP:
-                break
+    units = _units(p)
+    for attempt, (accuracy, unit) in enumerate(product(_ACCURACIES, units)):
+        scaled = p._replace(small=units[0] / 1000).rescaled(unit)
+        rough = _interior_point(scaled, accuracy)
+        point = _polish(scaled, *rough)
+        # Exact bounds are worth a somewhat larger gap, but not a polish that lost its way.
+        if not scaled.gap(*point) <= max(100 * scaled.gap(*rough), 1e-10):
+            point = rough
+        gap = scaled.gap(*point)
         # Where the objective has no floor, x grows until rounding hides the gradient.
         blind = _EPS * (abs(scaled.P) @ abs(point[0])).max() > _GAP
-        if attempt == 0 and (least > _GAP or blind):
+        if attempt == 0 and (blind or not gap <= _GAP):
             _require_optimum(scaled)
+        if gap < least:
+            best, least = np.clip(point[0] * unit, p.lower, p.upper), gap
         if least <= _GAP:
             break
     if best is None:
-        raise ArithmeticError("the QP's numbers span too many orders of magnitude to solve it")
+        raise ValueError("the problem's numbers span too many orders of magnitude to solve it")
     return best, least
 
 
@@ -188,11 +197,11 @@ def _units(p: _Program) -> list[float]:
     natural = abs(p.q).max() / abs(p.P).max() if p.P.any() else 0
     forced = np.r_[-p.h, abs(p.b), p.lower, -p.upper].max(initial=0)
     first = max(min(natural or box, box or natural), forced) or 1.0
-    guesses = [first, box if box > first else first * 1e6]
+    guesses = [first, box if box > 2 * first else first * 1e6]
     return [2.0 ** np.round(np.log2(guess)) for guess in guesses]
 
 
-def _interior_point(p: _Program) -> tuple[Array, Array, Array]:
+def _interior_point(p: _Program, accuracy: dict[str, float]) -> tuple[Array, Array, Array]:
     """cvxopt's x and multipliers, whatever its status."""
     from cvxopt import matrix, solvers, sparse, spmatrix
 
@@ -207,15 +216,17 @@ def _interior_point(p: _Program) -> tuple[Array, Array, Array]:
     if len(bounds):
         box = spmatrix(entries, range(len(bounds)), (bounds % n).tolist(), (len(bounds), n))
         G = sparse([box, G])
-    data = matrix(p.P), matrix(p.q), G, matrix(limits[used] * weight), matrix(p.A), matrix(p.b)
+    basis, values, _ = np.linalg.svd(p.A, full_matrices=False)
+    basis = basis[:, values > 16 * n * _EPS]
+    A, b = basis.T @ p.A, basis.T @ p.b  # cvxopt refuses equalities that repeat one another.
+    data = matrix(p.P), matrix(p.q), G, matrix(limits[used] * weight), matrix(A), matrix(b)
     z = np.zeros(len(limits))
-    for patience in ({"reltol": 1e-11}, {"reltol": 1e-5, "feastol": 1e-3}):
-        # cvxopt raises on a singular system, and may when it is pushed beyond rounding.
-        with suppress(ValueError, ArithmeticError):
-            answer = solvers.qp(*data, options=_OPTIONS | patience)
-            z[used] = np.ravel(answer["z"]) * weight
-            return np.ravel(answer["x"]), z, np.ravel(answer["y"])
-    return np.clip(0, p.lower, p.upper), z, np.zeros(len(p.b))
+    try:
+        answer = solvers.qp(*data, options=_OPTIONS | accuracy)
+    except (ValueError, ArithmeticError):  # A singular system: the polish starts from nothing.
+        return np.clip(0, p.lower, p.upper), z, np.zeros(len(p.b))
+    z[used] = np.ravel(answer["z"]) * weight
+    return np.ravel(answer["x"]), z, basis @ np.ravel(answer["y"])
 
 
 def _polish(p: _Program, x: Array, z: Array, nu: Array) -> tuple[Array, Array, Array]:
@@ -249,7 +260,7 @@ def _polish(p: _Program, x: Array, z: Array, nu: Array) -> tuple[Array, Array, A
         else:
             damping /= 100
     for bound in (p.lower, p.upper):
-        x = np.where(abs(x - bound) <= 16 * _EPS * abs(x).max(), bound, x)
+        x = np.where(abs(x - bound) <= 16 * _EPS * max(abs(x).max(), p.small), bound, x)
     return np.clip(x, p.lower, p.upper), np.maximum(z, 0), nu
 
 
@@ -289,11 +300,13 @@ def _require_optimum(p: _Program) -> None:
         return
     # There is a floor exactly when some multipliers, with some Px, zero the gradient.
     values, vectors = np.linalg.eigh(p.P)
-    span = vectors[:, values > len(values) * _EPS * values[-1]]
-    M = np.c_[p.G.T, p.A.T, span]
+    real = values > len(values) * _EPS * values[-1]
+    M = np.c_[p.G.T, p.A.T, vectors[:, real]]
     rows, sides = np.r_[-M[~above], M[~below]], np.r_[p.q[~above], -p.q[~below]]
-    least = np.where(np.arange(M.shape[1]) < len(p.h), 0, -np.inf)
-    if not _is_feasible(rows, sides, M[:0], p.q[:0], least, np.full(len(least), np.inf)):
+    # Any further along an eigenvector, and the rounding error of Px would outweigh q.
+    most = np.r_[np.full(len(p.h) + len(p.b), np.inf), values[real] / (4 * _EPS * values[-1])]
+    least = np.r_[np.zeros(len(p.h)), -most[len(p.h) :]]
+    if not _is_feasible(rows, sides, M[:0], p.q[:0], least, most):
         raise NoOptimumError("the objective falls without end")
 
 
@@ -302,4 +315,4 @@ def _is_feasible(G: Array, h: Array, A: Array, b: Array, lower: Array, upper: Ar
 
     if not len(lower):
         return bool(np.all(h >= -_GAP) and np.all(abs(b) <= _GAP))
-    return linprog(np.zeros(len(lower)), G, h, A, b, np.c_[lower, upper]).status != 2
+    return linprog(np.zeros(len(lower)), G, h, A, b, np.c_[lower, upper]).success
