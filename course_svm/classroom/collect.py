@@ -37,7 +37,7 @@ def collect(course: Course, lesson: str, path: Path) -> Collected:
         if not sorting.deliveries:
             raise CourseError(
                 "\n  ".join([f"{path} holds no student's hand-in.", *sorting.unplaced[:20]])
-                + "\nGive an LMS's zip, or a folder with a folder or notebook named for each student."
+                + "\nGive an LMS's zip, or a folder of notebooks or folders named for students."
             )
         collected = Collected(sorting)
         students = _students(course, lesson, collected)
@@ -83,7 +83,7 @@ def _students(course: Course, lesson: str, collected: Collected) -> dict[str, De
             digest = hashlib.sha256(receipt.key.encode()).hexdigest()[:6]
             student += f"_{receipt.key if receipt.key.isdigit() else digest}"
             collected.remarks.append(
-                f"{receipt.name or receipt.key} shares a name with another student, and is {student}."
+                f"{receipt.name or receipt.key} has a namesake in the class, and is {student}."
             )
         students[spelling.get(student.casefold(), student)] = delivery
     return students

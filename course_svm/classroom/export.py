@@ -15,10 +15,20 @@ from course_svm.classroom.receipt import Receipt
 from course_svm.classroom.sheet import Sheet
 
 # The columns of nbgrader's own export, and a note.
-COLUMNS = (
-    "assignment duedate timestamp student_id last_name first_name email "
-    "raw_score late_submission_penalty score max_score note"
-).split()
+COLUMNS = [
+    "assignment",
+    "duedate",
+    "timestamp",
+    "student_id",
+    "last_name",
+    "first_name",
+    "email",
+    "raw_score",
+    "late_submission_penalty",
+    "score",
+    "max_score",
+    "note",
+]
 ABSENT, UNGRADED, UNMARKED = "no hand-in", "not graded", "written answers not marked"
 
 

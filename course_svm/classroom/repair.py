@@ -173,10 +173,11 @@ class _Repair:
     def _own(self, i: int) -> list[NotebookNode]:
         """What is the student's own in a cell that is no answer: a cell, or nothing."""
         cell, place = self.cells[i], self.origin[i]
-        given = None if place is None else self.given[place]
-        if given is not None and cell.source.strip() == given.source.strip():
-            return []
-        if given is None or is_answer(given):
+        if place is not None:
+            kept = (self.given[place], *(self.cells[k] for k in self.answers.get(place, ())))
+            if cell.source.strip() in {other.source.strip() for other in kept}:
+                return []
+        if place is None or is_answer(self.given[place]):
             source = self._source(i) if cell.cell_type == "code" else cell.source
         elif cell.cell_type == "code":
             source = definitions.additions(cell.source, self.taken | {*self.functions.values()})

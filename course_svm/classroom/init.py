@@ -1,0 +1,45 @@
+"""Make a course folder, or add to one what it lacks."""
+
+import json
+import secrets
+import shutil
+from pathlib import Path
+
+from course_svm.classroom import material
+from course_svm.classroom.course import FORMAT, SETTINGS, Course
+from course_svm.classroom.errors import CourseError
+
+CONFIG = """\
+from course_svm.classroom.config import configure
+
+c = get_config()  # noqa: F821
+configure(c, __file__)
+
+# Your own nbgrader settings go below. For example, no points for late work:
+# c.LateSubmissionPlugin.penalty_method = "zero"
+"""
+
+
+def init_course(folder: Path) -> Course:
+    """Write only files that are missing, so that an instructor's work and seed always stay."""
+    folder = folder.resolve()
+    config = folder / "nbgrader_config.py"
+    if folder.exists() and not folder.is_dir():
+        raise CourseError(f"{folder} is a file. Name a folder for the course.")
+    if set("*?[") & set(str(folder)):
+        raise CourseError(f"nbgrader cannot work in {folder}: the path holds *, ? or [.")
+    if config.exists() and b"course_svm" not in config.read_bytes():
+        raise CourseError(f"{folder} already holds another nbgrader course. Name a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    settings = json.dumps({"format": FORMAT, "seed": secrets.randbits(63)}) + "\n"
+    for path, text in ((folder / SETTINGS, settings), (config, CONFIG)):
+        if not path.exists():
+            path.write_text(text, encoding="utf-8")
+    course = Course.open(folder)
+    for notebook in material.SOLUTIONS.glob("*/*.ipynb"):
+        lesson = notebook.parent.name
+        if notebook.stem == lesson and not course.source(lesson).exists():
+            course.solutions(lesson).mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(notebook, course.source(lesson))
+    course.gradebook().close()
+    return course

@@ -1,0 +1,115 @@
+"""What must hold before a lesson is released, so that a right answer is sure to earn its points."""
+
+import ast
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import traceback
+from copy import deepcopy
+from pathlib import Path
+
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbformat import NotebookNode
+
+from course_svm.checking import catalog
+from course_svm.checking.exercise import Exercise
+from course_svm.classroom import definitions
+from course_svm.classroom.course import Course
+from course_svm.classroom.errors import CourseError
+from course_svm.classroom.material import checked_exercise
+from course_svm.classroom.repair import grade_id
+
+SECONDS_A_CELL = 300
+
+
+def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Exercise]:
+    """The exercises that the instructor's notebook checks. Refuses one that would grade wrongly."""
+    declared = _declared(course, lesson)
+    checked, faults = {}, []
+    for cell in notebook.cells:
+        if not (name := checked_exercise(cell)):
+            continue
+        points = float(cell.metadata.nbgrader["points"])
+        if name not in declared:
+            faults.append(
+                f"The cell {grade_id(cell)} checks {name!r}, which is no exercise of {lesson}. "
+                f"Declare it in solutions/{lesson}/exercises.py, or name one of: "
+                f"{', '.join(declared) or 'none'}."
+            )
+        elif points != declared[name].points:
+            faults.append(
+                f"The cell {grade_id(cell)} is worth {points:g} points, but the exercise {name} "
+                f"is worth {declared[name].points:g}. Change one to match the other."
+            )
+        else:
+            checked[name] = declared[name]
+    if faults:
+        raise CourseError("\n".join(faults))
+    _run_solutions(course, lesson, notebook)
+    return checked
+
+
+def _declared(course: Course, lesson: str) -> dict[str, Exercise]:
+    path = course.solutions(lesson) / catalog.OWN_EXERCISES
+    if path.exists() and not re.match(r"\d+\w*_", lesson):
+        raise CourseError(
+            f"Give {lesson} a number, as in 14_{lesson}: it decides what a kit holds."
+        )
+    try:
+        return catalog.exercises_of(lesson, path.parent)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f" at line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        where = f"{path} fails{lines[-1] if lines else ''}"
+        raise CourseError(f"{where} with {type(error).__name__}: {error}") from error
+
+
+def _run_solutions(course: Course, lesson: str, notebook: NotebookNode) -> None:
+    """Run all but the figures with the course's seed, in a copy of the lesson's folder."""
+    trial = deepcopy(notebook)
+    for cell in trial.cells:
+        if checked_exercise(cell):
+            cell.source = _asserting(cell.source)
+    # With no folders to search, the kernel is this very Python.
+    kernels = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    running: list[str] = []
+    client = NotebookClient(
+        trial,
+        kernels,
+        timeout=SECONDS_A_CELL,
+        skip_cells_with_tag="figure",
+        force_raise_errors=True,
+        shutdown_kernel="immediate",
+        extra_arguments=["--HistoryManager.enabled=False"],
+        on_cell_execute=lambda cell, cell_index: running.append(
+            grade_id(cell) or f"{cell_index + 1}"
+        ),
+    )
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        folder = shutil.copytree(course.solutions(lesson), Path(scratch, lesson))
+        environment = os.environ | {"COURSE_SVM_SEED": str(course.seed)}
+        try:
+            client.execute(cwd=folder, env=environment, stderr=subprocess.DEVNULL, cleanup_kc=True)
+        except CellExecutionError as error:
+            raise CourseError(
+                f"The solutions of {lesson} fail in the cell {running[-1]}.\n"
+                f"{error.ename}: {error.evalue}"
+            ) from error
+        except (CellTimeoutError, DeadKernelError) as error:
+            raise CourseError(f"The cell {running[-1]} of {lesson} hangs or crashes.") from error
+
+
+def _asserting(source: str) -> str:
+    """A test cell in which a failed check raises.
+
+    >>> _asserting('check("f", f)')
+    "assert (_report := check('f', f)).passed, str(_report)"
+    """
+    lines = [ast.unparse(statement) for statement in definitions.statements(source) or ()]
+    check = "assert (_report := {}).passed, str(_report)"
+    return "\n".join(check.format(s) if s.startswith("check(") else s for s in lines) or source

@@ -1,0 +1,137 @@
+"""The instructor's commands around grading: `init`, `release`, `collect`, `export` and `demo`."""
+
+import argparse
+import inspect
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..classroom.course import Course
+from ..classroom.errors import CourseError
+
+LESSON_HELP = "a lesson, as 03_dual, 03 or 3"
+
+
+def add_commands(commands: Any) -> None:
+    def command(run: Callable[..., int | None], summary: str, *examples: str) -> Any:
+        name = run.__name__.lstrip("_")
+        lines = [f"  course-svm {name} {example}".rstrip() for example in examples]
+        parser = commands.add_parser(
+            name,
+            help=summary,
+            description=inspect.getdoc(run),
+            epilog="\n".join(["example:", *lines]),
+        )
+        parser.set_defaults(run=run)
+        return parser
+
+    init = command(_init, "make an instructor's course folder", "my-course")
+    init.add_argument("folder", metavar="DIR", type=Path, help="the folder to make")
+
+    release = command(_release, "make a lesson's kit for students", '3 --due "2027-01-15 17:00"')
+    release.add_argument("lesson", metavar="LESSON", help=LESSON_HELP)
+    release.add_argument(
+        "--due", metavar="TIME", help="in this computer's time zone, unless it ends like +01:00"
+    )
+
+    collect = command(_collect, "take in a folder or an LMS's zip", "3 submissions.zip")
+    collect.add_argument("lesson", metavar="LESSON", help=LESSON_HELP)
+    collect.add_argument("path", metavar="PATH", type=Path, help="the folder or zip")
+
+    into = '--into sheet.csv --lesson 3 --column "Lesson 3"'
+    export = command(_export, "write the grades, or fill in an LMS's sheet", "", into)
+    export.add_argument("--into", metavar="SHEET", type=Path, help="a sheet from your LMS, as CSV")
+    export.add_argument("--lesson", metavar="LESSON", help=LESSON_HELP)
+    export.add_argument("--column", metavar="NAME", help="the title of the sheet's column to fill")
+
+    demo = command(_demo, "grade a generated class", "svm-demo")
+    demo.add_argument(
+        "folder", metavar="DIR", type=Path, nargs="?", default="svm-demo", help="default: svm-demo"
+    )
+
+
+def _init(args: argparse.Namespace) -> None:
+    """Make an nbgrader course with the lessons' solutions, a gradebook and a secret seed.
+    In an existing course it adds what is missing, and overwrites nothing."""
+    from ..classroom.init import init_course
+
+    course = init_course(args.folder)
+    print(f"The course in {course.root} has {len(course.lessons())} lessons in solutions/.")
+    print("Keep the folder from students. Next, change to it and run: course-svm release 1")
+
+
+def _release(args: argparse.Namespace) -> None:
+    """Check a lesson's solutions, then make its closed-book kit in release/, and a zip of it.
+    Releasing again keeps the seed, the due date and your marks."""
+    course = Course.open()
+    lesson = course.lesson(args.lesson)
+    from ..classroom.release import parse_due, release
+
+    due = None if args.due is None else parse_due(args.due)
+    archive = release(course, lesson, due)
+    print(f"Released {lesson}. Hand out {archive}")
+    ours = (f"{lesson}.ipynb", "course_svm")
+    if extra := sorted(p.name for p in course.release(lesson).iterdir() if p.name not in ours):
+        print(f"Students also get these from solutions/{lesson}: {', '.join(extra)}")
+    if due:
+        print(f"It is due {due:%A %Y-%m-%d %H:%M:%S %Z}.")
+    if course.students(lesson):
+        print(
+            f"There are hand-ins already. To score them by this version: course-svm grade {lesson}"
+        )
+
+
+def _collect(args: argparse.Namespace) -> None:
+    """Copy hand-ins into submitted/ from a Canvas, Moodle or Blackboard zip, or from a folder
+    with a notebook, zip or folder named for each student. The latest hand-in counts."""
+    course = Course.open()
+    lesson = course.lesson(args.lesson)
+    from ..classroom.collect import OLDER, REPLACED, collect
+
+    collected = collect(course, lesson, args.path)
+    sorting, outcomes = collected.sorting, collected.outcomes
+    counts = ", ".join(
+        f"{count} {outcome}" for outcome, count in Counter(outcomes.values()).items()
+    )
+    print(f"Hand-ins of {lesson} from {args.path} ({sorting.lms}): {counts}.")
+    lists = {
+        "Replaced (the earlier files are in submitted/STUDENT/.replaced)": [
+            student for student, outcome in outcomes.items() if outcome == REPLACED
+        ],
+        "Not taken, since a later hand-in is here": [s for s in outcomes if outcomes[s] == OLDER],
+        "Left out for a later attempt": sorting.superseded,
+        "Worth knowing": collected.remarks,
+        "NOT PLACED": sorting.unplaced,
+    }
+    for title, lines in lists.items():
+        if lines:
+            print(f"{title}:", *lines, sep="\n  ")
+    print(f"Next: course-svm grade {lesson}")
+
+
+def _export(args: argparse.Namespace) -> None:
+    """Write grades.csv, with late penalties applied and ungraded work blank. With --into, write a
+    copy of a sheet downloaded from your LMS, with one column filled in and the rest unchanged."""
+    if (args.into or args.column) and not (args.into and args.lesson and args.column):
+        raise CourseError("Filling in a sheet takes all of --into, --lesson and --column.")
+    course = Course.open()
+    lesson = args.lesson and course.lesson(args.lesson)
+    from ..classroom.export import export_csv, export_into
+
+    if args.into:
+        path, remarks = export_into(course, lesson, args.into, args.column)
+    else:
+        path, remarks = export_csv(course, lesson)
+    print(*remarks, f"Wrote {path}", sep="\n")
+
+
+def _demo(args: argparse.Namespace) -> int | None:
+    """Make a course and a generated class with right, mistaken and damaged notebooks of lesson 3,
+    and grade it."""
+    print(f"Making a course with a generated class in {args.folder} ...", flush=True)
+    from ..classroom.demo import make_demo
+
+    course, students = make_demo(args.folder)
+    print(*(f"  {student}  {did}" for student, did in students.items()), sep="\n")
+    return None

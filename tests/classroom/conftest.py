@@ -1,0 +1,35 @@
+import shutil
+
+import pytest
+
+from course_svm.classroom.course import Course
+from course_svm.classroom.handin import read_notebook
+from course_svm.classroom.init import init_course
+from course_svm.classroom.release import release
+from course_svm.classroom.samples import worked
+from tests.classroom import toy
+
+
+@pytest.fixture(scope="session")
+def toy_template(tmp_path_factory):
+    """A course in which only the toy lesson is left, released. Never changed."""
+    course = init_course(tmp_path_factory.mktemp("toy"))
+    shutil.rmtree(course.root / "solutions", ignore_errors=True)
+    toy.add_lesson(course)
+    release(course, toy.LESSON)
+    return course
+
+
+@pytest.fixture
+def toy_course(toy_template, tmp_path):
+    return Course.open(shutil.copytree(toy_template.root, tmp_path / "cours d'été 100%"))
+
+
+@pytest.fixture
+def toy_blank(toy_template):
+    return read_notebook(toy_template.released(toy.LESSON))
+
+
+@pytest.fixture
+def toy_worked(toy_blank):
+    return worked(toy.source_notebook(), toy_blank, {"why": "Signs cancel.", "when": "At 0 and 2."})

@@ -1,0 +1,208 @@
+import unicodedata
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+from nbgrader.coursedir import CourseDirectory
+
+from course_svm.classroom import archives
+from course_svm.classroom.collect import collect
+from course_svm.classroom.errors import CourseError
+from course_svm.classroom.handin import read_hand_in
+from tests.classroom.toy import LESSON, NOTEBOOK, contents, write_files, zipped
+
+NAME = "Généré Étudiant"
+CLASSES = {
+    "Canvas": {
+        "studentgenerated_101_9001": (f"_{NOTEBOOK}", "studentgenerated_101"),
+        "étudiantgénéré_LATE_102_9002": (f"_{NOTEBOOK}", "étudiantgénéré_102"),
+    },
+    "Moodle": {
+        "Generated Student 1_71_assignsubmission_file": (f"/{NOTEBOOK}", "Generated-Student-1"),
+        f"{NAME} 2_72_assignsubmission_file": (f"_{NOTEBOOK}", "Généré-Étudiant-2"),
+    },
+    "Blackboard": {
+        "HW_3_gen_one_attempt_2027-01-15-10-00-00": (f"_{NOTEBOOK}", "gen_one"),
+        "HW_3_s2_attempt_2027-01-15-11-00-00": (f"_{NOTEBOOK}", "s2"),
+    },
+    "plain folder": {
+        "student-001": (f"/{LESSON}/{NOTEBOOK}", "student-001"),
+        "student-002": (f"_{NOTEBOOK}", "student-002"),
+    },
+}
+
+
+@pytest.fixture
+def take(toy_course, tmp_path):
+    def take(files):
+        (tmp_path / "download.zip").write_bytes(zipped(files))
+        return collect(toy_course, LESSON, tmp_path / "download.zip")
+
+    return take
+
+
+def handed_in(course):
+    """The contents of each student's files."""
+    return {
+        student: [
+            data
+            for name, data in sorted(contents(course.submitted(student, LESSON)).items())
+            if name not in (".collected.json", "timestamp.txt")
+        ]
+        for student in course.students(LESSON)
+    }
+
+
+@pytest.mark.parametrize("lms", CLASSES)
+@pytest.mark.parametrize("packing", ["zip", "folder", "wrapped", "nested", "macOS"])
+def test_each_system_is_recognised_however_it_is_packed(toy_course, take, tmp_path, lms, packing):
+    files = {start + end: who.encode() for start, (end, who) in CLASSES[lms].items()}
+    if packing == "wrapped":
+        files = {f"downloads/week 3/{name}": data for name, data in files.items()}
+    elif packing == "nested":
+        files = {"submissions.zip": zipped(files)}
+    elif packing == "macOS":
+        files = {unicodedata.normalize("NFD", name): data for name, data in files.items()}
+        files |= {f"__MACOSX/._{name}": b"" for name in files} | {".DS_Store": b""}
+    if packing == "folder":
+        collected = collect(toy_course, LESSON, write_files(tmp_path / "class", files))
+    else:
+        collected = take(files)
+    assert (collected.sorting.lms, collected.sorting.unplaced) == (lms, [])
+    assert handed_in(toy_course) == {who: [who.encode()] for _, who in CLASSES[lms].values()}
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (
+            ["student-1/20_toy.ipynb", "student-1/20_toy (1).ipynb", "student-1/old.ipynb"],
+            ["student-1"],
+        ),
+        (["student-1/work/20_toy.ipynb"], ["student-1"]),
+        (["20_toy/student-1.ipynb"], ["student-1"]),
+        (["a_2026_3_toy.ipynb", "b_2026_3_toy.ipynb"], ["a_2026_3_toy", "b_2026_3_toy"]),
+        (["a/hw_3_1_x.ipynb", "b/hw_3_1_x.ipynb"], ["a", "b"]),
+        (
+            ["x/a_1_5_n.ipynb", "x/b_2_6_n.ipynb", "y/c_3_7_n.ipynb", "y/d_4_8_n.ipynb"],
+            ["a_1", "b_2", "c_3", "d_4"],
+        ),
+    ],
+)
+def test_layouts_that_look_alike(take, names, students):
+    assert sorted(take(dict.fromkeys(names, b"x")).outcomes) == students
+
+
+def test_a_students_zip_is_opened_and_cannot_pose_as_a_classmate(toy_course, take):
+    inside = {"b_2_99_n.ipynb": b"a", "kit/course_svm/x.py": b"", ".ipynb_checkpoints/n.ipynb": b""}
+    take({"a_1_5_work.zip": zipped(inside), "b_2_6_n.ipynb": b"b"})
+    assert handed_in(toy_course) == {"a_1": [b"a"], "b_2": [b"b"]}
+
+
+def test_accents_survive_a_zip_that_does_not_declare_utf8(toy_course, tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped({"gXXn/n.ipynb": b"x"}).replace(b"XX", "é".encode()))
+    assert list(collect(toy_course, LESSON, tmp_path / "a.zip").outcomes) == ["gén"]
+
+
+def test_canvas_resubmissions_and_lateness(toy_course, take):
+    collected = take({"a_LATE_1_10_n-1.ipynb": b"second", "a_1_9_n.ipynb": b"first"})
+    assert collected.sorting.superseded == ["a_1_9_n.ipynb"]
+    assert take({"a_1_9_n.ipynb": b"first"}).outcomes == {"a_1": "older than the one kept"}
+    assert handed_in(toy_course) == {"a_1": [b"second"]}
+    assert "late" in read_hand_in(toy_course, "a_1", LESSON).flags[-1]
+    assert not (toy_course.submitted("a_1", LESSON) / "timestamp.txt").exists()
+
+
+def test_blackboards_last_attempt_counts_with_its_time(toy_course, take):
+    first, last = (f"HW_3_gen_one_attempt_2027-01-{day}-10-00-00" for day in (14, 15))
+    receipt = f"Name: {NAME} (gen_one)\r\nAssignment: HW_3".encode()
+    take(
+        {
+            f"{last}_b.ipynb": b"2",
+            f"{last}_timestamp.txt": b"2001",
+            f"{last}.txt": receipt,
+            f"{first}_a.ipynb": b"1",
+        }
+    )
+    assert handed_in(toy_course) == {"gen_one": [b"2", b"2001"]}
+    time = CourseDirectory().get_existing_timestamp(toy_course.submitted("gen_one", LESSON))
+    assert time.replace(tzinfo=UTC) == datetime(2027, 1, 15, 10).astimezone()
+    with toy_course.gradebook() as gradebook:
+        assert gradebook.find_student("gen_one").last_name == "Étudiant"
+
+
+def test_moodle_students_keep_their_id_and_namesakes_stay_apart(toy_course, take):
+    def entry(number):
+        return {f"{NAME}_{number}_assignsubmission_file/n.ipynb": b"%d" % number}
+
+    toy_course.submitted("Généré-Étudiant", "19_earlier").mkdir(parents=True)
+    take(entry(5))
+    assert "namesake" in take(entry(6) | entry(5)).remarks[0]
+    assert set(take(entry(5) | entry(6)).outcomes.values()) == {"unchanged"}
+    assert handed_in(toy_course) == {"Généré-Étudiant": [b"5"], "Généré-Étudiant_6": [b"6"]}
+
+
+def test_collecting_again_loses_nothing(toy_course, take):
+    take({"a/n.ipynb": b"damaged", "b/n.ipynb": b"first"})
+    write_files(toy_course.submitted("a", LESSON), {"n.ipynb": b"mended by hand"})
+    outcomes = take({"a/n.ipynb": b"damaged", "b/m.ipynb": b"second"}).outcomes
+    assert outcomes == {"a": "unchanged", "b": "replaced"}
+    assert handed_in(toy_course) == {"a": [b"mended by hand"], "b": [b"second"]}
+    assert contents(toy_course.root / "submitted/b/.replaced")[f"{LESSON}-1/n.ipynb"] == b"first"
+
+
+def test_nothing_lands_outside_and_what_is_left_out_is_named(toy_course, take, tmp_path):
+    link = zipfile.ZipInfo("b/link.ipynb")
+    link.external_attr = 0o120777 << 16
+    bad = ["../up.ipynb", "a/../../up.ipynb", str(tmp_path / "up.ipynb"), NOTEBOOK, "c/broken.zip"]
+    files = {
+        "a/n.ipynb": b"1",
+        "a/x/N.ipynb": b"2",
+        "CON/" + "é" * 300 + ".ipynb": b"3",
+        link: b"x",
+    }
+    before = set(contents(tmp_path))
+    unplaced = take(files | dict.fromkeys(bad, b"x")).sorting.unplaced
+    assert sorted(line.rpartition(": ")[0] for line in unplaced) == sorted([*bad, link.filename])
+    written = set(contents(tmp_path)) - before - {"download.zip"}
+    assert all(name.startswith(f"{toy_course.root.name}/submitted/") for name in written)
+    assert {s: sorted(d) for s, d in handed_in(toy_course).items()} == {
+        "a": [b"1", b"2"],
+        "_CON": [b"3"],
+        "b": [],
+        "c": [],
+    }
+    assert "damaged zip" in read_hand_in(toy_course, "c", LESSON).flags[-1]
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_COUNT", 2), ("MAX_TOTAL", 250)])
+def test_past_a_limit_nothing_is_collected(toy_course, take, monkeypatch, limit, value):
+    monkeypatch.setattr(archives, limit, value)
+    with pytest.raises(CourseError, match="Nothing was collected.*limit"):
+        take({f"{student}/n.ipynb": bytes(100) for student in "abc"})
+    assert not (toy_course.root / "submitted").exists()
+
+
+def test_one_students_excess_costs_only_that_student(toy_course, take, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_FILE", 5000)
+    monkeypatch.setattr(archives, "MAX_COUNT", 100)
+    deep = zipped({"1.zip": zipped({"2.zip": zipped({"n.ipynb": b"x"})})})
+    many = zipped({str(number): b"" for number in range(11)})
+    files = {"a/n.ipynb": bytes(5001), "b.zip": deep, "c.zip": many, "d/n.ipynb": b"fine"}
+    assert len(take(files).sorting.unplaced) == 3
+    assert handed_in(toy_course) == {"a": [], "b": [], "c": [], "d": [b"fine"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("none", "There is no"),
+        ("cut.zip", "whole zip"),
+        ("empty.zip", "no student"),
+        (".", "overlaps"),
+    ],
+)
+def test_a_wrong_path_is_explained(toy_course, tmp_path, name, cause):
+    write_files(tmp_path, {"cut.zip": zipped({"a/n.ipynb": b"x"})[:-30], "empty.zip": zipped({})})
+    with pytest.raises(CourseError, match=cause):
+        collect(toy_course, LESSON, tmp_path / name)

@@ -1,0 +1,108 @@
+"""A tiny lesson of an instructor's own, and ways to hand it in."""
+
+import io
+import warnings
+import zipfile
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+LESSON = "20_toy"
+NOTEBOOK = f"{LESSON}.ipynb"
+EXERCISES = """\
+from course_svm import Exercise
+
+def double(x): return 2 * x  # SECRET REFERENCE
+def square(x): return x * x
+def negate(x): return -x
+
+cases = {"visible": [([1, 3],), ([-4],)], "hidden": {"any": lambda rng: (rng.normal(size=3),)}}
+EXERCISES = [Exercise(f, points=2, **cases) for f in (double, square, negate)]
+"""
+
+
+def marks(name, *, solution=False, points=None):
+    graded = {} if points is None else {"points": points}
+    flags = {"solution": solution, "grade": bool(graded), "locked": not solution, "task": False}
+    return {
+        "id": name,
+        "metadata": {"nbgrader": {"grade_id": name, "schema_version": 3} | flags | graded},
+    }
+
+
+def exercise_cells(name, formula, points=2):
+    answer = f"def {name}(x):\n    ### BEGIN SOLUTION\n    return {formula}\n    ### END SOLUTION"
+    check = f'check("{name}", {name}'
+    test = f"{check})\n### BEGIN HIDDEN TESTS\n{check}, hidden=True)\n### END HIDDEN TESTS"
+    return [
+        new_markdown_cell(f"Now write `{name}`.", id=f"task-{name}"),
+        new_code_cell(answer, **marks(name, solution=True)),
+        new_code_cell(test, **marks(f"test_{name}", points=points)),
+    ]
+
+
+def question_cells(name, question):
+    answer = "Because.\n\n=== BEGIN MARK SCHEME ===\nSECRET RUBRIC\n=== END MARK SCHEME ==="
+    return [
+        new_markdown_cell(question, id=f"ask-{name}"),
+        new_markdown_cell(answer, **marks(name, solution=True, points=1)),
+    ]
+
+
+def source_notebook():
+    cells = [
+        new_markdown_cell("# A toy lesson", id="title"),
+        new_code_cell(
+            "import numpy as np\n\nfrom course_svm import check\n\nX = 3", **marks("setup")
+        ),
+        *exercise_cells("double", "2 * x"),
+        *exercise_cells("square", "x * x"),
+        new_code_cell("size = 4\nprint(size)", id="figure", metadata={"tags": ["figure"]}),
+        *question_cells("why", "Say in one or two sentences why a square is never negative."),
+        *question_cells("when", "When is the double of a number equal to its own square?"),
+        new_markdown_cell("## Summary", id="summary"),
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return new_notebook(cells=cells, metadata={"kernelspec": kernel})
+
+
+def add_lesson(course):
+    course.solutions(LESSON).mkdir(parents=True)
+    nbformat.write(source_notebook(), course.source(LESSON))
+    (course.solutions(LESSON) / "exercises.py").write_text(EXERCISES, encoding="utf-8")
+
+
+def cell(notebook, cell_id):
+    return next(cell for cell in notebook.cells if cell.id == cell_id)
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def write_files(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def enter_scores(course, student, double=2.0, square=2.0, written=0.0, penalty=None):
+    """A graded submission. With `written=None` its written answers wait to be marked."""
+    with course.gradebook() as gradebook, warnings.catch_warnings(action="ignore"):
+        gradebook.update_or_create_student(student)
+        (notebook,) = gradebook.update_or_create_submission(LESSON, student).notebooks
+        grades = {grade.name: grade for grade in notebook.grades}
+        grades["test_double"].auto_score, grades["test_square"].auto_score = double, square
+        grades["why"].manual_score, grades["when"].auto_score = written, 0.0
+        notebook.late_submission_penalty = penalty
+        gradebook.db.commit()
