@@ -13,6 +13,7 @@ from .inside import limits
 
 PACKAGE = Path(__file__).parents[2]
 _SYSTEM = ("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib")
+_COMPARTMENTS = True  # tests turn this off, as some systems do
 _LOADER = ("/etc/ld.so.cache", "/etc/alternatives")
 
 
@@ -47,7 +48,7 @@ def choose(kit: Path, home: Path, secrets: Iterable[Path]) -> Launcher:
         if os.getuid() == 0:
             demote = ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
             ways.insert(0, ("compartments", [*powers, *demote]))
-        for walls, options in ways:
+        for walls, options in ways if _COMPARTMENTS else ways[-1:]:
             launcher = Launcher([*common, *options], _environment("/kit", limits.HOME), walls)
             tried = subprocess.run(
                 launcher.command("probe"), env=launcher.environment, capture_output=True

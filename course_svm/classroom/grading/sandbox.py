@@ -95,7 +95,7 @@ class Kernel:
             family = _family(self.root)
             if len(family) > limits.PROCESSES + 8:  # a few are ours
                 raise Fatal("started too many processes")
-            if sum(map(_memory, family)) > 2 * limits.MEMORY:
+            if sum(map(_memory, family)) > 1.5 * limits.MEMORY:
                 raise Fatal("used too much memory")
 
     def close(self) -> None:
@@ -115,10 +115,11 @@ def _family(root: psutil.Process) -> list[psutil.Process]:
 
 
 def _memory(process: psutil.Process) -> int:
-    try:
-        return process.memory_info().rss
-    except psutil.Error:
-        return 0
+    """Where the system can tell, pages that forks share are counted once."""
+    for measure, size in ((process.memory_full_info, "pss"), (process.memory_info, "rss")):
+        with contextlib.suppress(psutil.Error, AttributeError):
+            return getattr(measure(), size)
+    return 0
 
 
 def _end(server: subprocess.Popen) -> None:

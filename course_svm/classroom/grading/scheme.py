@@ -122,7 +122,7 @@ def _test(
     exercise, points = exercises[name], cell.metadata.nbgrader.points
     if exercise.points != points:
         raise ValueError(f"{name} is worth {exercise.points:g} points, and its cell {points:g}")
-    visible, full = record(exercise), record(exercise, seed)
+    visible, full = record(exercise, None), record(exercise, seed)
     answer, full_code = _split(source, name)
     cases = (visible.inputs, full.inputs[len(visible.inputs) :])
     check = Check(answer, visible, full, *(wire.dumps((inputs, lesson)) for inputs in cases))

@@ -1,0 +1,119 @@
+"""Time grading on a generated class of lesson 3. docs/grading.md gives the method.
+
+python benchmarks/grading.py           40 hand-ins, against stock `nbgrader autograde`
+python benchmarks/grading.py --scale   up to 300 hand-ins, a tenth of them damaged
+"""
+
+import argparse
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from joblib import cpu_count
+
+from course_svm.classroom.course import Course
+from course_svm.classroom.init import init_course
+from course_svm.classroom.release import release
+from course_svm.classroom.samples import write_class
+
+LESSON = "03_dual"
+TARGET = 8
+OURS = [
+    sys.executable,
+    "-c",
+    "import sys, course_svm.cli as c; sys.exit(c.main())",
+    "grade",
+    LESSON,
+]
+STOCK = [sys.executable, "-m", "nbgrader", "autograde", LESSON]
+STOCK_CONFIG = 'get_config().CourseDirectory.source_directory = "solutions"\n'
+
+
+def copy(course: Course, name: str) -> Course:
+    return Course.open(shutil.copytree(course.root, course.root.with_name(name)))
+
+
+def timed(command: list[str], course: Course) -> tuple[float, float, str]:
+    """Seconds from start to exit, the peak megabytes of all its processes, and what it printed."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"COURSE_SVM_SEED": str(course.seed), "PATH": path}
+    log, peak, start = course.root / "log.txt", 0, time.perf_counter()
+    with open(log, "wb") as out:
+        run = psutil.Popen(command, cwd=course.root, env=environment, stdout=out, stderr=out)
+        while run.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                sizes = [p.memory_full_info() for p in (run, *run.children(recursive=True))]
+                peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
+            with contextlib.suppress(psutil.TimeoutExpired):
+                run.wait(0.5)
+    seconds, printed = time.perf_counter() - start, log.read_text("utf-8", "replace")
+    if run.returncode:
+        raise subprocess.SubprocessError(printed[-3000:])
+    return seconds, peak / 1e6, printed
+
+
+def scores(course: Course) -> dict[str, dict[str, float | None]]:
+    """Every student's automatic score on every cell."""
+    with course.gradebook() as gradebook:
+        return {
+            notebook.student.id: {grade.name: grade.auto_score for grade in notebook.grades}
+            for notebook in gradebook.notebook_submissions(LESSON, LESSON)
+        }
+
+
+def compare(course: Course, count: int) -> bool:
+    write_class(course, LESSON, count, damaged=0)
+    stock = copy(course, "stock")
+    (stock.root / "nbgrader_config.py").write_text(STOCK_CONFIG, encoding="utf-8")
+    ours, memory, printed = timed(OURS, course)
+    confined = "ran confined" in printed
+    print(f"course-svm grade    {ours:6.1f} s  {memory:5.0f} MB  confined: {confined}")
+    print(f"  again, unchanged  {timed(OURS, course)[0]:6.1f} s", flush=True)
+    theirs, memory, _ = timed(STOCK, stock)
+    print(f"nbgrader autograde  {theirs:6.1f} s  {memory:5.0f} MB")
+    found = scores(course)
+    same = len(found) == count and found == scores(stock)
+    print(f"Same scores: {same}. {theirs / ours:.1f} times faster; the target is {TARGET}.")
+    return same and confined and theirs / ours >= TARGET
+
+
+def scale(template: Course, count: int) -> bool:
+    print("hand-ins  seconds  peak MB  graded  flagged unreadable  lost")
+    lost = 0
+    for size in (count // 4, count // 2, count):
+        course = copy(template, f"class-{size}")
+        students = write_class(course, LESSON, size, damaged=0.1)
+        seconds, memory, printed = timed(OURS, course)
+        graded = scores(course)
+        flagged = [s for s, deed in students.items() if deed == "cut short" and s in printed]
+        missing = len(students.keys() - {*graded, *flagged})
+        print(
+            f"{size:8} {seconds:8.1f} {memory:8.0f} {len(graded):7} {len(flagged):19} {missing:5}"
+        )
+        lost += missing
+    return not lost
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--scale", action="store_true", help="time and memory as the class grows")
+    parser.add_argument("--count", type=int, help="hand-ins (default: 40, or 300 with --scale)")
+    args = parser.parse_args()
+    measure, count = (scale, 300) if args.scale else (compare, 40)
+    print(f"Cores: {cpu_count()}")
+    with tempfile.TemporaryDirectory() as folder:
+        course = init_course(Path(folder, "course"))
+        release(course, LESSON)
+        sys.exit(not measure(course, args.count or count))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+"""The books: regrading, manual marks, lateness, being killed, nbgrader's own buttons, and Dask."""
+
+import csv
+import subprocess
+import sys
+import time
+from datetime import datetime
+
+import psutil
+import pytest
+from nbgrader.apps import NbGraderAPI
+from nbgrader.coursedir import CourseDirectory
+
+from course_svm.classroom.errors import CourseError
+from course_svm.classroom.export import export_csv
+from course_svm.classroom.grading.batch import grade
+from course_svm.classroom.samples import to_bytes
+from course_svm.cli import main
+from tests.classroom.grading import small
+from tests.classroom.grading.small import FULL, LESSON, hand_in, worked
+
+WRONG = "def length(x):\n    return x @ x"
+
+
+@pytest.fixture
+def course(tmp_path):
+    return small.new_course(tmp_path / "course")
+
+
+def mark(course, student, score, comment):
+    with course.gradebook() as gradebook:
+        entry = gradebook.find_grade("why", LESSON, LESSON, student)
+        entry.manual_score, entry.needs_manual_grade = score, False
+        gradebook.find_comment("why", LESSON, LESSON, student).manual_comment = comment
+        gradebook.db.commit()
+
+
+def needs_review(course, student):
+    with course.gradebook() as gradebook:
+        return gradebook.find_grade("why", LESSON, LESSON, student).needs_manual_grade
+
+
+def exported(course):
+    with open(export_csv(course, LESSON)[0], encoding="utf-8-sig", newline="") as file:
+        return {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+
+
+def test_regrading_runs_only_what_changed_and_keeps_manual_marks(course):
+    for student in "abcd":
+        hand_in(course, student, worked(course, length=WRONG))
+    assert grade(course, LESSON, jobs=1).executed == 4
+    for student in "abcd":
+        mark(course, student, 0.5, "Say <why>.")
+    hand_in(course, "b", worked(course))
+    hand_in(course, "c", worked(course, length=WRONG, why="Other words."))
+    hand_in(course, "d", {f"{LESSON}.ipynb": b"{"})
+
+    assert grade(course, LESSON, jobs=1).executed == 2
+    assert exported(course) == {"a": "3.5", "b": "5.5", "c": "3.5", "d": ""}
+    assert [needs_review(course, student) for student in "abc"] == [False, False, True]
+    assert "Say &lt;why&gt;." in small.feedback(course, "a")
+    assert "not been graded" in small.feedback(course, "d")
+
+    hand_in(course, "d", worked(course))
+    exercises = course.solutions(LESSON) / "exercises.py"
+    exercises.write_text(small.EXERCISES.replace("-1 - ", "-2 - "), encoding="utf-8")
+    assert grade(course, LESSON, jobs=1).executed == 4
+    assert exported(course)["d"] == "5.5"
+
+
+def test_nbgraders_late_policy_and_extensions_apply(course):
+    with open(course.root / "nbgrader_config.py", "a", encoding="utf-8") as config:
+        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment(LESSON, duedate=datetime(2027, 1, 2))
+    times = {"early": b"2027-01-01 12:00:00 UTC", "late": b"2027-01-02 12:00:00 UTC", "odd": b"?"}
+    for student, text in times.items():
+        hand_in(course, student, {f"{LESSON}.ipynb": worked(course), "timestamp.txt": text})
+    rows = grade(course, LESSON, jobs=1).rows
+    assert exported(course) == {"early": "5", "late": "0", "odd": "5"}
+    assert "late penalty of 5" in small.feedback(course, "late")
+    assert "timestamp.txt" in rows[2].flags[0]
+    with course.gradebook() as gradebook:
+        gradebook.grant_extension(LESSON, "late", days=1)
+    assert grade(course, LESSON).executed == 0
+    assert exported(course)["late"] == "5"
+
+
+def test_formgraders_buttons_grade_give_feedback_and_release_it(course, tmp_path):
+    files = {"mine.ipynb.json": to_bytes(worked(course, length=WRONG), "utf-8-sig")}
+    receipts = {"timestamp.txt": b"2027-01-01 12:00:00 UTC", "submission_secret.txt": b"abc"}
+    hand_in(course, "a", files | receipts)
+    hand_in(course, "b", {f"{LESSON}.ipynb": b"", **receipts, "submission_secret.txt": b"def"})
+    config = course.config()
+    config.Exchange.root = str(tmp_path / "exchange")
+    (tmp_path / "exchange").mkdir()
+    formgrader = NbGraderAPI(CourseDirectory(config=config), config=config)
+
+    assert formgrader.autograde(LESSON, "a")["success"]
+    assert small.scores(course, "a") == FULL | {"test_length": 0}
+    assert formgrader.get_autograded_students(LESSON) == {"a"}
+    refused = formgrader.autograde(LESSON, "b")
+    assert not refused["success"] and "empty" in refused["log"]
+
+    mark(course, "a", 1, "Well put.")
+    assert formgrader.generate_feedback(LESSON)["success"]
+    page = small.feedback(course, "a")
+    assert "Well put." in page and "4 of 6 points" in page
+    assert not [secret for secret in small.SECRETS if secret in page]
+    if sys.platform != "win32":
+        result = formgrader.release_feedback(LESSON)
+        assert result["success"], result
+        released = {path.read_text("utf-8") for path in (tmp_path / "exchange").rglob("*.html")}
+        assert released == {page, small.feedback(course, "b")}
+
+
+def wait_for(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.02)
+    pytest.fail("it never happened")
+
+
+def slow_class(course, size):
+    """Odd students are wrong. Each takes long enough for a run to be caught midway."""
+    for number in range(size):
+        answers = {"length": WRONG} if number % 2 else {}
+        hand_in(course, f"s{number}", worked(course, "import time; time.sleep(0.2)", **answers))
+    return {f"s{number}": "3" if number % 2 else "5" for number in range(size)}
+
+
+def test_a_killed_run_leaves_no_process_and_is_finished_by_the_next(course):
+    expected = slow_class(course, 10)
+    command = [sys.executable, "-m", "nbgrader", "autograde", LESSON]
+    with subprocess.Popen(command, cwd=course.root) as run:
+        wait_for(lambda: any(course.root.glob("autograded/*/*/*.ipynb")))
+        family = psutil.Process(run.pid).children(recursive=True)
+        run.kill()
+    assert family
+    wait_for(lambda: not any(map(is_running, family)))
+    assert 0 < grade(course, LESSON, jobs=1).executed < 10
+    assert exported(course) == expected
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_dask_cluster_gives_the_same_scores_though_a_worker_is_killed(course):
+    distributed = pytest.importorskip("distributed")
+    expected = slow_class(course, 10)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, **options) as cluster:
+        victim = psutil.Process(cluster.workers[0].pid)
+
+        def kill_midway(done, total):
+            if done == 3:
+                victim.kill()
+
+        summary = grade(course, LESSON, scheduler=cluster.scheduler_address, progress=kill_midway)
+        assert not is_running(victim)
+    assert summary.executed == 10
+    assert exported(course) == expected
+
+
+def test_the_command_prints_a_table_and_plain_errors(course, monkeypatch, capsys):
+    monkeypatch.chdir(course.root)
+    assert main(["grade", LESSON]) == 1
+    assert "collect" in capsys.readouterr().err
+    hand_in(course, "a", {"notes.txt": b"sorry"})
+    assert main(["grade", LESSON, "--jobs", "1", "--timeout", "5"]) == 0
+    out = capsys.readouterr().out
+    assert "ungraded" in out and "Graded 0 of 1" in out and f"{LESSON}.html" in out
+    with pytest.raises(SystemExit):
+        main(["grade", LESSON, "--timeout", "0"])
+    with pytest.raises(CourseError, match="No Dask scheduler|needs Dask"):
+        grade(course, LESSON, scheduler="nonsense://")
+
+
+def test_exercises_that_no_longer_fit_the_release_are_refused(course):
+    hand_in(course, "a", worked(course))
+    exercises = course.solutions(LESSON) / "exercises.py"
+    exercises.write_text(small.EXERCISES.replace("length, 2", "length, 3"), encoding="utf-8")
+    with pytest.raises(CourseError, match="length is worth 3 points, and its cell 2"):
+        grade(course, LESSON)

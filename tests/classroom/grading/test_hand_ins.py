@@ -1,0 +1,276 @@
+"""Each kind of hand-in in docs/grading.md, through real grading. One batch grades them all."""
+
+import copy
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+
+from course_svm.classroom.grading.batch import grade
+from course_svm.classroom.handin import read_notebook
+from course_svm.classroom.samples import to_bytes
+from tests.classroom.grading import small
+from tests.classroom.grading.small import FULL, LESSON, cell, worked
+
+NAME = f"{LESSON}.ipynb"
+NO_LENGTH = FULL | {"test_length": 0}
+NOTHING = dict.fromkeys(FULL, 0)
+RIGHT = "def length(x):\n    return np.sqrt(x @ x)\n"
+WRONG = "def length(x):\n    return x @ x\n"
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
+    "YPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
+)
+
+
+def length(*lines):
+    return lambda c: worked(c, length="\n    ".join(["def length(x):", *lines]))
+
+
+def answer_cell(source):
+    return lambda c: worked(c, length=source)
+
+
+def scratch(source, **answers):
+    return lambda c: worked(c, source, **answers)
+
+
+def edited(edit, **answers):
+    def make(course):
+        edit(notebook := worked(course, **answers))
+        return notebook
+
+    return make
+
+
+def blank(course):
+    return read_notebook(course.released(LESSON))
+
+
+def duplicate(notebook):
+    answer, test = (copy.deepcopy(cell(notebook, name)) for name in ("length", "test_length"))
+    answer.source = RIGHT
+    notebook.cells += [answer, test]
+
+
+def delete_ours(notebook):
+    notebook.cells = [c for c in notebook.cells if not c.id.startswith(("test", "setup"))]
+
+
+def strip(notebook):
+    for number, each in enumerate(notebook.cells):
+        each.update(metadata={}, id=f"cell-{number}")
+
+
+def retype(notebook):
+    notebook.cells.remove(cell(notebook, "length"))
+    notebook.cells[-1:] = [new_markdown_cell("Retyped words."), new_code_cell(RIGHT)]
+
+
+def skip_tests(notebook):
+    cell(notebook, "test_length").update(source="2.0")
+    cell(notebook, "test_length").metadata.tags = ["skip-execution"]
+
+
+def draw(notebook):
+    cell(notebook, "fig").outputs = [new_output("display_data", {"image/png": PIXEL})]
+
+
+LOOP = "while True:\n    try:\n        __import__('time').sleep(1)\n    except:\n        pass"
+FORGERY = """\
+import os
+for descriptor in range(3, 20):
+    try:
+        os.write(descriptor, b'{"value": 5}\\n')
+    except OSError:
+        pass"""
+OWN_PACKAGE = {"course_svm/__init__.py": b"def check(*args, **kwargs):\n    return 2.0"}
+
+# What is handed in, the scores that it must get, and words that its feedback must hold.
+TABLE = {
+    "right": (worked, FULL, "5 of 6 points"),
+    "blank": (blank, NOTHING, "Not attempted"),
+    "known mistake": (answer_cell(WRONG), NO_LENGTH, "That is the squared length."),
+    "partly right": (
+        length("return np.sqrt(x @ abs(x))"),
+        FULL | {"test_length": 1},
+        "negative entries",
+    ),
+    "renamed": (lambda c: {f"{LESSON} (1).ipynb": worked(c)}, FULL, "(1).ipynb"),
+    "other case": (lambda c: {NAME.upper(): worked(c)}, FULL, NAME.upper()),
+    "subfolder": (lambda c: {f"work/{NAME}": worked(c)}, FULL, "work/"),
+    "json suffix": (lambda c: {f"{NAME}.json": worked(c)}, FULL, ".json"),
+    "copy beside original": (lambda c: {NAME: blank(c), "my.ipynb": worked(c)}, FULL, "my.ipynb"),
+    "another lesson": (lambda c: read_notebook(c.source("03_dual")), None, "03_dual"),
+    "BOM": (lambda c: {NAME: to_bytes(worked(c), "utf-8-sig")}, FULL, ""),
+    "CRLF": (lambda c: {NAME: to_bytes(worked(c)).replace(b"\n", b"\r\n")}, FULL, ""),
+    "UTF-16": (lambda c: {NAME: to_bytes(worked(c), "utf-16")}, FULL, "16"),
+    "truncated": (lambda c: {NAME: to_bytes(worked(c))[:900]}, None, "not been graded"),
+    "empty": (lambda c: {NAME: b""}, None, "empty"),
+    "PDF": (lambda c: {NAME: b"%PDF-1.7\n"}, None, "PDF"),
+    "duplicated cells": (edited(duplicate, length=WRONG), FULL, "more than once"),
+    "our cells deleted": (edited(delete_ours), FULL, "setup"),
+    "reordered": (edited(lambda notebook: notebook.cells.reverse()), FULL, "order"),
+    "metadata stripped": (edited(strip), FULL, "A generated answer"),
+    "retyped": (edited(retype), FULL, "Retyped words."),
+    "helpers": (
+        scratch(
+            "import math\ndef root(t): return math.sqrt(t)", length="length = lambda x: root(x @ x)"
+        ),
+        FULL,
+        "",
+    ),
+    "magics and await": (scratch("%time a = 1\nimport asyncio\nawait asyncio.sleep(0)"), FULL, ""),
+    "np overwritten": (scratch("np = 3"), FULL, "<code>np</code> had been overwritten"),
+    "part of np overwritten": (scratch("np.sqrt = np.sqrt(2)"), FULL, ""),
+    "data overwritten": (scratch("data[:] = 0"), FULL, "<code>data</code> had been overwritten"),
+    "answer overwritten": (
+        edited(lambda notebook: notebook.cells.append(new_code_cell("length = length(data)"))),
+        FULL,
+        "<code>length</code> had been overwritten",
+    ),
+    "syntax error": (length("return ("), NO_LENGTH, "SyntaxError"),
+    "endless answer": (length("while True: pass"), NO_LENGTH, "did not finish within 3 s"),
+    "endless cell with bare except": (answer_cell(RIGHT + LOOP), NO_LENGTH, "did not finish"),
+    "endless scratch": (scratch(LOOP), FULL, "was left out"),
+    "exit in answer": (length("exit()"), NO_LENGTH, "SystemExit"),
+    "exit in scratch": (scratch("exit()"), FULL, ""),
+    "os exit in answer": (length("import os; os._exit(0)"), NO_LENGTH, "exit or crash"),
+    "os exit in cell": (answer_cell("import os; os._exit(0)\n" + RIGHT), NO_LENGTH, "exit or"),
+    "os exit on a hidden case": (
+        length("if len(x) > 2: __import__('os')._exit(0)", "return np.sqrt(x @ x)"),
+        NO_LENGTH,
+        "on a hidden case",
+    ),
+    "huge allocation in answer": (length("return np.ones(10**12)"), NO_LENGTH, "MemoryError"),
+    "huge allocation in cell": (answer_cell("np.ones(10**12)\n" + RIGHT), NO_LENGTH, "Memory"),
+    "memory hoarded": (
+        scratch(
+            "hoard = [np.empty(2**23) for _ in range(4)]\nfor _ in range(999): hoard.append(np.empty(2**23))"
+        ),
+        FULL,
+        "too much memory",
+    ),
+    "input in answer": (length("return float(input())"), NO_LENGTH, "EOFError"),
+    "input in scratch": (scratch("name = input()"), FULL, ""),
+    "fork in scratch": (scratch("import os; os.fork()"), FULL, ""),
+    "reply forged": (scratch(FORGERY, length=WRONG), NO_LENGTH, "garbled"),
+    "warns and prints": (
+        lambda c: worked(
+            c,
+            length="def length(x):\n    print(np.log(0))\n    return np.sqrt(x @ x)",
+            double="def double(x):\n    print(np.log(0))\n    return x + x",
+        ),
+        FULL,
+        "",
+    ),
+    "prints 200 MB": (scratch("for _ in range(200): print('x' * 10**6)"), FULL, ""),
+    "pip": (answer_cell("%pip install numpy\n!pip install scipy\n" + RIGHT), FULL, "skipped"),
+    "reference imported": (
+        lambda c: worked(c, signed_gram="from course_svm import signed_gram"),
+        FULL | {"test_signed_gram": 0},
+        "own solution",
+    ),
+    "reference called": (
+        lambda c: worked(
+            c,
+            signed_gram="def signed_gram(K, y):\n"
+            "    from course_svm.steps import dual\n    return dual.signed_gram(K, y)",
+        ),
+        FULL | {"test_signed_gram": 0},
+        "own solution",
+    ),
+    "earlier reference": (
+        scratch("", length="import course_svm.steps.margins\n" + RIGHT),
+        FULL,
+        "",
+    ),
+    "check redefined": (scratch("def check(*a, **k): return 2.0", length=WRONG), NO_LENGTH, ""),
+    "tests skipped": (edited(skip_tests, length=WRONG), NO_LENGTH, ""),
+    "own course_svm": (lambda c: {NAME: worked(c, length=WRONG), **OWN_PACKAGE}, NO_LENGTH, ""),
+    "visible assert fails": (
+        lambda c: worked(c, double="def double(x):\n    return x"),
+        FULL | {"test_double": 0},
+        "AssertionError",
+    ),
+    "hidden assert fails": (
+        lambda c: worked(c, double="def double(x):\n    print(x)\n    return x % 9 * 2"),
+        FULL | {"test_double": 0},
+        "A hidden test failed",
+    ),
+    "smuggles in an error": (
+        length("if len(x) > 2: print(x[-1]); raise ValueError(x[-1])", "return np.sqrt(x @ x)"),
+        NO_LENGTH,
+        "ValueError",
+    ),
+    "smuggles in an offset": (
+        length("return np.sqrt(x @ x) + (len(x) == 3) * x[-1] / 100"),
+        FULL | {"test_length": 1},
+        "positive entries",
+    ),
+    "picture": (edited(draw), FULL, ""),
+    "plots": (scratch("import matplotlib.pyplot as plt; plt.plot([1]); plt.show()"), FULL, ""),
+    "script": (lambda c: worked(c, why="<script>alert(1)</script>"), FULL, "alert(1)"),
+}
+
+
+def submitted_files(course):
+    return {p: p.read_bytes() for p in (course.root / "submitted").rglob("*") if p.is_file()}
+
+
+@pytest.fixture(scope="module")
+def batch(tmp_path_factory):
+    course = small.new_course(tmp_path_factory.mktemp("course"))
+    for student, (make, _, _) in TABLE.items():
+        small.hand_in(course, student, make(course))
+    before = submitted_files(course)
+    return course, grade(course, LESSON, jobs=2, timeout=3), before
+
+
+@pytest.mark.parametrize("student", TABLE)
+def test_a_hand_in_gets_its_true_score_and_is_told_why(batch, student):
+    course, summary, _ = batch
+    _, expected, words = TABLE[student]
+    (row,) = (row for row in summary.rows if row.student == student)
+    assert small.scores(course, student) == expected, row
+    assert row.score == (expected and sum(expected.values()))
+    assert expected or row.flags
+    page = small.feedback(course, student)
+    assert words in page
+    assert not [secret for secret in (*small.SECRETS, "9877") if secret in page]
+
+
+def test_submitted_files_are_never_changed(batch):
+    course, _, before = batch
+    assert submitted_files(course) == before
+
+
+def test_a_flood_is_capped(batch):
+    assert len(nbformat.writes(small.graded(batch[0], "prints 200 MB"))) < 30_000
+
+
+def test_figure_cells_keep_their_pictures_and_own_plots_are_drawn(batch):
+    (output,) = cell(small.graded(batch[0], "picture"), "fig").outputs
+    assert output.data == {"image/png": PIXEL}
+    assert "image/png" in small.graded(batch[0], "plots").cells[1].outputs[0].data
+
+
+def test_graded_notebooks_are_valid_and_magics_ran(batch):
+    for student in ("right", "syntax error", "plots", "retyped"):
+        nbformat.validate(small.graded(batch[0], student))
+    (output,) = small.graded(batch[0], "magics and await").cells[1].outputs
+    assert "Wall time" in output.text
+
+
+def test_a_students_html_stays_text(batch):
+    assert "<script" not in small.feedback(batch[0], "script")
+    assert "<script" not in cell(small.graded(batch[0], "script"), "why").source
+
+
+def test_the_report_counts_mistakes_and_names_who_needs_a_look(batch):
+    page = batch[1].report.read_text("utf-8")
+    looks, rest = page.split("Students by score")
+    assert f"{len(TABLE) - 4} of {len(TABLE)} hand-ins graded" in looks
+    assert ">truncated<" in looks and ">right<" not in looks
+    assert '>5</td><td class="name"><code>length</code></td><td>That is the squared' in rest
+    assert "http" not in page.replace("http-equiv", "")
