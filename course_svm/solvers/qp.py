@@ -45,7 +45,8 @@ class _Program(NamedTuple):
 
     def rescaled(self, unit: float) -> "_Program":
         """The same problem for x / unit, with a gradient of size about 1."""
-        cost = 2.0 ** np.round(np.log2(max(abs(self.q).max(), abs(self.P).max() * self.small) or 1))
+        slope = max(abs(self.q).max(), abs(self.P).max() * self.small * 1000)
+        cost = 2.0 ** np.round(np.log2(slope or 1))
         lengths = {
             name: getattr(self, name) / unit for name in ("h", "b", "lower", "upper", "small")
         }
@@ -296,7 +297,7 @@ def _require_optimum(p: _Program) -> None:
     if not _is_feasible(p.G, p.h, p.A, p.b, p.lower, p.upper):
         raise NoOptimumError("no point meets all the constraints")
     below, above = np.isfinite(p.lower), np.isfinite(p.upper)
-    if np.all(below & above):
+    if np.all(below & above) or not p.q.any():
         return
     # There is a floor exactly when some multipliers, with some Px, zero the gradient.
     values, vectors = np.linalg.eigh(p.P)
@@ -315,4 +316,7 @@ def _is_feasible(G: Array, h: Array, A: Array, b: Array, lower: Array, upper: Ar
 
     if not len(lower):
         return bool(np.all(h >= -_GAP) and np.all(abs(b) <= _GAP))
-    return linprog(np.zeros(len(lower)), G, h, A, b, np.c_[lower, upper]).success
+    size = abs(np.r_[G, A]).max(axis=0, initial=0)
+    size[size == 0] = 1
+    bounds = np.c_[lower * size, upper * size]
+    return linprog(np.zeros(len(size)), G / size, h, A / size, b, bounds).success
