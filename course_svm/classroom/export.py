@@ -56,7 +56,7 @@ def export_csv(course: Course, lesson: str | None = None) -> tuple[Path, list[st
     with course.gradebook() as gradebook:
         for assignment in _assignments(gradebook, lesson):
             results = _results(course, gradebook, assignment)
-            remarks += _remarks(assignment.name, results)
+            remarks += _remarks(course, assignment.name, results)
             for result in results:
                 student, time = result.student, result.submission and result.submission.timestamp
                 who = (student.id, student.last_name, student.first_name, student.email)
@@ -80,7 +80,7 @@ def export_into(course: Course, lesson: str, path: Path, column: str) -> tuple[P
         results = [r for r in _results(course, gradebook, assignment) if r.note != ABSENT]
         people = [_person(course, lesson, result.student) for result in results]
         scores = {r.student.id: r.scores()[-1] for r in results if r.submission}
-        remarks, most = _remarks(lesson, results), assignment.max_score
+        remarks, most = _remarks(course, lesson, results), assignment.max_score
     if not scores:
         raise CourseError(f"Nobody is graded in {lesson} yet. Run `course-svm grade {lesson}`.")
 
@@ -157,14 +157,27 @@ def _person(course: Course, lesson: str, student: Student) -> Person:
     return Person(student.id, name, student.email or "", student.lms_user_id or "", receipt)
 
 
-def _remarks(lesson: str, results: list[Result]) -> list[str]:
+def _remarks(course: Course, lesson: str, results: list[Result]) -> list[str]:
     ungraded, unmarked = (
         [r.student.id for r in results if r.note == n] for n in (UNGRADED, UNMARKED)
     )
+    stale = [
+        r.student.id for r in results if r.submission and _is_stale(course, r.student.id, lesson)
+    ]
     return [
+        *_listed(f"{lesson}: files changed since grading, so grade it again", stale, 10),
         *_listed(f"{lesson}: handed in but not graded, so left blank", ungraded),
         *_listed(f"{lesson}: written answers not marked yet, counted as 0", unmarked, 10),
     ]
+
+
+def _is_stale(course: Course, student: str, lesson: str) -> bool:
+    """Every run of `grade` rewrites the feedback, so a file newer than that was not graded."""
+    handed_in, graded = (
+        max((path.lstat().st_mtime for path in folder.glob("*")), default=0.0)
+        for folder in (course.submitted(student, lesson), course.feedback(student, lesson))
+    )
+    return 0 < graded < handed_in
 
 
 def _listed(what: str, names: list[str], most: int | None = None) -> list[str]:

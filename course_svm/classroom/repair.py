@@ -4,6 +4,7 @@ The result has the instructor's cells in the instructor's order, each answer cel
 attempt at it. A cell that the student added stands before the cell that followed it in the hand-in.
 """
 
+from collections import defaultdict
 from copy import deepcopy
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -47,6 +48,7 @@ class _Repair:
         self.cells, self.given = cells, given
         self.notes: list[str] = []
         self.flags: list[str] = []
+        self.listed: dict[str, list[str]] = defaultdict(list)  # repairs made to several cells
         self.origin = _origins(cells, given)
         self.functions = {
             place: name for place, cell in enumerate(given) if (name := _function_asked(cell))
@@ -68,12 +70,11 @@ class _Repair:
         before: dict[int, list[NotebookNode]] = {}
         waiting: list[NotebookNode] = []
         for i, origin in enumerate(self.origin):
-            place = next((p for p, found in self.answers.items() if i in found), None)
-            if place is None:
+            answered = [p for p, found in self.answers.items() if i in found]
+            if not answered:
                 waiting += self._own(i)
-                place = origin
-            if place is not None:
-                before.setdefault(place, []).extend(waiting)
+            if (anchor := answered[0] if answered else origin) is not None:
+                before.setdefault(anchor, []).extend(waiting)
                 waiting = []
         places = range(len(self.given))
         return [cell for p in places for cell in (*before.get(p, ()), self._fill(p))] + waiting
@@ -104,7 +105,7 @@ class _Repair:
         if len(attempts) > 1 or len(copies) > 1:
             self.notes.append(f"{name} is there more than once; the last attempt that runs counts.")
         elif found and found[0] not in copies:
-            self.notes.append(f"The answer {name} was found by the name of its function.")
+            self.listed["Answers were found by their function's name"].append(name)
         if found and self.cells[found[0]].cell_type != "code":
             self.notes.append(f"The answer {name} was in a text cell, and was run as code.")
         if not found and not copies:
@@ -147,23 +148,21 @@ class _Repair:
         return found
 
     def _note_the_rest(self) -> None:
-        """One note for each kind of damage to the instructor's own code cells."""
-        damage: dict[str, list[str]] = {"Put back": [], "Removed the copy of": [], "Restored": []}
         for place, cell in enumerate(self.given):
             if cell.cell_type == "code" and grade_id(cell) and not is_answer(cell):
                 copies = self._copies(place)
                 if not copies:
-                    damage["Put back"].append(grade_id(cell))
+                    self.listed["Deleted cells were put back"].append(grade_id(cell))
                 elif len(copies) > 1:
-                    damage["Removed the copy of"].append(grade_id(cell))
+                    self.listed["Copies of given cells were removed"].append(grade_id(cell))
                 elif self.cells[copies[0]].source.strip() != cell.source.strip():
-                    damage["Restored"].append(grade_id(cell))
-        self.notes += [f"{verb} {_cells(names)}." for verb, names in damage.items() if names]
+                    self.listed["Edited cells were restored"].append(grade_id(cell))
+        self.notes += [f"{repair}: {_some(names)}." for repair, names in self.listed.items()]
         order = list(dict.fromkeys(origin for origin in self.origin if origin is not None))
         if order != sorted(order):
             self.notes.append("The cells were put back in the lesson's order.")
         if not any(map(grade_id, self.cells)):
-            self.notes.append("The cells had lost their grading metadata, which was restored.")
+            self.notes.insert(0, "The cells had lost their grading metadata, which was restored.")
 
     def _source(self, i: int) -> str:
         """A code cell's source, less its definitions of answers that count from another cell."""
@@ -259,5 +258,5 @@ def _is_prose(cell: NotebookNode) -> bool:
     return bool(cell.source.strip()) and not parsed and not definitions.functions(cell.source)
 
 
-def _cells(names: list[str]) -> str:
-    return f"the cell{'s' * (len(names) > 1)} {', '.join(names)}"
+def _some(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..classroom.course import Course
 from ..classroom.errors import CourseError
+from .grade import print_summary, show_progress
 
 LESSON_HELP = "a lesson, as 03_dual, 03 or 3"
 
@@ -126,12 +127,15 @@ def _export(args: argparse.Namespace) -> None:
     print(*remarks, f"Wrote {path}", sep="\n")
 
 
-def _demo(args: argparse.Namespace) -> int | None:
+def _demo(args: argparse.Namespace) -> None:
     """Make a course and a generated class with right, mistaken and damaged notebooks of lesson 3,
     and grade it."""
     print(f"Making a course with a generated class in {args.folder} ...", flush=True)
-    from ..classroom.demo import make_demo
+    from ..classroom.demo import LESSON, make_demo
+    from ..classroom.grading.batch import grade
 
     course, students = make_demo(args.folder)
-    print(*(f"  {student}  {did}" for student, did in students.items()), sep="\n")
-    return None
+    summary = grade(course, LESSON, progress=show_progress)
+    for row in summary.rows:
+        row.notes = row.notes or [f"({students.get(row.student, 'added by you')})"]
+    print_summary(summary)

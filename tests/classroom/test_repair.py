@@ -90,7 +90,7 @@ def test_a_retyped_answer_brings_its_helpers(toy_blank):
     insert_after(notebook, "summary", new_code_cell("TWO = 2"), answer)
     hand_in = repaired(notebook, toy_blank)
     assert run(hand_in.notebook)["double"](4) == 8
-    assert hand_in.notes == ["The answer double was found by the name of its function."]
+    assert hand_in.notes == ["Answers were found by their function's name: double."]
 
 
 def test_stripped_metadata_is_restored(toy_worked, toy_blank):
@@ -146,7 +146,7 @@ def test_tampering_with_given_cells_is_undone_but_additions_stay(toy_worked, toy
     assert (names["X"], names["TOL"], names["math"].floor(1.5)) == (3, 5, 1)
     assert names["check"] is not print
     assert cell(hand_in.notebook, "test_double") == cell(toy_blank, "test_double")
-    assert hand_in.notes == ["Restored the cells setup, test_double."]
+    assert hand_in.notes == ["Edited cells were restored: setup, test_double."]
 
 
 def test_an_own_cell_keeps_its_place_and_cannot_pose_as_a_test(toy_worked, toy_blank):
