@@ -8,13 +8,17 @@ import ast
 import importlib
 from pathlib import Path
 
+_HERE = Path(__file__).parent
 _HOMES = {
     alias.name: "." + (node.module or "")
-    for node in ast.parse(Path(__file__).with_suffix(".pyi").read_text("utf-8")).body
+    for node in ast.parse((_HERE / "__init__.pyi").read_text("utf-8")).body
     if isinstance(node, ast.ImportFrom)
     for alias in node.names
 }
-__all__ = sorted(_HOMES)
+_PATHS = {home: _HERE.joinpath(*home.split(".")) for home in _HOMES.values()}
+# A kit lacks some of the modules.
+_HELD = {home for home, path in _PATHS.items() if path.is_dir() or path.with_suffix(".py").exists()}
+__all__ = sorted(name for name, home in _HOMES.items() if home in _HELD)
 
 
 def __getattr__(name: str) -> object:

@@ -1,10 +1,11 @@
 import os
 from pathlib import Path
 
+import matplotlib
 import pytest
 from hypothesis import settings
 
-os.environ["MPLBACKEND"] = "Agg"
+matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -15,3 +16,11 @@ def data_folder():
     if not os.environ.get("COURSE_SVM_DATA"):
         pytest.skip("set COURSE_SVM_DATA to the folder of data sets listed in docs/contributing.md")
     return Path(os.environ["COURSE_SVM_DATA"])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep a file's tests, or one lesson's among them, in one worker: they share slow fixtures."""
+    for item in items:
+        lesson = getattr(item, "callspec", None) and item.callspec.params.get("lesson")
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.stem}-{lesson or 'all'}"))

@@ -41,7 +41,7 @@ def _declared_in(path: Path, source: bytes) -> dict[str, Exercise]:
 def find(name: str, folder: Path | None = None) -> tuple[str, Exercise]:
     """The lesson and the exercise called `name`. A `folder` named like a lesson goes first."""
     places: list[tuple[str, Path | None]] = [(lesson, None) for lesson in LESSONS]
-    if folder is not None and re.match(r"\d+\w*_", folder.name):
+    if folder is not None and re.match(r"\d+[a-z]?_", folder.name):
         places.insert(0, (folder.name, folder))
     known: list[str] = []
     for lesson, own in places:

@@ -16,9 +16,9 @@ def check(name: str, answer: Any, *, hidden: bool = False) -> Report:
     With `hidden=True` it is judged on the cases that decide the grade, drawn from the seed in the
     environment variable COURSE_SVM_SEED, or 0.
 
-    >>> report = check("gram_matrix", lambda X, Z=None: X @ (X if Z is None else Z).T)
-    >>> report.passed, report.mistake
-    (True, None)
+    >>> report = check("gram_matrix", print)
+    >>> report.passed, report.points, report.mistake
+    (False, 0.0, 'Your function returned None. Is a `return` missing?')
     """
     return _check(name, answer, hidden, trace_back=True)
 

@@ -1,0 +1,43 @@
+# Each target makes or refreshes the environment that it needs, in .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: lab demo test lint bench notebooks
+
+lab: $(VENV)/.course
+	"$(BIN)/course-svm" lab -- $(ARGS)
+
+demo: $(VENV)/.course
+	"$(BIN)/course-svm" demo
+
+test: $(VENV)/.dev
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m pytest -n auto --dist loadgroup $(ARGS)
+
+lint: $(VENV)/.dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-cache
+
+bench: $(VENV)/.course
+	"$(BIN)/python" benchmarks/estimators.py $(ARGS)
+
+# The students' notebooks, from solutions/.
+notebooks: $(VENV)/.course
+	"$(BIN)/nbgrader" generate_assignment "*" --no-db --force --log-level=WARN \
+		--CourseDirectory.source_directory=solutions --CourseDirectory.release_directory=notebooks
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('course_svm needs Python 3.11 or later: try make PYTHON=python3.11')"
+	$(PYTHON) -m venv "$(VENV)"
+
+$(VENV)/.course: $(VENV)/pyvenv.cfg pyproject.toml constraints.txt
+	@echo "Installing the course. The first time, this takes a minute or two."
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e .
+	touch "$@"
+
+$(VENV)/.dev: $(VENV)/.course
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	touch "$@"

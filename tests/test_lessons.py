@@ -1,0 +1,129 @@
+"""Every lesson's notebook: how it is built, and what unmodified nbgrader makes of it."""
+
+import ast
+import re
+import shutil
+
+import nbformat
+import pytest
+from nbgrader.api import Gradebook
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.validator import Validator
+from traitlets.config import Config
+
+import course_svm
+from course_svm.checking.catalog import exercises_of
+from course_svm.checking.lessons import LESSONS, earlier_modules
+from course_svm.classroom.material import NOTEBOOKS, SOLUTIONS, checked_exercise
+from tests.lessons import every_lesson, is_figure, notebook
+
+
+def marks(cell):
+    return cell.metadata.get("nbgrader", {})
+
+
+def outputs(cells):
+    return [output for cell in cells for output in cell.get("outputs", [])]
+
+
+@every_lesson
+def test_each_exercise_has_a_task_hints_an_answer_and_a_check_worth_its_points(lesson):
+    cells, exercises = notebook(lesson).cells, exercises_of(lesson)
+    checks = {name: i for i, cell in enumerate(cells) if (name := checked_exercise(cell))}
+    assert list(checks) == list(exercises)
+    for name, i in checks.items():
+        task, answer, check = cells[i - 2 : i + 1]
+        assert f"`{name}` ({exercises[name].points:g} point" in task.source
+        assert task.source.count("<summary>") >= 2, name
+        assert marks(answer)["grade_id"] == name
+        assert marks(check)["grade_id"] == f"test_{name}"
+        assert marks(check)["points"] == exercises[name].points
+        assert f'check("{name}", {name}, hidden=True)' in check.source
+
+
+@every_lesson
+def test_a_lesson_has_its_parts_and_hides_its_rubric(lesson):
+    cells, blank = notebook(lesson).cells, notebook(lesson, NOTEBOOKS).cells
+    assert all(word in cells[0].source for word in ("Goals", "You need", "minutes"))
+    assert "## Summary" in cells[-1].source
+    assert any("plots.explore(" in cell.source for cell in cells)
+    assert any("Rubric" in cell.source and marks(cell).get("points") for cell in cells)
+    assert not any(re.search("Rubric|SOLUTION|hidden=True", cell.source) for cell in blank)
+    assert not outputs(cells + blank)
+    assert all(is_figure(cell) or marks(cell) for cell in cells if cell.cell_type == "code")
+
+
+@every_lesson
+def test_a_lesson_imports_only_what_its_kit_holds(lesson):
+    held = {"check", "solved", "plots", "datasets"}
+    steps = [f"course_svm.steps.{module}" for module in earlier_modules(lesson)]
+    code = "\n".join(cell.source for cell in notebook(lesson).cells if cell.cell_type == "code")
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("course_svm"):
+            assert node.module == "course_svm"
+            for name in {alias.name for alias in node.names} - held:
+                assert getattr(course_svm, name).__module__ in steps
+
+
+def test_the_index_links_every_lesson_and_exercises_have_unique_names():
+    index = "\n".join(cell.source for cell in nbformat.read(NOTEBOOKS / "index.ipynb", 4).cells)
+    assert re.findall(r"\((\w+)/\1\.ipynb\)", index)[: len(LESSONS)] == list(LESSONS)
+    names = [name for lesson in LESSONS for name in exercises_of(lesson)]
+    assert len(names) == len(set(names))
+
+
+@pytest.fixture
+def stock(lesson, tmp_path, monkeypatch):
+    """A plain nbgrader course holding the lesson, released."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SOLUTIONS / lesson, tmp_path / "source" / lesson)
+    course = CourseDirectory(root=str(tmp_path), assignment_id=lesson)
+    GenerateAssignment(coursedir=course).start()
+    return course
+
+
+@every_lesson
+def test_stock_nbgrader_gives_the_solution_all_and_the_blank_nothing(lesson, stock, tmp_path):
+    assert notebook(lesson, tmp_path / "release").cells == notebook(lesson, NOTEBOOKS).cells
+    shutil.copytree(SOLUTIONS / lesson, tmp_path / "submitted/right" / lesson)
+    shutil.copytree(NOTEBOOKS / lesson, tmp_path / "submitted/blank" / lesson)
+    # The longer limit is for a busy machine.
+    Autograde(coursedir=stock, config=Config({"Execute": {"timeout": 300}})).start()
+    GenerateFeedback(coursedir=stock).start()
+
+    total = sum(exercise.points for exercise in exercises_of(lesson).values())
+    with Gradebook(stock.db_url) as gradebook:
+        assert gradebook.find_submission(lesson, "right").code_score == total
+        assert gradebook.find_submission(lesson, "blank").code_score == 0
+    right, blank = (notebook(lesson, tmp_path / "autograded" / s).cells for s in ("right", "blank"))
+    for output in outputs(right + blank):
+        assert output.output_type != "error" and output.get("name") != "stderr", output
+    assert not any("to see this" in output.get("text", "") for output in outputs(right))
+    assert any("to see this" in output.get("text", "") for output in outputs(blank))
+    pictures = sum("image/png" in output.get("data", {}) for output in outputs(right))
+    assert pictures >= (4 if lesson < "05" else 3)
+    for widget in notebook(lesson, tmp_path / "autograded/right").metadata.widgets.values():
+        shown = [out for w in widget["state"].values() for out in w["state"].get("outputs", [])]
+        assert shown and all(out["output_type"] != "error" for out in shown), shown
+    feedback = (tmp_path / "feedback/blank" / lesson / f"{lesson}.html").read_text("utf-8")
+    assert "not attempted yet" in feedback
+
+
+@pytest.mark.parametrize("lesson", ["03_dual"])
+def test_stock_nbgrader_validates_and_gives_partial_credit(lesson, stock, tmp_path):
+    worked = notebook(lesson, tmp_path / "release")
+    for cell, solution in zip(worked.cells, notebook(lesson).cells):
+        if marks(cell).get("solution"):
+            cell.source = solution.source.replace("np.median", "np.mean")
+    path = tmp_path / "submitted/partly" / lesson / f"{lesson}.ipynb"
+    path.parent.mkdir(parents=True)
+    nbformat.write(worked, path)
+
+    failed = Validator().validate(str(path))["failed"]
+    assert [cell["source"] for cell in failed] == ['check("offset_median", offset_median)']
+    Autograde(coursedir=stock).start()
+    with Gradebook(stock.db_url) as gradebook:
+        submission = gradebook.find_submission(lesson, "partly")
+        # The mean is right on one of three kinds of case, the exact optimum.
+        assert submission.code_score == pytest.approx(submission.max_code_score - 2)
