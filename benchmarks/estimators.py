@@ -1,0 +1,208 @@
+"""Time the estimators against scikit-learn's, and print Markdown tables.
+
+Times are median CPU seconds on one thread, from runs that alternate between the two models. A pair
+of figures is always ours / theirs. Memory is the rise in a fresh process's peak resident size.
+"""
+
+import argparse
+import multiprocessing
+import platform
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+import scipy
+import sklearn
+from estimator_tasks import FILES, Array, Task, Tasks, bundled, from_folder, generated
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC, LinearSVC
+from threadpoolctl import threadpool_limits
+
+from course_svm import KernelRidgeRegressor, KernelSVC, LinearSVM
+
+Row = dict[str, str]
+
+
+def kernel_table(tasks: Tasks) -> Iterator[Row]:
+    """KernelSVC against SVC: RBF kernel, tol 1e-3, cache 200 MB"""
+    ratios = []
+    for task in [*tasks.binary, tasks.multiclass]:
+        models = [svm(C=task.C, gamma=task.gamma) for svm in (KernelSVC, SVC)]
+        row, ratio = _compare(models, task, "Dual objective", _dual_objective)
+        ratios.append(ratio)
+        yield row
+    mean = np.exp(np.log(ratios[:-1]).mean())
+    yield {"Data": "geometric mean, two-class sets", "Fit ratio": f"{mean:.2f}"}
+
+
+def large_c_table(tasks: Tasks) -> Iterator[Row]:
+    """KernelSVC against SVC at C = 1000"""
+    for task in tasks.binary:
+        models = [svm(C=1000, gamma=task.gamma) for svm in (KernelSVC, SVC)]
+        yield _compare(models, task, "Dual objective", _dual_objective, fit_only=True)[0]
+
+
+def linear_table(tasks: Tasks) -> Iterator[Row]:
+    """LinearSVM against LinearSVC with the hinge loss: C = 1, no intercept, default tolerances"""
+    for task in tasks.binary:
+        peer = LinearSVC(loss="hinge", fit_intercept=False, random_state=0)
+        yield _compare([LinearSVM(fit_intercept=False), peer], task, "Primal objective", _hinge)[0]
+
+
+def ridge_table(tasks: Tasks) -> Iterator[Row]:
+    """KernelRidgeRegressor against KernelRidge: RBF kernel"""
+    for task in tasks.regression:
+        lam, gamma = 1 / task.C, task.gamma
+        models = [
+            KernelRidgeRegressor(lam, gamma=gamma),
+            KernelRidge(lam, kernel="rbf", gamma=gamma),
+        ]
+        yield _compare(models, task, "Dual objective", lambda m, t: -m.dual_coef_ @ t.y)[0]
+
+
+def memory_table(tasks: Tasks) -> Iterator[Row]:
+    """KernelSVC on 100,000 generated rows: fit, then predict 25,000 more"""
+    task = generated(100_000)
+    for cache in (200, 50):
+        model = KernelSVC(C=task.C, gamma=task.gamma, cache_size=cache)
+        model, peak, seconds, score = _in_fresh_process(model, task)
+        yield {
+            "Data": task.label,
+            "Data, MB": f"{task.X.nbytes / 2**20:.0f}",
+            "cache_size, MB": str(cache),
+            "Peak, MB": f"{peak:.0f}",
+            "Time, s": f"{seconds:.1f}",
+            "Support vectors": f"{len(model.support_):,}",
+            "Relative gap": f"{model.duality_gap_ / model.objective_:.0e}",
+            "Test score": f"{score:.4f}",
+        }
+
+
+TABLES = {
+    "kernel": kernel_table,
+    "large-c": large_c_table,
+    "linear": linear_table,
+    "ridge": ridge_table,
+    "memory": memory_table,
+}
+
+
+def _compare(
+    models: list[Any],
+    task: Task,
+    objective_name: str,
+    objective: Callable[[Any, Task], float],
+    fit_only: bool = False,
+) -> tuple[Row, float]:
+    """A table's row for our model and its peer, and the ratio of their times to fit."""
+    fit = _race(models, lambda model: model.fit(task.X, task.y))
+    row = {"Data": task.label, "Fit, s": _pair(fit, ".3g"), "Fit ratio": f"{fit[0] / fit[1]:.2f}"}
+    row[objective_name] = _pair((objective(model, task) for model in models), ".8g")
+    if fit_only:
+        scores = [model.score(task.X_test, task.y_test) for model in models]
+    else:
+        predict = _race(models, lambda model: model.predict(task.X_test))
+        row["Predict ratio"] = f"{predict[0] / predict[1]:.2f}"
+        _, peaks, _, scores = zip(*(_in_fresh_process(sklearn.clone(m), task) for m in models))
+        row["Peak, MB"] = _pair(peaks, ".0f")
+    return row | {"Test score": _pair(scores, ".4f")}, fit[0] / fit[1]
+
+
+def _race(models: list[Any], action: Callable[[Any], Any]) -> Array:
+    """Each model's median time over 3 turns, or up to 21 where that takes under 2 seconds."""
+    turns: list[list[float]] = []
+    while len(turns) < 3 or (len(turns) < 21 and np.sum(turns) < 2):
+        turns.append([])
+        for model in models:
+            start = time.process_time()
+            action(model)
+            turns[-1].append(max(time.process_time() - start, 1e-6))
+    return np.median(turns, axis=0)
+
+
+def _in_fresh_process(model: Any, task: Task) -> tuple[Any, float, float, float]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context(_START)) as pool:
+        return pool.submit(_watched, model, task).result()
+
+
+_START = "forkserver" if sys.platform == "linux" else "spawn"
+
+
+def _watched(model: Any, task: Task) -> tuple[Any, float, float, float]:
+    """Fit and score. Returns the model, the peak rise in MB, the CPU seconds and the score."""
+    _settle()
+    process, finished = psutil.Process(), threading.Event()
+    sizes = [process.memory_info().rss]
+
+    def watch() -> None:
+        while not finished.wait(0.002):
+            sizes.append(process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    start = time.thread_time()
+    score = model.fit(task.X, task.y).score(task.X_test, task.y_test)
+    finished.set()
+    return model, (max(sizes) - sizes[0]) / 2**20, time.thread_time() - start, score
+
+
+def _dual_objective(model: Any, task: Task) -> float:
+    """Σα − ½‖θ‖², summed over the pairs of classes, from the fitted attributes alone."""
+    ends, total = np.cumsum(model.n_support_), 0.0
+    rows = np.split(np.arange(ends[-1]), ends[:-1])
+    for s, t in zip(*np.triu_indices(len(ends), k=1)):
+        beta = np.r_[model.dual_coef_[t - 1, rows[s]], model.dual_coef_[s, rows[t]]]
+        points = model.support_vectors_[np.r_[rows[s], rows[t]]][beta != 0]
+        beta = beta[beta != 0]
+        total += np.abs(beta).sum() - beta @ rbf_kernel(points, gamma=task.gamma) @ beta / 2
+    return total
+
+
+def _hinge(model: Any, task: Task) -> float:
+    theta, y = model.coef_[0], np.where(task.y == model.classes_[1], 1, -1)
+    return theta @ theta / 2 + np.maximum(0, 1 - y * (task.X @ theta)).sum()
+
+
+def _pair(values: Iterable[float], style: str) -> str:
+    return " / ".join(format(value, style) for value in values)
+
+
+def _settle() -> None:
+    """One thread. LIBLINEAR's complaints are dropped: its objective is in the table."""
+    threadpool_limits(1)
+    warnings.filterwarnings("ignore", "Liblinear failed to converge", ConvergenceWarning)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help=f"holds {', '.join(FILES)}")
+    parser.add_argument("--table", choices=TABLES, action="append", help="default: all of them")
+    arguments = parser.parse_args()
+    missing = [name for name in FILES if arguments.data and not (arguments.data / name).is_file()]
+    if missing:
+        parser.error(f"{arguments.data} lacks {', '.join(missing)}")
+    tasks = from_folder(arguments.data) if arguments.data else bundled()
+    _settle()
+    versions = ", ".join(f"{m.__name__} {m.__version__}" for m in (np, scipy, sklearn))
+    print(f"Python {platform.python_version()}, {versions}, on {platform.machine()}.")
+    print("Median CPU time on one thread. Pairs and ratios are ours / scikit-learn's.")
+    for name in arguments.table or TABLES:
+        print(f"\n### {TABLES[name].__doc__}\n")
+        columns: list[str] = []
+        for row in TABLES[name](tasks):
+            if not columns:
+                columns = list(row)
+                print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
+            print("| " + " | ".join(row.get(column, "") for column in columns) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

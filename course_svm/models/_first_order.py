@@ -1,0 +1,139 @@
+"""First-order methods for the linear SVM, with weights, an unpenalised offset and a duality gap.
+
+A method is a generator that makes one pass over the data and yields θ with an estimate of α. It is
+sent back the best offset for that θ. `signed` has the rows yᵢxᵢ.
+"""
+
+from collections.abc import Callable, Generator
+from itertools import count
+
+import numpy as np
+from numpy.random import RandomState
+from scipy.linalg.blas import daxpy, ddot
+
+from ..solvers.blocks import Array
+from ..solvers.certificate import Solution
+from ..solvers.smo import Progress
+from ..steps.subgradient import adagrad_update
+
+Passes = Generator[tuple[Array, Array], float, None]
+
+
+def solve(
+    method: str,
+    X: Array,
+    y: Array,
+    C: Array,
+    offset: bool,
+    tol: float,
+    max_passes: int,
+    random: RandomState,
+    progress: Progress | None = None,
+) -> tuple[Array, Solution]:
+    """The best θ met before the relative gap fell to `tol`, and the best dual point beside it."""
+    signed = y[:, None] * X
+    passes = METHODS[method](signed, y, C, offset, random)
+    theta, alpha = next(passes)
+    best, primal, best_alpha, dual = (theta, 0.0), np.inf, alpha, 0.0
+    for done in count():
+        shortfall = 1 - signed @ theta
+        theta0 = _best_offset(y * shortfall, y, C) if offset else 0.0
+        objective = theta @ theta / 2 + C @ np.maximum(0, shortfall - y * theta0)
+        if objective < primal:
+            best, primal = (theta.copy(), theta0), objective
+        alpha = _balanced(alpha, y) if offset else alpha.copy()
+        bound = alpha.sum() - np.sum((alpha @ signed) ** 2) / 2
+        if bound > dual:
+            best_alpha, dual = alpha, bound
+        if progress:
+            progress(done, dual, 1 - dual / primal)
+        if primal - dual <= tol * primal or done >= max_passes:
+            break
+        theta, alpha = passes.send(theta0)
+    norm = float(np.linalg.norm(best[0]))
+    return best[0], Solution(best_alpha * y, best[1], norm, primal, primal - dual, 0.0, done)
+
+
+def subgradient(signed: Array, y: Array, C: Array, offset: bool, random: RandomState) -> Passes:
+    """Stochastic subgradient steps of η = 1/t. Then t·θ is a running sum, so nothing is shrunk."""
+    n, d = signed.shape
+    rows, pulls = list(signed), (n * C).tolist()
+    total, t, short, window = np.zeros(d), 0, np.zeros(n), 1
+    for done in count(1):
+        theta0 = yield total / max(t, 1), C * short / window
+        short, window = _restarted(short, window, done)
+        targets = (1 - y * theta0).tolist()
+        for i in random.permutation(n).tolist():
+            if ddot(rows[i], total) < targets[i] * max(t, 1):
+                daxpy(rows[i], total, d, pulls[i])
+                short[i] += 1
+            t += 1
+
+
+def adagrad(signed: Array, y: Array, C: Array, offset: bool, random: RandomState) -> Passes:
+    """Diagonal Adagrad on the full subgradient, each weight in units of 1 / its feature's size."""
+    n, d = signed.shape
+    size = np.sqrt(np.mean(signed**2, axis=0) + 1 / C.sum())
+    theta, G, short, window = np.zeros(d), np.zeros(d), np.zeros(n), 1
+    for done in count(1):
+        theta0 = yield theta, C * short / window
+        short, window = _restarted(short, window, done)
+        excess = signed @ theta + y * theta0 - 1
+        share = (excess < 0).astype(float)
+        if offset:  # The best offset sits on kinks. Their share is what makes its slope zero.
+            kink = np.abs(excess) <= 1e-12
+            share[kink] = 0.0
+            surplus = (C * share) @ y
+            kink &= y * surplus < 0
+            if kink.any():
+                share[kink] = min(1.0, abs(surplus) / C[kink].sum())
+        short += share
+        g = theta - (C * share) @ signed
+        scaled, G = adagrad_update(theta * size, G, g / size, eta=1, eps=1e-12)
+        theta = scaled / size
+
+
+def coordinate(signed: Array, y: Array, C: Array, offset: bool, random: RandomState) -> Passes:
+    """Dual coordinate descent. Σαy = 0 is kept by an augmented Lagrangian.
+
+    That is a constant feature whose weight is penalised for leaving its last value, not zero.
+    """
+    n, d = signed.shape
+    constant = (np.sqrt(np.mean(signed**2)) or 1.0) if offset else 0.0
+    extended = np.column_stack([signed, constant * y])
+    rows, curvature, limit = list(extended), np.sum(extended**2, axis=1).tolist(), C.tolist()
+    weights, alpha = np.zeros(d + 1), [0.0] * n
+    while True:
+        yield weights[:d], np.array(alpha)
+        weights[d] += constant * (y @ alpha)
+        for i in random.permutation(n).tolist():
+            slope = 1 - ddot(rows[i], weights)
+            new = alpha[i] + slope / curvature[i] if curvature[i] else limit[i]
+            new = min(max(new, 0.0), limit[i])
+            if new != alpha[i]:
+                daxpy(rows[i], weights, d + 1, new - alpha[i])
+                alpha[i] = new
+
+
+METHODS: dict[str, Callable[..., Passes]] = {
+    method.__name__: method for method in (subgradient, adagrad, coordinate)
+}
+
+
+def _restarted(short: Array, window: int, done: int) -> tuple[Array, int]:
+    """α/C is how often a row falls short. Early passes mislead, so forget at each power of two."""
+    return (short, window + 1) if done & (done - 1) else (np.zeros(len(short)), 1)
+
+
+def _best_offset(kinks: Array, y: Array, C: Array) -> float:
+    """The θ₀ with the least hinge loss. Its slope starts at −Σ₊C and gains Cᵢ at each kink."""
+    order = np.argsort(kinks)
+    passed, needed = np.cumsum(C[order]), C[y > 0].sum()
+    ends = np.searchsorted(passed, [needed * (1 - 1e-12), needed * (1 + 1e-12)])
+    return float(kinks[order.take(ends, mode="clip")].mean())
+
+
+def _balanced(alpha: Array, y: Array) -> Array:
+    """α with its heavier class scaled down until Σαy = 0."""
+    sums = np.array([alpha[y < 0].sum(), alpha[y > 0].sum()])
+    return alpha * (sums.min() / np.where(sums > 0, sums, 1))[(y > 0).astype(int)]

@@ -1,0 +1,78 @@
+"""What every `fit` shares: checked parameters and weights, and no half-fitted state."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array
+
+from ..solvers.blocks import Array
+
+Rule = tuple[str, Callable[[Any], bool]]
+
+
+def one_of(*names: str) -> Rule:
+    """The rule for a parameter that names a choice."""
+    return f"one of {', '.join(map(repr, names))}", lambda v: isinstance(v, str) and v in names
+
+
+def either(first: Rule, second: Rule) -> Rule:
+    """The rule that is met by meeting either."""
+    return f"{first[0]}, or {second[0]}", lambda v: first[1](v) or second[1](v)
+
+
+def _number(wanted: str, holds: Callable[[Any], bool], kind: type = Real) -> Rule:
+    return wanted, lambda v: isinstance(v, kind) and holds(v)
+
+
+POSITIVE = _number("a positive finite number", lambda v: 0 < v < np.inf)
+
+_RULES: dict[str, Rule] = {
+    "C": _number("positive (inf is the hard margin)", lambda v: v > 0),
+    "lam": POSITIVE,
+    "tol": POSITIVE,
+    "cache_size": POSITIVE,
+    "kernel": either(one_of("rbf", "linear", "poly", "precomputed"), ("a callable", callable)),
+    "gamma": either(one_of("scale", "auto"), _number("a number from 0", lambda v: 0 <= v < np.inf)),
+    "degree": _number("a whole number from 0", lambda v: v >= 0, Integral),
+    "coef0": _number("a finite number", lambda v: abs(v) < np.inf),
+    "max_iter": _number("a whole number, or -1 for the default", lambda v: v >= -1, Integral),
+    "fit_intercept": ("True or False", lambda v: isinstance(v, bool | np.bool_)),
+    "class_weight": (
+        "None, 'balanced' or a dict",
+        lambda v: v is None or isinstance(v, dict) or (isinstance(v, str) and v == "balanced"),
+    ),
+}
+
+
+@contextmanager
+def fitting(model: BaseEstimator, **rules: Rule) -> Iterator[None]:
+    """Check the parameters, and leave the model as it was if the fit fails or is interrupted."""
+    rules = _RULES | rules
+    for name, value in model.get_params(deep=False).items():
+        if name in rules and not rules[name][1](value):
+            owner = type(model).__name__
+            raise ValueError(f"{owner}'s {name} must be {rules[name][0]}, but is {value!r}")
+    before = dict(vars(model))
+    try:
+        yield
+    except BaseException:
+        model.__dict__ = before
+        raise
+
+
+def sample_weights(sample_weight: Any, n: int) -> Array:
+    """One weight for each of n samples, none negative and not all zero."""
+    if sample_weight is None:
+        return np.ones(n)
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(n, sample_weight)
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (n,):
+        raise ValueError(f"sample_weight must have shape ({n},), but has shape {weights.shape}")
+    if weights.min() < 0 or not weights.any():
+        raise ValueError("sample_weight must hold no negative weight, and not all weights zero")
+    return weights

@@ -1,0 +1,130 @@
+"""The kernel parameters of an estimator, and the samples that each kernel takes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from ..solvers import blocks
+from ..solvers.blocks import Array, Blocks
+from ..solvers.certificate import require_finite
+from ..steps.kernels import kernel_matrix
+
+
+class KernelModel(BaseEstimator):
+    """An estimator with the parameters `kernel`, `gamma`, `degree` and `coef0`."""
+
+    kernel: Any
+    gamma: Any
+    degree: int
+    coef0: float
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = self.kernel != "precomputed"
+        return tags
+
+    def _training_samples(self, X: Any) -> Any:
+        """Validate X, and settle what the kernel parameters mean for it."""
+        self._objects = callable(self.kernel) and not _is_table(X)
+        X = self._samples(X, reset=True)
+        if callable(self.kernel):
+            self._pairwise = _is_pairwise(self.kernel, X)
+        elif self.kernel == "precomputed":
+            if X.shape[0] != X.shape[1]:
+                raise ValueError(f"a precomputed kernel must be square, but has shape {X.shape}")
+        elif self.kernel != "linear":
+            self._gamma = _width(self.gamma, X)
+        return X
+
+    def _samples(self, X: Any, reset: bool = False) -> Any:
+        """X as a float64 table, or as a one-dimensional array of a callable kernel's objects."""
+        if self._objects:
+            if reset:
+                vars(self).pop("n_features_in_", None)
+                vars(self).pop("feature_names_in_", None)
+            return _object_array(X)
+        formats = False if self.kernel == "precomputed" else "csr"
+        return validate_data(self, X, reset=reset, accept_sparse=formats, dtype=float, order="C")
+
+    def _blocks(self, X: Any, Z: Any) -> Blocks:
+        """The kernel matrix of X with Z. For a precomputed kernel, X is that matrix already."""
+        if callable(self.kernel):
+            return Blocks(partial(_evaluate, self.kernel, self._pairwise), X, Z)
+        if self.kernel == "precomputed":
+            return blocks.stored(X)
+        if self.kernel == "linear":
+            return blocks.linear(X, Z)
+        if self.kernel == "poly":
+            return blocks.polynomial(X, Z, self.degree, self._gamma, self.coef0)
+        return blocks.gaussian(X, Z, self._gamma)
+
+
+def _width(gamma: str | float, X: Any) -> float:
+    """γ as a number: "auto" is 1/d, and "scale" divides that by the variance of X's entries."""
+    if not isinstance(gamma, str):
+        return float(gamma)
+    if gamma == "auto":
+        return 1 / X.shape[1]
+    X = blocks.compact(X)
+    variance = X.multiply(X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
+    return 1 / (X.shape[1] * variance) if variance > 0 else 1.0
+
+
+def _is_table(X: Any) -> bool:
+    """Whether X is rows of numbers, all of one length."""
+    if sparse.issparse(X):
+        return True
+    if isinstance(X, list | tuple) and len(X) and isinstance(X[0], str):
+        return False
+    try:
+        table = np.asarray(X)
+    except (TypeError, ValueError):
+        return False
+    return table.ndim == 2 and table.dtype.kind in "biuf"
+
+
+def _object_array(X: Any) -> Array:
+    if isinstance(X, str | bytes) or not hasattr(X, "__len__") or not len(X):
+        raise ValueError("X must be a list of samples, even when there is only one")
+    return np.fromiter(X.to_numpy() if hasattr(X, "to_numpy") else X, dtype=object, count=len(X))
+
+
+def _is_pairwise(kernel: Callable[..., Any], X: Any) -> bool:
+    """Whether the kernel takes two samples rather than two sets of them, found by trying both."""
+    # A pairwise kernel could turn 2 rows and 3 rows into a (2, 3) matrix only by design.
+    A, B = X[np.arange(2) % X.shape[0]], X[np.arange(3) % X.shape[0]]
+    failures = []
+    for pairwise in (False, True):
+        try:
+            _call(kernel, pairwise, A, B)
+        except Exception as error:
+            failures.append(error)
+        else:
+            return pairwise
+    raise ValueError(
+        "kernel must be either k(A, B), giving the matrix for two sets of samples, or k(a, b), "
+        f"giving a number for two samples. On sets: {failures[0]!r}. On samples: {failures[1]!r}"
+    ) from failures[1]
+
+
+def _evaluate(kernel: Callable[..., Any], pairwise: bool, A: Any, B: Any) -> Array:
+    if not (A.shape[0] and B.shape[0]):
+        return np.zeros((A.shape[0], B.shape[0]))
+    return require_finite(_call(kernel, pairwise, A, B))
+
+
+def _call(kernel: Callable[..., Any], pairwise: bool, A: Any, B: Any) -> Array:
+    shape = A.shape[0], B.shape[0]
+    if pairwise:
+        return kernel_matrix(kernel, *(S.toarray() if sparse.issparse(S) else S for S in (A, B)))
+    K = kernel(*(list(S) if S.dtype == object else S for S in (A, B)))
+    K = np.array(K.toarray() if sparse.issparse(K) else K, dtype=float, order="C")
+    if K.shape != shape:
+        raise ValueError(f"the kernel should give shape {shape}, but gave {K.shape}")
+    return K

@@ -1,0 +1,74 @@
+"""Kernel ridge regression."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import MultiOutputMixin, RegressorMixin
+from sklearn.utils import check_array
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
+
+from ..solvers.blocks import Array
+from ..solvers.certificate import require_finite
+from ..steps.kernel_ridge import _solve_ridged
+from ._fitting import fitting, sample_weights
+from ._kernels import KernelModel
+
+
+class KernelRidgeRegressor(MultiOutputMixin, RegressorMixin, KernelModel):
+    """Minimise ½λ‖θ‖² + ½ Σᵢ (θᵀφ(xᵢ) − yᵢ)², by solving (K + λI)α = y. There is no offset.
+
+    Parameters
+    ----------
+    lam : float, default=1.0
+        λ, which scikit-learn's KernelRidge calls `alpha`.
+    kernel, degree, gamma, coef0 : default="rbf", 3, "scale", 0.0
+        As in `KernelSVC`.
+
+    Attributes
+    ----------
+    dual_coef_ : ndarray of shape (n,) or (n, n_targets)
+        α.
+    X_fit_ : the training samples, or an empty array for a precomputed kernel.
+
+    Examples
+    --------
+    >>> KernelRidgeRegressor(lam=5, kernel="linear").fit([[1], [2]], [2, 4]).predict([[3]])
+    array([3.])
+    """
+
+    def __init__(
+        self,
+        lam: float = 1.0,
+        *,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: str | float = "scale",
+        coef0: float = 0.0,
+    ) -> None:
+        self.lam = lam
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on targets (n,) or (n, n_targets). Weights scale the squared errors."""
+        with fitting(self):
+            X = self._training_samples(X)
+            if y is None:
+                raise ValueError("fit requires y to be passed, but the target y is None")
+            y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
+            check_consistent_length(X, y)
+            root = np.sqrt(sample_weights(sample_weight, len(y)))
+            K = require_finite(self._blocks(X, X).rows())
+            if sample_weight is not None:
+                K *= root
+                K *= root[:, None]
+            self.dual_coef_ = (root * _solve_ridged(K, self.lam, (root * y.T).T).T).T
+            self.X_fit_ = np.empty((0, 0)) if self.kernel == "precomputed" else X.copy()
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """f(x) = Σᵢ αᵢ k(x, xᵢ) for each sample."""
+        check_is_fitted(self)
+        return require_finite(self._blocks(self._samples(X), self.X_fit_).dot(self.dual_coef_))

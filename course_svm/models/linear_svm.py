@@ -1,0 +1,138 @@
+"""The linear SVM."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..solvers import blocks
+from ..solvers.blocks import ALL, Array
+from ..solvers.certificate import Solution
+from ..solvers.smo import Progress
+from . import _first_order, _targets, _training
+from ._fitting import POSITIVE, either, fitting, one_of, sample_weights
+
+
+class LinearSVM(ClassifierMixin, BaseEstimator):
+    """Minimise ½‖θ‖² + C Σᵢ max(0, 1 − yᵢ(θᵀxᵢ + θ₀)), with θ₀ unpenalised.
+
+    More than two classes, and multi-label targets, are trained one versus all.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The price of slack. `inf` is the hard margin, for the exact solver.
+    fit_intercept : bool, default=True
+        Whether there is an offset θ₀.
+    solver : {"exact", "subgradient", "adagrad", "coordinate"}, default="exact"
+        The last three are the lessons' first-order methods. They take dense X only.
+    tol : float or "auto", default="auto"
+        The bound on the relative duality gap: 1e-6 for "exact", else 1e-2. A miss warns.
+    max_iter : int, default=-1
+        The most SMO steps for "exact", else the most passes over the data, where -1 allows 1,000.
+    class_weight : dict or "balanced", default=None
+        A factor on C for the examples of each class.
+    random_state : int, RandomState or None, default=None
+        The order in which "subgradient" and "coordinate" visit the rows.
+    verbose : bool, default=False
+        Print progress once a second.
+
+    Attributes
+    ----------
+    coef_, intercept_ : ndarray of shape (n_SVMs, n_features) and (n_SVMs,)
+        θ and θ₀.
+    margin_, objective_, duality_gap_ : float, or ndarray of shape (n_SVMs,)
+        1/‖θ‖, the primal objective, and primal − dual.
+    classes_, class_weight_ : ndarray of shape (n_classes,)
+    n_iter_ : int
+        The most steps or passes that any SVM took.
+
+    Examples
+    --------
+    >>> svm = LinearSVM().fit([[1], [3], [7]], ["low", "high", "high"])
+    >>> svm.coef_.round(6), svm.intercept_.round(6), svm.predict([[0], [9]]).tolist()
+    (array([[-1.]]), array([2.]), ['low', 'high'])
+    """
+
+    intercept_: Array
+    n_iter_: Any
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        fit_intercept: bool = True,
+        solver: str = "exact",
+        tol: float | str = "auto",
+        max_iter: int = -1,
+        class_weight: Any = None,
+        random_state: Any = None,
+        verbose: int = False,
+    ) -> None:
+        self.C = C
+        self.fit_intercept = fit_intercept
+        self.solver = solver
+        self.tol = tol
+        self.max_iter = max_iter
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = self.solver == "exact"
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on X (n, d), with labels (n,) or a multi-label table. Weights scale C."""
+        solvers = one_of("exact", *_first_order.METHODS)
+        with fitting(self, solver=solvers, tol=either(one_of("auto"), POSITIVE)):
+            exact, offset = self.solver == "exact", self.fit_intercept
+            if np.isinf(self.C) and not exact:
+                raise ValueError("the hard margin C=inf needs solver='exact'")
+            tol = (1e-6 if exact else 1e-2) if isinstance(self.tol, str) else self.tol
+            X = validate_data(self, X, accept_sparse=exact and "csr", dtype=float, order="C")
+            self.classes_, codes = _targets.encode(y, X.shape[0], multilabel=True)
+            self.class_weight_ = _targets.class_weights(self.class_weight, self.classes_, codes)
+            self._multilabel = codes.ndim == 2
+            weights = sample_weights(sample_weight, X.shape[0])
+            problems = _targets.problems(self.classes_, codes, self.class_weight_, weights, False)
+            X, centre = _training.centred(X, offset)
+            random = check_random_state(self.random_state)
+            thetas = {}
+
+            def train(problem: _targets.Problem, progress: Progress | None) -> Solution:
+                points = X[ALL if len(problem.rows) == X.shape[0] else problem.rows]
+                goal = problem.y, self.C * problem.weights, offset, tol
+                if exact:
+                    K = blocks.linear(points, points)
+                    solution = _training.by_smo(K, *goal, self.max_iter, progress)
+                    thetas[problem.name] = solution.beta @ points
+                    return solution
+                passes = 1000 if self.max_iter < 0 else self.max_iter
+                thetas[problem.name], solution = _first_order.solve(
+                    self.solver, points, *goal, passes, random, progress
+                )
+                return solution
+
+            problems = list(problems)
+            _, solutions = _training.train_all(problems, train, offset, tol, self.verbose)
+            _training.record(self, solutions)
+            self.coef_ = np.array([thetas.get(p.name, 0 * centre) for p in problems])
+            self.intercept_ -= self.coef_ @ centre
+            self.n_iter_ = max(1, int(self.n_iter_.max()))
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """θᵀx + θ₀: (n,) for two classes, else (n, n_classes)."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=float)
+        scores = X @ self.coef_.T + self.intercept_
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> Array:
+        """The class of each sample, or its row of a multi-label table."""
+        return _targets.decode(self.decision_function(X), self.classes_, self._multilabel)

@@ -1,0 +1,164 @@
+"""Newton's method for a linear model with a score for each class, stopped by its duality gap.
+
+Either loss is, for scores s, the maximum over distributions p of pᵀs + bonus(p), less the true
+class's score. The bonus is p's entropy for softmax, and its mass on wrong classes for ranking. So
+any table P of distributions gives a lower bound. The ranking loss has kinks, which the method of
+multipliers smooths by holding P near its last value.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import entr, logsumexp, softmax
+
+from .blocks import Array, with_constant
+from .certificate import require_finite
+from .smo import Progress
+
+# Up to this many weights the Hessian is formed and solved. Beyond, conjugate gradients apply it.
+_DIRECT = 1000
+
+
+class Fit(NamedTuple):
+    """The weights (L, d) and offsets (L,), and how good they are."""
+
+    W: Array
+    b: Array
+    primal: float
+    gap: float
+    steps: int
+
+
+def solve(
+    loss: str,
+    X: Any,
+    y: Array,
+    lam: float,
+    offset: bool,
+    tol: float,
+    max_steps: int,
+    progress: Progress | None = None,
+) -> Fit:
+    """Minimise Σᵢ loss + λ‖W‖² for class numbers y, each of which must occur."""
+    (n, d), ranking = X.shape, loss == "ranking"
+    truth = np.eye(y.max() + 1)[y]
+    X = with_constant(X) if offset else X
+    penalty = 2 * lam * (np.arange(X.shape[1]) < d)[:, None]
+    W, anchor = np.zeros((X.shape[1], truth.shape[1])), truth
+    sharpness = min(0.1, 30 * lam * n / (float((X * X).sum()) or 1.0))
+
+    def choice(scores: Array) -> Array:
+        """The P that attains the smoothed loss. Less the truth, it is that loss's gradient."""
+        if ranking:
+            return _onto_simplex(anchor + sharpness * (scores + 1 - truth))
+        return softmax(scores, axis=1)
+
+    best, dual, steps, stuck = (np.inf, W), 0.0, 0, 0
+    while True:
+        scores = X @ W
+        P = choice(scores)
+        relative = scores - scores[np.arange(n), y][:, None]
+        losses = (relative + 1 - truth).max(axis=1) if ranking else logsumexp(relative, axis=1)
+        primal = float(losses.sum() + lam * np.sum(W[:d] ** 2))
+        best = min(best, (primal, W), key=lambda pair: pair[0])
+        feasible = _balanced(P, truth) if offset else P
+        bonus = np.sum(feasible * (1 - truth) if ranking else entr(feasible))
+        dual = max(dual, bonus - np.sum((X.T @ (feasible - truth))[:d] ** 2) / (4 * lam))
+        if progress:
+            progress(steps, dual, 1 - dual / best[0])
+        if best[0] - dual <= tol * best[0] or steps >= max_steps or stuck > 10:
+            break
+        gradient = X.T @ (P - truth) + penalty * W
+        if ranking:
+            active = (P > 0) * np.sqrt(sharpness)
+            curvature = active**2, active / np.sqrt((P > 0).sum(axis=1, keepdims=True))
+        else:
+            curvature = P, P
+        direction = _newton_direction(X, *curvature, penalty, gradient)
+        promise = -np.vdot(gradient, direction)
+        W = W + _step(choice, scores, X @ direction, truth, penalty * direction, W, direction)
+        steps += 1
+        stuck = stuck + 1 if promise <= 1e-18 * primal else 0
+        if ranking and promise <= 0.01 * np.sum((P - anchor) ** 2) / sharpness + 1e-14 * primal:
+            anchor, sharpness = choice(X @ W), min(3 * sharpness, 1e4)
+    primal, W = best
+    b = W[d] - W[d].mean() if offset else np.zeros(W.shape[1])
+    return Fit(W[:d].T.copy(), b, primal, max(primal - float(dual), 0.0), steps)
+
+
+def _newton_direction(X: Any, diagonal: Array, u: Array, penalty: Array, gradient: Array) -> Array:
+    """Solve H·direction = −gradient, where row i's loss has the Hessian diag(diagonalᵢ) − uᵢuᵢᵀ."""
+    curved = np.flatnonzero((diagonal - u**2).max(axis=1) > 1e-12 * diagonal.max())
+    X, diagonal, u = X[curved], diagonal[curved], u[curved]
+    d, L = gradient.shape
+    scale = require_finite((X * X).T @ np.maximum(diagonal - u**2, 0) + penalty)
+    # Adding one number to every offset changes nothing, so H needs a little damping.
+    damping = penalty + 1e-11 * scale + (penalty == 0) * 1e-6 * diagonal.max(initial=1.0)
+    if d * L <= _DIRECT:
+        H = np.zeros((L * d, L * d))
+        for start in range(0, len(curved), 1024):
+            rows = slice(start, start + 1024)
+            x = X[rows].toarray() if sparse.issparse(X) else X[rows]
+            outer = (u[rows, :, None] * x[:, None, :]).reshape(len(x), L * d)
+            H -= outer.T @ outer
+            for j in range(L):
+                H[j * d : (j + 1) * d, j * d : (j + 1) * d] += (x.T * diagonal[rows, j]) @ x
+        H.flat[:: L * d + 1] += damping.T.ravel()
+        return np.linalg.solve(H, -gradient.T.ravel()).reshape(L, d).T
+
+    def apply(v: Array) -> Array:
+        change = X @ v.reshape(d, L)
+        pushed = diagonal * change - u * np.sum(u * change, axis=1, keepdims=True)
+        return (X.T @ pushed + damping * v.reshape(d, L)).ravel()
+
+    # Classes share a preconditioner, so that each feature's weights keep summing to zero.
+    M = sparse.diags_array(np.repeat(1 / (scale + damping).mean(axis=1), L))
+    operator = LinearOperator((d * L, d * L), apply, dtype=float)
+    return cg(operator, -gradient.ravel(), rtol=0.03, maxiter=200, M=M)[0].reshape(d, L)
+
+
+def _step(
+    choice: Callable[[Array], Array],
+    scores: Array,
+    change: Array,
+    truth: Array,
+    shrink: Array,
+    W: Array,
+    direction: Array,
+) -> Array:
+    """The direction, cut short near where the objective stops falling along it.
+
+    It is judged by slopes, which stay accurate long after differences of objectives are noise.
+    """
+
+    def slope(t: float) -> float:
+        loss = np.vdot(choice(scores + t * change) - truth, change)
+        return loss + np.vdot(shrink, W + t * direction)
+
+    start, low, high, t = slope(0.0), 0.0, 1.0, 1.0
+    for _ in range(50):
+        now = slope(t)
+        if abs(now) <= -0.1 * start or (t == 1 and now < 0) or start >= 0:
+            break
+        low, high = (t, high) if now < 0 else (low, t)
+        t = (low + high) / 2 if low else high / 4
+    return t * direction
+
+
+def _onto_simplex(values: Array) -> Array:
+    """The nearest distribution to each row."""
+    values = values - values.max(axis=1, keepdims=True)
+    sums = np.cumsum(np.sort(values, axis=1)[:, ::-1], axis=1)
+    level = ((sums - 1) / np.arange(1, values.shape[1] + 1)).max(axis=1, keepdims=True)
+    return np.maximum(values - level, 0)
+
+
+def _balanced(P: Array, truth: Array) -> Array:
+    """P with mass moved so that each class gets its true count, as free offsets require."""
+    surplus = (P - truth).sum(axis=0)
+    taken = P * (np.maximum(surplus, 0) / (truth.sum(axis=0) + np.maximum(surplus, 0)))
+    lack = np.maximum(-surplus, 0)
+    return P - taken + np.outer(taken.sum(axis=1), lack / (lack.sum() or 1.0))

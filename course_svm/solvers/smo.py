@@ -1,0 +1,216 @@
+"""The SVM dual at any size, by decomposition. `certificate` states the problem.
+
+Each round picks a working set of a few hundred multipliers, improves them on their own block of K,
+and then updates g from the rows of those that moved. Only those rows are ever computed.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import certificate
+from .blocks import ALL, Array, Blocks, Products
+from .cache import RowCache
+from .certificate import Solution
+from .subproblem import EPS, improve, plain_smo
+
+Progress = Callable[[int, float, float], None]
+
+# The working set's usual size. Half is carried over, and a quarter comes from each side.
+_WORKING = 256
+# Rows are cheap one at a time while the data, in entries, fits the processor's cache.
+_CHEAP_ROWS = 1 << 18
+# Idle rounds after which rounding is taken to have ended all progress.
+_PATIENCE = 20
+
+
+def solve(
+    K: Blocks,
+    y: Array,
+    C: Array | float,
+    offset: bool = True,
+    tol: float = 1e-3,
+    cache_bytes: float = 200 * 2**20,
+    max_steps: int | None = None,
+    progress: Progress | None = None,
+    start: Array | None = None,
+) -> Solution:
+    """Maximise the dual until its KKT violation and relative gap are within `tol`, if it can.
+
+    `C` is positive, one for all or one for each. `progress` is called each round with the steps so
+    far, the dual objective and the violation. `start` is a feasible β.
+
+    >>> from course_svm.solvers.blocks import linear
+    >>> X = np.array([[0.0], [2.0], [5.0]])
+    >>> solution = solve(linear(X, X), np.array([-1.0, 1.0, 1.0]), np.inf)
+    >>> solution.beta.round(9), round(solution.theta0, 9), solution.meets(1e-12)
+    (array([-0.5,  0.5,  0. ]), -1.0, True)
+    """
+    low, high = certificate.bounds(y, C)
+    beta = np.zeros(len(y)) if start is None else start.copy()
+    g = y.copy() if start is None else _gradient(K, y, beta)
+    limit = max(2_000_000, 200 * len(y)) if max_steps is None else max_steps
+    run = _Run(offset, tol, cache_bytes, limit, progress, hard=bool(np.isinf(C).any()))
+    for _ in range(3):
+        run.dual = beta @ (y + g) / 2
+        run.descend(K, beta, g, low, high)
+        drifted = EPS * run.scale * np.abs(beta).sum() > 1e-4 * tol
+        if drifted:  # Updates may have added up enough rounding to flatter the result.
+            g = _gradient(K, y, beta)
+        solution = certificate.certify(beta, g, y, C, offset, run.steps)
+        if solution.meets(tol) or not drifted:
+            break
+    return solution
+
+
+def _gradient(K: Blocks, y: Array, beta: Array) -> Array:
+    support = np.flatnonzero(beta)
+    return y - K.take(ALL, support).dot(beta[support])
+
+
+@dataclass
+class _Run:
+    """The settings and running totals that a problem shares with its shrunken copies."""
+
+    offset: bool
+    tol: float
+    cache_bytes: float
+    limit: int
+    progress: Progress | None
+    hard: bool
+    steps: int = 0
+    dual: float = 0.0
+    scale: float = 0.0  # The largest Kᵢᵢ met so far.
+
+    def descend(self, K: Blocks, beta: Array, g: Array, low: Array, high: Array) -> None:
+        """Improve β and g in place until they are optimal, or can be improved no further."""
+        while (active := self._rounds(K, beta, g, low, high)) is not None:
+            part, part_g = beta[active], g[active]
+            self.descend(K.take(active, active), part, part_g, low[active], high[active])
+            change = part - beta[active]
+            moved, rest = np.flatnonzero(change), np.delete(np.arange(len(beta)), active)
+            if not len(moved):
+                return
+            g[rest] -= K.take(rest, active[moved]).dot(change[moved])
+            beta[active], g[active] = part, part_g
+
+    def _rounds(self, K: Blocks, beta: Array, g: Array, low: Array, high: Array) -> Array | None:
+        """Solve, or return the multipliers still in play once it pays to set the others aside."""
+        n = len(beta)
+        cache = RowCache(K, 0.7 * self.cache_bytes)
+        if not beta.any():
+            self._open(cache, beta, g, low, high)
+        recent = np.zeros(0, int)
+        least, idle, polished = np.inf, 0, False
+        while True:
+            rise, fall, top, bottom = certificate.pulls(beta, g, low, high, self.offset)
+            violation, noise = top - bottom, self._noise(beta, g)
+            if self.progress:
+                self.progress(self.steps, self.dual, max(violation, 0.0))
+            if violation <= noise or self.steps >= self.limit or idle >= _PATIENCE:
+                return None
+            free = np.flatnonzero((beta > low) & (beta < high))
+            close = violation <= self.tol
+            if close and (polished or len(free) > _WORKING) and self._tight(beta, g, low, high):
+                return None
+            if cache.overflowed and n > 8 * _WORKING and not close:
+                active = np.flatnonzero((rise >= bottom) | (fall <= top))
+                if len(active) < _SHRINK * n:
+                    return active
+
+            whole = self._affords(len(free), close)
+            polished = close and whole
+            kept = free if whole else recent[: _WORKING // 2]
+            index = _working_set(kept, rise, fall, top, bottom, _WORKING // (16 if polished else 4))
+            aim = max(noise, violation * (1e-6 if polished else 0.2))
+            before = self.dual
+            recent = self._round(cache, index, beta, g, low[index], high[index], aim, polished)
+            gained = violation < 0.9 * least or self.dual - before > 1e-13 * self.dual
+            idle, least = 0 if gained else idle + 1, min(least, violation)
+
+    def _round(
+        self,
+        cache: RowCache,
+        index: Array,
+        beta: Array,
+        g: Array,
+        low: Array,
+        high: Array,
+        aim: float,
+        polish: bool,
+    ) -> Array:
+        """Improve one working set. Return its free multipliers, those that moved most first."""
+        block = certificate.require_finite(cache.block(index))
+        if not cache.K.trusted:
+            certificate.require_psd(block)
+        self.scale = max(self.scale, block.diagonal().max())
+        part, part_g, allowed = beta[index], g[index], self.limit - self.steps
+        self.steps += improve(block, part, part_g, low, high, self.offset, aim, allowed, polish)
+        change = part - beta[index]
+        self.dual += change @ (g[index] + part_g) / 2
+        moved = np.flatnonzero(change)
+        cache.subtract(index[moved], change[moved], g)
+        beta[index] = part
+        order = np.argsort(-np.abs(change))
+        return index[order[((part > low) & (part < high))[order]]]
+
+    def _open(self, cache: RowCache, beta: Array, g: Array, low: Array, high: Array) -> None:
+        """Begin with plain SMO if single rows are cheap. It finishes most such problems."""
+        K, n = cache.K, len(beta)
+        if not (self.offset and isinstance(K, Products) and isinstance(K.left, np.ndarray)):
+            return
+        if not K.trusted or K.left.size > _CHEAP_ROWS:
+            return
+        # Each row has a row of curvatures beside it, and a step asks for two rows at most.
+        room = min(len(cache.ring), int(0.3 * self.cache_bytes / (8 * n)))
+        limit = min(n if room == n else room // 2, self.limit)
+        diagonal, y = certificate.require_finite(K.diagonal()), g.copy()
+        self.scale = diagonal.max()
+        self.steps += plain_smo(cache.store, diagonal, beta, g, low, high, self.tol, limit)
+        self.dual = beta @ (y + g) / 2
+
+    def _affords(self, n_free: int, close: bool) -> bool:
+        """Whether to work on all the free multipliers at once, as a Newton step needs.
+
+        They must fit the memory that the cache leaves, with five more arrays of their block's size,
+        and cost less than SMO has so far.
+        """
+        if n_free <= (_WORKING if close else _WORKING // 2):
+            return True
+        fits = 6 * 8 * n_free**2 <= 0.3 * self.cache_bytes
+        return fits and self.steps > n_free * ((1 if close else 4) + n_free / 100)
+
+    def _tight(self, beta: Array, g: Array, low: Array, high: Array) -> bool:
+        theta0 = certificate.best_offset(beta, g, low, high) if self.offset else 0.0
+        gap = certificate.duality_gap(beta, g - theta0, low, high, self.dual)
+        return gap <= self.tol * self.dual
+
+    def _noise(self, beta: Array, g: Array) -> float:
+        """The rounding error in g. Raises where that has swamped a hard margin.
+
+        While the dual is positive, margin² ≤ 2/Σα. So a huge Σα proves that there is no margin.
+        """
+        alpha = np.abs(beta)
+        if self.hard and alpha.sum() * (self.scale or 1.0) > 1e13:
+            raise ValueError(certificate.INSEPARABLE)
+        certificate.require_finite(g)
+        return EPS * max(8.0, self.scale * alpha.max() / 16)
+
+
+_SHRINK = 0.6
+
+
+def _working_set(
+    kept: Array, rise: Array, fall: Array, top: float, bottom: float, count: int
+) -> Array:
+    """The kept multipliers, and the `count` worst violators on each side among the others."""
+    if len(rise) <= _WORKING // 2:
+        return np.arange(len(rise))
+    rise[kept], fall[kept] = -np.inf, np.inf
+    up, down = np.flatnonzero(rise > bottom), np.flatnonzero(fall < top)
+    if len(up) > count:
+        up = up[rise[up].argpartition(-count)[-count:]]
+    if len(down) > count:
+        down = down[fall[down].argpartition(count)[:count]]
+    return np.unique(np.concatenate([kept, up, down]))

@@ -1,0 +1,234 @@
+"""The dual on a working set small enough to hold: bursts of SMO, and Newton steps between them.
+
+Every function improves `beta` in place, within low ≤ β ≤ high, and keeps g = y − Kβ up to date.
+With `offset`, Σβ stays as it is.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.linalg.blas import daxpy, dtrsv
+from scipy.linalg.lapack import dpotrf
+
+from .blocks import Array
+
+EPS = float(np.finfo(float).eps)
+# Curvature below this share of K's diagonal is rounding noise.
+FLAT = 1e-14
+
+
+def improve(
+    K: Array,
+    beta: Array,
+    g: Array,
+    low: Array,
+    high: Array,
+    offset: bool,
+    tol: float,
+    limit: float,
+    polish: bool = False,
+) -> int:
+    """Work towards a KKT violation of `tol`, for at most `limit` steps. Return the steps taken.
+
+    To `polish` is to begin and end with Newton, which is exact if the bounded set is right.
+    """
+    half = K.diagonal() / 2
+    floor = FLAT * (half.max() or 1.0)
+    if not offset:
+        root: Any = _root(2 * half, floor)
+    elif polish:  # Few steps are left, so few rows are needed.
+        root = _OnDemand(lambda i: _root(half - K[i] + half[i], floor))
+    else:
+        root = half - K
+        root += half[:, None]
+        _root(root, floor)
+    burst = _pair_steps if offset else _single_steps
+    steps = 0
+    for turn in range(4):
+        if turn or polish:
+            newton(K, beta, g, low, high, offset)
+        allowed = int(min(8 + len(beta) / (20 if polish else 2), limit - steps))
+        taken = burst(K, root, beta, g, low, high, tol, allowed)
+        steps += taken
+        if taken < (1 if polish else allowed) or steps >= limit:
+            break
+    _snap(beta, low, high)
+    return steps
+
+
+def plain_smo(
+    row: Callable[[int], Array],
+    diagonal: Array,
+    beta: Array,
+    g: Array,
+    low: Array,
+    high: Array,
+    tol: float,
+    limit: int,
+) -> int:
+    """SMO alone, with an offset, asking once for each row of K that it needs."""
+    half = diagonal / 2
+    floor = FLAT * (half.max() or 1.0)
+    K = _OnDemand(row)
+    root = _OnDemand(lambda i: _root(half - K[i] + half[i], floor))
+    steps = _pair_steps(K, root, beta, g, low, high, tol, limit)
+    _snap(beta, low, high)
+    return steps
+
+
+class _OnDemand(dict[int, Array]):
+    """Rows that are made when first indexed."""
+
+    def __init__(self, make: Callable[[int], Array]) -> None:
+        self.make = make
+
+    def __missing__(self, i: int) -> Array:
+        row = self[i] = self.make(i)
+        return row
+
+
+def _root(curvature: Array, floor: float) -> Array:
+    """The square root, in place. A step gains in proportion to (slope / root)²."""
+    curvature[curvature < floor] = floor
+    return np.sqrt(curvature, curvature)
+
+
+def _snap(beta: Array, low: Array, high: Array) -> None:
+    """Put on its bound each multiplier that only rounding keeps off it."""
+    near = 8 * EPS * np.abs(beta).max()
+    np.copyto(beta, low, where=beta - low < np.minimum(near, high - beta))
+    np.copyto(beta, high, where=high - beta < np.minimum(near, beta - low))
+
+
+def _pair_steps(
+    K: Any, root: Any, beta: Array, g: Array, low: Array, high: Array, tol: float, limit: int
+) -> int:
+    """SMO with the second-order choice of pair (Fan, Chen and Lin, 2005).
+
+    `root[i][j]` is √((Kᵢᵢ + Kⱼⱼ)/2 − Kᵢⱼ).
+
+    A NumPy call costs more than the arithmetic in it here, so the loop makes as few as it can:
+    scalars live in lists, and g is kept twice, with ∓inf where β cannot rise or cannot fall.
+    """
+    n, inf = len(beta), np.inf
+    rise, fall = np.where(beta < high, g, -inf), np.where(beta > low, g, inf)
+    b, lo, hi = beta.tolist(), low.tolist(), high.tolist()
+    gain, top = np.empty(n), np.empty(())
+    subtract, divide = np.subtract, np.divide
+    steps = 0
+    while steps < limit:
+        i = int(rise.argmax())
+        top[()] = g_i = rise.item(i)
+        root_i = root[i]
+        j = int(divide(subtract(top, fall, gain), root_i, gain).argmax())
+        g_j = fall.item(j)
+        if g_i - g_j <= tol:
+            j = int(fall.argmin())
+            g_j = fall.item(j)
+            if g_i - g_j <= tol:
+                break
+        b_i, b_j = b[i], b[j]
+        room_i, room_j = hi[i] - b_i, b_j - lo[j]
+        step = min((g_i - g_j) / (2 * root_i.item(j) ** 2), room_i, room_j)
+        if b_i == lo[i]:
+            fall[i] = g_i
+        if b_j == hi[j]:
+            rise[j] = g_j
+        b[i], b[j] = b_i + step, b_j - step
+        if step == room_i or b[i] >= hi[i]:
+            b[i], rise[i] = hi[i], -inf
+        if step == room_j or b[j] <= lo[j]:
+            b[j], fall[j] = lo[j], inf
+        change = subtract(K[j], K[i], gain)
+        daxpy(change, rise, n, step)
+        daxpy(change, fall, n, step)
+        steps += 1
+    beta[:] = b
+    g[:] = np.where(beta < high, rise, fall)
+    return steps
+
+
+def _single_steps(
+    K: Array, root: Array, beta: Array, g: Array, low: Array, high: Array, tol: float, limit: int
+) -> int:
+    """Without an offset a multiplier moves alone: the one that promises the most."""
+    n = len(beta)
+    up, down = (beta < high) / root, (beta > low) / -root
+    for steps in range(limit):
+        i = int(np.maximum(g * up, g * down).argmax())
+        if abs(g.item(i)) <= tol / 2 or not (up if g.item(i) > 0 else down).item(i):
+            violations = np.maximum(g * up, g * down) * root
+            i = int(violations.argmax())
+            if violations.item(i) <= tol / 2:
+                return steps
+        old, lo, hi, r = beta.item(i), low.item(i), high.item(i), root.item(i)
+        beta[i] = new = min(max(old + g.item(i) / r**2, lo), hi)
+        up[i], down[i] = (new < hi) / r, (new > lo) / -r
+        daxpy(K[i], g, n, old - new)
+    return limit
+
+
+def newton(K: Array, beta: Array, g: Array, low: Array, high: Array, offset: bool) -> None:
+    """Head for the optimum over the free multipliers, pinning each one that meets a bound.
+
+    K is factored once. A constraint aᵀd = 0, be it Σd = 0 or a pinned multiplier, takes a rank-one
+    term off its inverse, so each costs O(n²) and not O(n³).
+    """
+    free = np.flatnonzero((beta > low) & (beta < high))
+    n = len(free)
+    if n <= offset:
+        return
+    H = K.take(free, 0).take(free, 1)
+    factor = _cholesky(H)
+    if factor is None:
+        return
+    b, slope, lo, hi = beta[free], g[free], low[free], high[free]
+    moving, flat = np.ones(n), FLAT * H.diagonal().max()
+    basis = np.empty((n, n))  # Orthonormal rows spanning L⁻¹a over the constraints, for H = LLᵀ.
+    constraint = np.ones(n) if offset else None
+    count = 0
+    while count + offset < n or count == 0:
+        if constraint is not None:
+            a = dtrsv(factor, constraint, lower=1)
+            for _ in range(2):
+                a -= (basis[:count] @ a) @ basis[:count]
+            basis[count] = a / np.sqrt(a @ a)
+            count += 1
+        if offset:
+            slope -= (slope @ moving) / moving.sum()
+        z = dtrsv(factor, slope * moving, lower=1)
+        z -= (basis[:count] @ z) @ basis[:count]
+        d = dtrsv(factor, z, lower=1, trans=1) * moving
+        if offset:
+            d -= d.sum() / moving.sum() * moving
+        Hd, ascent = H @ d, slope @ d
+        if not ascent > 0:
+            break
+        bound = np.where(d > 0, hi, lo)
+        room = np.divide(bound - b, d, out=np.full(n, np.inf), where=d != 0)
+        k = room.argmin()
+        step = min(ascent / max(d @ Hd, flat * (d @ d)), room[k])
+        b += step * d
+        slope -= step * Hd
+        if step < room[k]:
+            break
+        b[k], moving[k] = bound[k], 0.0
+        constraint = np.zeros(n)
+        constraint[k] = 1.0
+    change = np.zeros(len(beta))
+    b = np.clip(b, lo, hi)
+    change[free] = b - beta[free]
+    beta[free] = b
+    g -= K @ change
+
+
+def _cholesky(H: Array) -> Array | None:
+    """The lower factor of H plus the least ridge that gives it one."""
+    for ridge in (1e1 * FLAT, 1e4 * FLAT, 1e8 * FLAT):
+        shifted = H.copy()
+        shifted.flat[:: len(H) + 1] += ridge * H.diagonal().max()
+        factor, failed = dpotrf(shifted.T, lower=1, overwrite_a=1, clean=0)
+        if not failed:
+            return factor
+    return None

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.datasets import load_diabetes
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import cross_val_predict
+
+import course_svm as svm
+from course_svm import KernelRidgeRegressor
+
+X, y = (part[:150] for part in load_diabetes(return_X_y=True))
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
+@pytest.mark.parametrize("targets", [y, np.c_[y, y**0.5]], ids=["one", "two"])
+@pytest.mark.parametrize("weights", [None, np.arange(150) % 3], ids=["even", "weighted"])
+def test_matches_kernel_ridge(kernel, targets, weights):
+    settings = {"kernel": kernel, "gamma": 3.0, "coef0": 1}
+    ours = KernelRidgeRegressor(0.1, **settings).fit(X, targets, weights)
+    theirs = KernelRidge(0.1, **settings).fit(X, targets, weights)
+    assert_allclose(ours.dual_coef_, theirs.dual_coef_, atol=1e-7, strict=True)
+    assert_allclose(ours.predict(X + 0.01), theirs.predict(X + 0.01), atol=1e-7, strict=True)
+
+
+def test_a_precomputed_kernel_is_split_and_left_unchanged():
+    K = rbf_kernel(X, gamma=3)
+    expected = cross_val_predict(KernelRidgeRegressor(gamma=3), X, y)
+    assert_allclose(cross_val_predict(KernelRidgeRegressor(kernel="precomputed"), K, y), expected)
+    KernelRidgeRegressor(kernel="precomputed").fit(K, y, np.arange(150))
+    assert np.array_equal(K, rbf_kernel(X, gamma=3))
+    with pytest.raises(ValueError, match="not a kernel matrix"):
+        KernelRidgeRegressor(kernel="precomputed").fit(-K, y)
+
+
+def test_strings():
+    words, counts = ["a", "aab", "bb", "abab", "aaab"], [1, 2, 0, 2, 3]
+    model = KernelRidgeRegressor(1e-6, kernel=lambda s, t: svm.spectrum_kernel(s, t, 1))
+    assert model.fit(words, counts).predict(["aaaaab"]) == pytest.approx([5], abs=1e-4)

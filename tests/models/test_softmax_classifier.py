@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn import datasets
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
+from sklearn.svm import LinearSVC
+
+import course_svm as svm
+from course_svm import LinearSVM, SoftmaxClassifier
+
+pytestmark = pytest.mark.filterwarnings("error")
+RAW, y = datasets.load_wine(return_X_y=True)
+X = scale(RAW)
+both_losses = pytest.mark.parametrize("loss", ["softmax", "ranking"])
+
+
+@pytest.mark.parametrize("offset", [True, False])
+@pytest.mark.parametrize("points", [X, RAW], ids=["scaled", "raw"])
+def test_softmax_is_multinomial_logistic_regression(points, offset):
+    ours = SoftmaxClassifier(2, fit_intercept=offset, tol=1e-12).fit(points, y)
+    peer = LogisticRegression(C=1 / 4, fit_intercept=offset, solver="newton-cg", tol=1e-9)
+    assert_allclose(
+        ours.predict_proba(points), peer.fit(points, y).predict_proba(points), atol=1e-5
+    )
+
+
+def test_ranking_is_crammer_and_singers_svm():
+    ours = SoftmaxClassifier(2, loss="ranking", fit_intercept=False, tol=1e-10).fit(X, y)
+    peer = LinearSVC(C=1 / 4, multi_class="crammer_singer", fit_intercept=False, tol=1e-9)
+    assert_allclose(ours.coef_, peer.fit(X, y).coef_, atol=1e-4)
+    assert not hasattr(ours, "predict_proba")
+
+
+def test_ranking_two_classes_is_the_linear_svm():
+    ours = SoftmaxClassifier(0.5, loss="ranking", tol=1e-10).fit(RAW, y == 1)
+    expected = LinearSVM(C=2).fit(RAW, y == 1).decision_function(RAW)
+    assert_allclose(ours.decision_function(RAW), expected, atol=1e-4)
+
+
+@both_losses
+@pytest.mark.parametrize("offset", [True, False])
+def test_a_short_fit_warns_and_its_gap_brackets_the_optimum(loss, offset):
+    best = SoftmaxClassifier(loss=loss, fit_intercept=offset, tol=1e-10).fit(X, y)
+    with pytest.warns(ConvergenceWarning, match="duality gap"):
+        rough = SoftmaxClassifier(loss=loss, fit_intercept=offset, max_iter=3).fit(X, y)
+    assert rough.objective_ - rough.duality_gap_ <= best.objective_ < rough.objective_
+
+
+@both_losses
+def test_wide_sparse_data_reaches_the_lessons_minimum(loss):
+    points, labels = sparse.random(90, 600, 0.03, format="csr", random_state=0), np.arange(90) % 3
+    model = SoftmaxClassifier(0.1, loss=loss, fit_intercept=False).fit(points, labels)
+    lesson = getattr(svm, f"{loss}_loss")
+    assert model.objective_ == pytest.approx(lesson(model.coef_, points.toarray(), labels, 0.1))
+    for factor in (0.99, 1.01):
+        assert model.objective_ < lesson(factor * model.coef_, points.toarray(), labels, 0.1)
+
+
+@both_losses
+@pytest.mark.parametrize("size", [0, 1e-3, 1e3])
+def test_shifted_and_scaled_features(loss, size):
+    far = SoftmaxClassifier(size**2 or 1, loss=loss, tol=1e-9).fit(size * X + 1e3, y)
+    near = SoftmaxClassifier(loss=loss, tol=1e-9).fit(X * bool(size), y)
+    assert far.objective_ == pytest.approx(near.objective_)

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+from course_svm import gaussian_kernel, gram_matrix, polynomial_kernel
+from course_svm.solvers import blocks
+from course_svm.solvers.cache import RowCache
+
+KERNELS = [
+    (blocks.linear, gram_matrix, ()),
+    (blocks.polynomial, polynomial_kernel, (3, 0.5, 1.0)),
+    (blocks.polynomial, polynomial_kernel, (0, 0.5, 1.0)),
+    (blocks.gaussian, gaussian_kernel, (0.7,)),
+]
+
+
+@pytest.mark.parametrize("fast, plain, settings", KERNELS)
+@pytest.mark.parametrize("left", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("right", [np.asarray, sparse.csr_matrix])
+def test_blocks_and_tiled_products_match_the_lessons(fast, plain, settings, left, right):
+    X, Z = (sparse.random(n, 30, 0.05, random_state=n).toarray() for n in (300, 1100))
+    K, expected = fast(left(X), right(Z), *settings), plain(X, Z, *settings)
+    rows, columns = np.array([7, 2, 7]), np.array([1000, 3])
+    assert_allclose(K.take(rows, columns).rows(), expected[rows][:, columns], atol=1e-12)
+    coef = np.random.default_rng(0).normal(size=(1100, 2))
+    assert_allclose(K.dot(coef), expected @ coef, atol=1e-10)
+    assert not K.take(blocks.ALL, columns[:0]).dot(coef[:0]).any()
+
+
+@pytest.mark.parametrize("shift", [1e6, np.repeat([[0], [1e6]], 20, axis=0)], ids=["all", "half"])
+def test_the_gaussian_keeps_its_digits_far_from_the_origin(shift):
+    X = np.random.default_rng(0).normal(size=(40, 3)) + shift
+    assert_allclose(blocks.gaussian(X, X, 1.0).rows(), gaussian_kernel(X, X, 1.0), atol=1e-9)
+
+
+@pytest.mark.parametrize("capacity", [0, 17, 40, 100])
+def test_a_cache_of_any_size_gives_the_same_numbers(capacity):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 3))
+    K, cache = gaussian_kernel(X, X, 1), RowCache(blocks.gaussian(X, X, 1), 8 * 100 * capacity)
+    for _ in range(30):
+        index = rng.choice(100, rng.integers(1, 50), replace=False)
+        assert_allclose(cache.block(index), K[np.ix_(index, index)], atol=1e-12)
+        coef, target = rng.normal(size=len(index)), np.zeros(100)
+        cache.subtract(index, coef, target)
+        assert_allclose(target, -K[:, index] @ coef, atol=1e-12)
+    assert cache.ring.nbytes <= 8 * 100 * capacity and cache.overflowed == (capacity < 100)
