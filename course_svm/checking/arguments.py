@@ -14,7 +14,7 @@ from .values import Array, NotNumbers
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "affine": lambda A, b, x: A @ np.asarray(x) + b,
     "waves": lambda W, X: np.sin(np.asarray(X) @ W),
-    "powers": lambda top, X: np.hstack([np.asarray(X) ** p for p in range(1, top + 1)]),
+    "powers": lambda top, X: np.column_stack([np.asarray(X) ** p for p in range(1, top + 1)]),
     "bilinear": lambda M, a, b: float(np.asarray(a) @ M @ np.asarray(b)),
     "shared_items": lambda a, b: float(len(set(a) & set(b))),
     "items_found": lambda a, b: float(sum(item in b for item in a)),

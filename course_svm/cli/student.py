@@ -44,23 +44,31 @@ def _lab(args: argparse.Namespace) -> int:
     folder = _folder(args).resolve()
     copied = workspace.fill(folder)
     print(f"Your work is saved in {folder} ({copied} new notebooks). Stop with Ctrl-C, twice.")
-    settings = {
-        "ServerApp.ip": "127.0.0.1",
-        "ServerApp.root_dir": str(folder),
-        "LabApp.default_url": f"/lab/tree/{workspace.INDEX}",
-        "ServerApp.allow_root": "True",
-    }
     # Jupyter refuses an option that is given twice, so the user's own replaces ours.
     theirs = {word.lstrip("-").partition("=")[0].rpartition(".")[2] for word in args.jupyter}
     theirs = {name.replace("-", "_").replace("notebook_dir", "root_dir") for name in theirs}
-    ours = [
-        f"--{key}={value}" for key, value in settings.items() if key.split(".")[1] not in theirs
-    ]
+    theirs |= {"log_level"} if "debug" in theirs else set()
+    ours = [f"--{k}={v}" for k, v in _settings(folder).items() if k.split(".")[1] not in theirs]
     command = [sys.executable, "-m", "jupyterlab", *ours, *args.jupyter]
     sys.stdout.flush()
     if os.name == "posix":
         os.execv(sys.executable, command)  # so that signals reach Jupyter itself
     return subprocess.call(command)
+
+
+def _settings(folder: Path) -> dict[str, object]:
+    import zmq
+
+    return {
+        "ServerApp.ip": "127.0.0.1",
+        "ServerApp.root_dir": folder,
+        "ServerApp.allow_root": True,
+        "LabApp.default_url": f"/lab/tree/{workspace.INDEX}",
+        # The rest keeps the terminal down to the address to open.
+        "Application.log_level": "ERROR",
+        "ServerApp.jpserver_extensions": {"nbgrader.server_extensions.formgrader": False},
+        "MappingKernelManager.transport_encryption": "auto" if zmq.has("curve") else "disabled",
+    }
 
 
 def _progress(args: argparse.Namespace) -> None:

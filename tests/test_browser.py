@@ -1,0 +1,135 @@
+"""A student's journey through `course-svm lab`, in the system's Chromium."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from course_svm.cli import main
+from tests.lessons import notebook
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+PATIENCE = 120  # seconds, for a busy machine
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+
+
+@pytest.fixture
+def server(tmp_path):
+    """A running `course-svm lab` with settings of its own: its address and token."""
+    folders = ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")
+    env = os.environ | {name: str(tmp_path / name) for name in folders}
+    for name, values in SETTINGS.items():
+        path = tmp_path / f"JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/{name}"
+        path.parent.mkdir(parents=True)
+        path.with_suffix(".jupyterlab-settings").write_text(json.dumps(values))
+    command = [sys.executable, "-m", "course_svm.cli", "lab", str(tmp_path / "work")]
+    offline = ["--no-browser", "--LabApp.extension_manager=readonly"]
+    with subprocess.Popen([*command, "--", *offline], env=env) as process:
+        try:
+            for _ in range(PATIENCE * 5):
+                time.sleep(0.2)
+                if found := list(tmp_path.glob("JUPYTER_RUNTIME_DIR/jpserver-*-open.html")):
+                    break
+            info = json.loads(next(found[0].parent.glob("jpserver-*.json")).read_text())
+            yield info["url"], info["token"]
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def page():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-background-networking"]
+        )
+        page = browser.new_page(viewport={"width": 1300, "height": 1000})
+        page.set_default_timeout(PATIENCE * 1000)
+        expect.set_options(timeout=PATIENCE * 1000)
+        yield page
+        browser.close()
+
+
+class Lesson:
+    """The notebook in front, driven by mouse and keyboard."""
+
+    def __init__(self, page, name):
+        self.page, self.cells = page, notebook(name).cells
+        self.panel = page.get_by_role("tabpanel", name=f"{name}.ipynb")
+        expect(self.panel.locator(".jp-Cell")).to_have_count(len(self.cells))
+        expect(self.panel.locator(".jp-Toolbar-kernelName")).to_contain_text("Python")
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+
+    def cell(self, words):
+        index = next(
+            i
+            for i, c in enumerate(self.cells)
+            if c.id == words or (" " in words and words in c.source)
+        )
+        return self.panel.locator(".jp-Cell").nth(index)
+
+    def run(self, words):
+        cell = self.cell(words)
+        cell.locator(".jp-InputPrompt, .jp-InputPlaceholder .jp-Placeholder-prompt").first.click()
+        self.page.keyboard.press("Control+Enter")
+        return cell.locator(".jp-OutputArea").first
+
+    def answer(self, name, code=None):
+        """Type an answer, by default the solution; run it and its check."""
+        self.cell(name).locator(".cm-content").click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.insert_text(code or next(c.source for c in self.cells if c.id == name))
+        self.page.keyboard.press("Control+Enter")
+        return self.run(f"test_{name}")
+
+
+def test_a_student_is_told_her_mistake_mends_it_and_sees_her_figure(server, page, tmp_path, capsys):
+    url, token = server
+    assert url.startswith("http://127.0.0.1:") and token
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}api/contents")
+    page.goto(f"{url}?token={token}")
+    page.get_by_role("link", name="The dual", exact=True).click()
+    lesson = Lesson(page, "03_dual")
+    lesson.run("setup")
+    expect(lesson.run("Figure: twenty examples").locator("img")).to_be_visible()
+    lesson.run("offset_median")
+    expect(lesson.run("test_offset_median")).to_contain_text("not attempted yet")
+    for name in ("gram_matrix", "signed_gram", "solve_dual", "support_vectors", "discriminant"):
+        expect(lesson.answer(name)).to_contain_text("passes the visible cases")
+
+    wrong = "def offset_median(alpha, K, y):\n"
+    wrong += "    implied = y - K @ (alpha * y)\n"
+    wrong += "    return np.mean(implied[support_vectors(alpha)])"
+    expect(lesson.answer("offset_median", wrong)).to_contain_text("one stray value drags the mean")
+    expect(lesson.run("why the median")).to_contain_text("Solve offset_median to see this")
+    lesson.cell("test_offset_median").screenshot(path=tmp_path / "diagnosis.png")
+    expect(lesson.answer("offset_median", wrong.replace("mean", "median"))).to_contain_text("✓")
+    expect(lesson.run("why the median").locator("img")).to_be_visible()
+
+    lesson.run("def train(")
+    expect(lesson.run("Figure: your classifier").locator("img")).to_be_visible()
+    lesson.cell("Figure: your classifier").locator("img").screenshot(path=tmp_path / "figure.png")
+    widget = lesson.run("Widget: move one example")
+    before = widget.locator("img").get_attribute("src")
+    widget.locator(".noUi-handle").drag_to(widget.locator(".widget-readout"))
+    expect(widget.locator(".widget-readout")).to_have_text("13")
+    expect(widget.locator("img")).not_to_have_attribute("src", before)
+    page.screenshot(path=tmp_path / "widget.png")
+
+    with page.expect_response(
+        lambda response: response.request.method == "PUT" and ".ipynb" in response.url
+    ):
+        page.keyboard.press("Control+s")
+    main(["progress", str(tmp_path / "work")])
+    assert "6/10" in capsys.readouterr().out
