@@ -41,7 +41,8 @@ class AsSet:
     def same(self, got: Value, other: Value) -> bool:
         if shape(got) != shape(other):
             return False
-        if any(part.ndim <= self.axis for part in parts(got)) or not flat(got).size:
+        lengths = {part.shape[self.axis :][:1] for part in parts(got)}
+        if len(lengths) > 1 or () in lengths or not flat(got).size:
             return Close().same(got, other)
         unmatched = list(self._items(other))
         for item in self._items(got):

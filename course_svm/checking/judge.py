@@ -90,7 +90,8 @@ def _evidence(recording: Recording, case: Case, outcome: Outcome, failures: int)
 
 
 def _shown_value(value: Value) -> str:
-    return "\n".join(_shown(part.round(9) + 0.0) for part in parts(value))
+    """Each part on its own lines, with rounding noise shown as 0."""
+    return "\n".join(_shown(np.where(np.abs(part) < 1e-14, 0.0, part)) for part in parts(value))
 
 
 def _shown(thing: Any) -> str:

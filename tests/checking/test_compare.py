@@ -19,6 +19,7 @@ def test_sets_ignore_order_but_not_repeats_or_pairing():
     assert not AsSet().same(a([1.0, 1, 2]), a([1.0, 2, 2]))
     assert AsSet().same((M[0, ::-1], M[1, ::-1]), (M[0], M[1]))
     assert not AsSet().same((M[0, ::-1], M[1]), (M[0], M[1]))
+    assert AsSet().same((M[0], M[1, :1]), (M[0], M[1, :1]))
 
 
 def test_a_map_ignores_its_null_space():

@@ -121,6 +121,11 @@ def test_a_failure_gives_the_smallest_case_to_debug_with():
     assert check("gram_matrix", then(gram, np.negative)).inputs[0].any()
 
 
+def test_numbers_are_shown_as_a_person_writes_them():
+    report = check("dual_objective", lambda alpha, K, y: alpha[0] / 3)
+    assert str(report).split()[-4:] == ["expected", "1.5", "yours", "0.333333"]
+
+
 def test_a_notebook_sees_bare_points_and_escaped_html():
     def answer(*case):
         raise ValueError("<script>alert(1)</script>")
