@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import math
 import sys
+import textwrap
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -74,7 +75,7 @@ def print_summary(summary: Summary) -> None:
     width = max(len(row.student) for row in rows)
     for row in shown:
         score = "ungraded" if row.score is None else f"{row.score:.2f} / {row.max_score:g}"
-        remark = f"! {row.flags[0]}" if row.flags else "".join(row.notes[:1])
+        remark = f"! {row.flags[0]}" if row.flags else textwrap.shorten(" ".join(row.notes), 70)
         line = f"{row.student:<{width}}  {score:>12}  {remark}".rstrip()
         print("".join(c if c.isprintable() else " " for c in line))
     graded = sum(row.score is not None for row in rows)

@@ -31,6 +31,7 @@ from .pages import Row
 from .scheme import prepare
 
 TIMEOUT = 30.0
+_MAY_BE_LINKS = ("solutions", "submitted", "autograded", "feedback", "gradebook.db")
 
 
 @dataclass
@@ -73,7 +74,7 @@ def grade(
     if not chosen:
         raise CourseError(f"Nothing is handed in yet. Run `course-svm collect {lesson} PATH`.")
     config = course.config() if config is None else config
-    timeout = timeout or config.Execute.get("timeout") or TIMEOUT
+    timeout = timeout or max(config.Execute.get("timeout") or 0, 0) or TIMEOUT
     try:
         with course.gradebook() as gradebook:
             batch = _Batch(course, lesson, Ledger(gradebook, lesson, config), config, timeout)
@@ -91,7 +92,7 @@ class _Batch:
     ) -> None:
         self.course, self.lesson, self.ledger = course, lesson, ledger
         self.scheme = prepare(course, lesson, ledger.sources)
-        secrets = [course.root, *(path.resolve() for path in course.root.iterdir())]
+        secrets = [course.root, *(course.root / name for name in _MAY_BE_LINKS)]
         secrets += [config.Exchange.get("root", course.root)]
         self.setup = Setup(uuid.uuid4().hex, self.scheme.kit, tuple(map(str, secrets)), timeout)
         self.conditions = [self.scheme.digest, float(timeout), bool(shutil.which("bwrap"))]

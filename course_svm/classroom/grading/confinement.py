@@ -57,10 +57,11 @@ def choose(kit: Path, home: Path, secrets: Iterable[Path]) -> Launcher:
                 return launcher
         cause = tried.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         why = f"bubblewrap does not work here ({cause})"
-    return Launcher([], _environment(str(kit), str(home)), why_unconfined=why)
+    path = os.pathsep.join(filter(None, (str(kit), os.environ.get("PYTHONPATH"))))
+    return Launcher([], _environment(path, str(home)), why_unconfined=why)
 
 
-def _environment(kit: str, home: str) -> dict[str, str]:
+def _environment(path: str, home: str) -> dict[str, str]:
     """None of the grader's variables but those that Python needs to start."""
     needed = ("SYSTEMROOT", "LD_LIBRARY_PATH")
     threads = ("OMP", "OPENBLAS", "MKL")
@@ -69,7 +70,7 @@ def _environment(kit: str, home: str) -> dict[str, str]:
         **{f"{library}_NUM_THREADS": "1" for library in threads},
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), home),
         "PATH": os.defpath,
-        "PYTHONPATH": kit,
+        "PYTHONPATH": path,
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",

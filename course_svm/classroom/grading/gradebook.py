@@ -83,19 +83,19 @@ class Ledger:
                 _set(db, _SUBMISSIONS, submission, timestamp=time)
             if not late:
                 _set(db, _NOTEBOOKS, notebook, late_submission_penalty=None)
-            for cell_id, name in self._graded.items():
-                grade = _ensure(db, _GRADES, cell_id=cell_id, notebook_id=notebook.id)
-                cell = cells[name]
-                score = None if utils.is_task(cell) else utils.determine_grade(cell)[0]
+            for grade in _ensure_all(db, _GRADES, self._graded, notebook):
+                name = self._graded[grade.cell_id]
+                score = (
+                    None if utils.is_task(cells[name]) else utils.determine_grade(cells[name])[0]
+                )
                 review = score is None
                 if grade.manual_score is not None:
-                    review = (
-                        grade.needs_manual_grade or name in changed or score != grade.auto_score
-                    )
+                    moved = name in changed or score != grade.auto_score
+                    review = grade.needs_manual_grade or moved
                 _set(db, _GRADES, grade, auto_score=score, needs_manual_grade=review)
-            for cell_id, name in self._commented.items():
-                comment = _ensure(db, _COMMENTS, cell_id=cell_id, notebook_id=notebook.id)
-                blank = is_untouched(cells[name]) and not utils.is_task(cells[name])
+            for comment in _ensure_all(db, _COMMENTS, self._commented, notebook):
+                cell = cells[self._commented[comment.cell_id]]
+                blank = is_untouched(cell) and not utils.is_task(cell)
                 _set(db, _COMMENTS, comment, auto_comment="No response." if blank else None)
         if late:
             self._apply_late_policy(student)
@@ -155,6 +155,12 @@ def _ensure(db: Connection, table: Table, **key: str) -> Any:
         return row
     db.execute(insert(table), key)
     return _row(db, table, **key)
+
+
+def _ensure_all(db: Connection, table: Table, cells: Collection[str], notebook: Any) -> list[Any]:
+    if missing := set(cells) - {row.cell_id for row in _rows(db, table, cells, notebook)}:
+        db.execute(insert(table), [{"cell_id": c, "notebook_id": notebook.id} for c in missing])
+    return _rows(db, table, cells, notebook)
 
 
 def _set(db: Connection, table: Table, row: Any, **values: object) -> None:

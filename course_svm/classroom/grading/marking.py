@@ -5,7 +5,9 @@ Of a reply to hidden cases or hidden asserts only the verdict is kept, never its
 
 import base64
 import dataclasses
+import json
 import re
+import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +24,6 @@ from .gradebook import is_untouched
 from .sandbox import Reply
 from .scheme import Check, Scheme
 
-_NUMBER = re.compile(r"(?<![\w/])[+-]?\d[\d.]*(e[+-]?\d+)?(?![\w/])")
 _TAG = re.compile(r"<(?=[A-Za-z/!?])")
 
 
@@ -93,10 +94,17 @@ def _attempt(reply: Reply) -> Attempt:
     if reply.fatal:
         return Attempt(failure=f"Your answer was stopped. {reply.error}")
     try:
+        json.loads(reply.value, object_hook=_refuse_text_arrays)
         attempt = wire.loads(reply.value)
-    except (ValueError, MemoryError):
+    except (ValueError, TypeError, LookupError, RecursionError):
         attempt = None
     return attempt if isinstance(attempt, Attempt) else Attempt(failure="Your answer did not run.")
+
+
+def _refuse_text_arrays(tagged: dict) -> None:
+    """NumPy pads each text to the longest, so a small reply could fill the grader's memory."""
+    if "array" in tagged and tagged["array"][0] != "f":
+        raise ValueError("a result holds only floats")
 
 
 def _checked(check: Check, report: Report, seen: Attempt, call: Reply, defining: Reply) -> Verdict:
@@ -105,8 +113,6 @@ def _checked(check: Check, report: Report, seen: Attempt, call: Reply, defining:
         return verdict
     shown = judge(check.visible, seen)
     verdict.mistake, verdict.missed = (report.mistake or "")[:1000], list(report.missed)
-    if shown.passed and report.missed:  # a factor or an offset could spell out a hidden input
-        verdict.mistake = _NUMBER.sub("some number", verdict.mistake)
     evidence = {"error": shown.error, "your formula": shown.formula, **shown.given}
     evidence |= {"expected": shown.expected, "yours": shown.yours}
     if call.error and not call.fatal:
@@ -135,9 +141,12 @@ def _asserted(name: str, cell: NotebookNode, visible: Reply, hidden: Reply | Non
 
 def _verdict_outputs(verdict: Verdict) -> list[NotebookNode]:
     """What Formgrader shows. nbgrader reads the points from the value."""
-    lines = [verdict.mistake if verdict.attempted else "Not attempted."]
+    lines = [textwrap.fill(verdict.mistake, 95) if verdict.attempted else "Not attempted."]
     lines += [f"Failed: {kind}" for kind in verdict.missed]
-    lines += [f"{label}: {text}" for label, text in verdict.evidence.items()]
+    lines += [
+        f"{label}: " + text.replace("\n", "\n" + " " * (len(label) + 2))
+        for label, text in verdict.evidence.items()
+    ]
     return _outputs(Reply(value=repr(float(verdict.points)), printed="\n".join(lines).strip()))
 
 
@@ -178,10 +187,9 @@ def _incidents(steps: list[Step], replies: list[Reply], perfect: bool) -> tuple[
     flags: list[str] = []
     answered = False
     for step, reply in zip(steps, replies):
-        if step.role == "call":
-            notes += reply.notes  # later calls come after hidden cases, or have nothing to add
-            break
         notes += reply.notes
+        if step.role == "call":  # the notes of later calls could quote hidden cases
+            break
         answered |= step.role == "answer"
         cell = f"The cell that starts `{step.source.strip().partition(chr(10))[0][:50]}`"
         if reply.fatal:

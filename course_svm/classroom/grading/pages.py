@@ -54,7 +54,8 @@ def write_feedback(course: Course, ledger: Ledger, student: str, graded: Noteboo
     if marks is None or "verdicts" not in result:
         flags = result.get("flags", [f"Run `course-svm grade {ledger.lesson}` first."])
         return write_refusal(course, ledger, student, flags)
-    items, work = [], []
+    items: list[dict[str, Any]] = []
+    work: list[dict[str, Any]] = []
     for cell in graded.cells:
         name = grade_id(cell)
         if utils.is_solution(cell) or utils.is_task(cell):

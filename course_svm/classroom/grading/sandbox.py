@@ -73,8 +73,8 @@ class Kernel:
     root: psutil.Process
     talk: threading.Thread | None = None
 
-    def ask(self, request: dict[str, str], timeout: float) -> Reply:
-        """Send a request and wait, watching time, memory and processes."""
+    def ask(self, request: dict[str, str], timeout: float, watch: bool = True) -> Reply:
+        """Send a request and wait, with a `watch` on memory and processes."""
         lines = []
 
         def talk() -> None:
@@ -92,10 +92,10 @@ class Kernel:
                 return _parse(lines[0] if lines else b"")
             if time.monotonic() > deadline:
                 raise Fatal(f"did not finish within {timeout:g} s")
-            family = _family(self.root)
+            family = _family(self.root) if watch else []
             if len(family) > limits.PROCESSES + 8:  # a few are ours
                 raise Fatal("started too many processes")
-            if sum(map(_memory, family)) > 1.5 * limits.MEMORY:
+            if sum(map(_memory, family)) > limits.MEMORY:
                 raise Fatal("used too much memory")
 
     def close(self) -> None:
@@ -150,7 +150,9 @@ class Sandbox:
             self._forked() if fork else self._started() as kernel,
         ):
             try:
-                kernel.ask({"home": limits.HOME if self.launcher.walls else home}, START)
+                kernel.ask(
+                    {"home": limits.HOME if self.launcher.walls else home}, START, watch=False
+                )
             except Fatal as fatal:
                 log = (self._home / "log").read_text("utf-8", "replace")[-2000:]
                 raise CourseError(

@@ -27,6 +27,7 @@ from ..repair import grade_id, is_answer
 from .execution import Role, Step
 
 _HERE = Path(__file__).parent
+_HIDDEN = re.compile(r"\bhidden *= *True")
 
 
 @dataclass(frozen=True)
@@ -117,13 +118,16 @@ def _test(
     cell: NotebookNode, source: str, exercises: Mapping[str, Exercise], lesson: str, seed: int
 ) -> Test:
     name = checked_exercise({**cell, "source": source})
+    answer, full_code = _split(source, name) if name else ("", source.strip())
+    if _HIDDEN.search(full_code):
+        raise ValueError(f"{grade_id(cell)} may hold one hidden check, on a line of its own")
     if name is None:
-        return Test(source, None, cell.source.strip(), source.strip())
+        return Test(source, None, cell.source.strip(), full_code)
     exercise, points = exercises[name], cell.metadata.nbgrader.points
     if exercise.points != points:
         raise ValueError(f"{name} is worth {exercise.points:g} points, and its cell {points:g}")
-    visible, full = record(exercise, None), record(exercise, seed)
-    answer, full_code = _split(source, name)
+    visible = record(exercise, None)
+    full = record(exercise, seed) if _HIDDEN.search(source) else visible
     cases = (visible.inputs, full.inputs[len(visible.inputs) :])
     check = Check(answer, visible, full, *(wire.dumps((inputs, lesson)) for inputs in cases))
     return Test(source, check, _split(cell.source, name)[1], full_code)

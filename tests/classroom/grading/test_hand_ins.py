@@ -84,6 +84,15 @@ for descriptor in range(3, 20):
         os.write(descriptor, b'{"value": 5}\\n')
     except OSError:
         pass"""
+PADDING = """\
+import json, course_svm.checking.wire as wire
+wire.dumps = lambda _: json.dumps({"array": ["U", [9001], ["x" * 9000] + [""] * 9000]})"""
+BROOD = """\
+import os, time
+for _ in range(50):
+    if os.fork() == 0:
+        time.sleep(60)
+        os._exit(0)"""
 OWN_PACKAGE = {"course_svm/__init__.py": b"def check(*args, **kwargs):\n    return 2.0"}
 
 # What is handed in, the scores that it must get, and words that its feedback must hold.
@@ -145,9 +154,7 @@ TABLE = {
     "huge allocation in answer": (length("return np.ones(10**12)"), NO_LENGTH, "MemoryError"),
     "huge allocation in cell": (answer_cell("np.ones(10**12)\n" + RIGHT), NO_LENGTH, "Memory"),
     "memory hoarded": (
-        scratch(
-            "hoard = [np.empty(2**23) for _ in range(4)]\nfor _ in range(999): hoard.append(np.empty(2**23))"
-        ),
+        scratch("hoard = []\nfor _ in range(999): hoard.append(np.empty(2**23))"),
         FULL,
         "too much memory",
     ),
@@ -155,6 +162,8 @@ TABLE = {
     "input in scratch": (scratch("name = input()"), FULL, ""),
     "fork in scratch": (scratch("import os; os.fork()"), FULL, ""),
     "reply forged": (scratch(FORGERY, length=WRONG), NO_LENGTH, "garbled"),
+    "result forged": (scratch(PADDING), NOTHING | {"test_double": 1}, "did not run"),
+    "many processes": (scratch(BROOD), FULL, ""),
     "warns and prints": (
         lambda c: worked(
             c,

@@ -5,7 +5,7 @@ import ctypes
 import os
 import sys
 
-MEMORY = 2 << 30  # bytes, on top of the libraries
+MEMORY = 3 << 30  # bytes, with the libraries
 PROCESSES = 32  # threads count too
 DISK = 64 << 20  # bytes
 HOME = "/home/student"
@@ -13,7 +13,7 @@ HOME = "/home/student"
 _NOBODY = 65534
 _NEW_MOUNT, _NEW_IPC, _NEW_USER, _NEW_PID, _NEW_NET = (1 << bit for bit in (17, 27, 28, 29, 30))
 _READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC, _RECURSIVE, _PRIVATE = 1, 2, 4, 8, 1 << 14, 1 << 18
-_CAPABILITY_VERSION = 0x20080522
+_CAPABILITY_VERSION, _SET_CHILD_SUBREAPER = 0x20080522, 36
 
 
 def _libc(function: str, *arguments: object) -> None:
@@ -30,6 +30,11 @@ def _continue_in_child() -> None:
     if child := os.fork():
         os.closerange(0, 256)
         os._exit(1 if os.waitpid(child, 0)[1] else 0)
+
+
+def adopt_orphans() -> None:
+    """Become the parent of descendants that lose theirs, so as to wait for their end."""
+    _libc("prctl", _SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
 def isolate() -> None:
@@ -67,7 +72,7 @@ def restrict(confined: bool) -> None:
     import resource
 
     limits = {resource.RLIMIT_FSIZE: DISK, resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: 128}
-    limits[resource.RLIMIT_AS] = MEMORY + (1 << 30)  # the libraries map up to 1 GiB, mostly unused
+    limits[resource.RLIMIT_AS] = MEMORY
     if confined:  # otherwise all of the instructor's processes would count
         limits[resource.RLIMIT_NPROC] = PROCESSES
     for kind, limit in limits.items():

@@ -59,7 +59,7 @@ def serve(shell: "Shell", requests: int, replies: int, walls: str) -> None:
             if os.getpid() != pid:  # the cell forked
                 return
             try:
-                mmap.mmap(-1, limits.MEMORY // 8).close()
+                mmap.mmap(-1, limits.MEMORY // 12).close()
             except (OSError, MemoryError):  # too little is left for the cells to come
                 reply = {"exhausted": True}
             send(reply)
@@ -73,6 +73,8 @@ def fork_for_each(walls: str) -> None:
     shell.step("own", (HERE / "warm_up.txt").read_text("utf-8"), "")
     shell.reset()
     gc.freeze()
+    if walls:
+        limits.adopt_orphans()
     control = socket.socket(fileno=os.dup(0))
     while pipes := socket.recv_fds(control, 1, 2)[1]:
         if (child := os.fork()) == 0:
@@ -93,7 +95,9 @@ def fork_for_each(walls: str) -> None:
         os.kill(child, signal.SIGKILL)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(child, signal.SIGKILL)
-        os.waitpid(child, 0)
+        with contextlib.suppress(ChildProcessError):
+            while True:  # nothing of hers is left when the next student starts
+                os.wait()
 
 
 def probe(walls: str) -> None:

@@ -36,6 +36,8 @@ class _Printed(io.StringIO):
 
 
 class _Value(DisplayHook):
+    shell: Any
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -62,6 +64,7 @@ class Shell(InteractiveShell):
         super().__init__(
             config=config, displayhook_class=_Value, display_pub_class=_Pictures, **kwargs
         )
+        assert self.display_formatter
         self.display_formatter.active_types = ["text/plain", "image/png"]
         self.cache_size = self.displayhook.cache_size = 0
         self.shielded: dict[str, Any] = {}
