@@ -27,7 +27,9 @@ def motif_strings(n: int = 120, gaps: int = 0, seed: int = 0) -> tuple[list[str]
         word = list("kernel")
         while label < 0 and word == list("kernel"):
             rng.shuffle(word)
-        letters = rng.choice(list("abcdefghijklmnopqrstuvwxyz"), max(span, rng.integers(20, 27)))
+        letters = rng.choice(
+            list("abcdefghijklmnopqrstuvwxyz"), max(span, int(rng.integers(20, 27)))
+        )
         start = rng.integers(len(letters) - span + 1)
         letters[start : start + span : gaps + 1] = word
         strings.append("".join(letters))
@@ -48,7 +50,7 @@ def ring_graphs(n: int = 80, seed: int = 0) -> tuple[list[Array], Array]:
     y = np.resize([1, -1], n)
     graphs = []
     for label in y:
-        size = rng.integers(8, 13)
+        size = int(rng.integers(8, 13))
         A = np.roll(np.eye(size), 1, axis=1) + np.roll(np.eye(size), -1, axis=1)
         hub = rng.integers(size)
         for chord in range(4):

@@ -1,0 +1,350 @@
+"""Lesson 13: training without the whole Gram matrix."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ..checking.compare import Close
+from ..checking.exercise import Arguments, Exercise, Mistake
+from ..checking.values import Array
+from ..steps import scaling
+from ..steps.dual import gram_matrix
+from ._cases import labels, overlapping
+
+
+def _state(rng: Generator, bounded: bool = False, tied: bool = False) -> Arguments:
+    """With `bounded`, the points with the most extreme wishes cannot move that way."""
+    y, C = labels(rng, 12), float(rng.integers(1, 4))
+    r = rng.permutation(np.arange(12) // 4 if tied else rng.normal(size=12))
+    alpha = C * rng.uniform(0.1, 0.9, 12)
+    if bounded:
+        low, high = np.argsort(r)[:2], np.argsort(r)[-2:]
+        y[low], y[high] = rng.permutation([1, -1]), rng.permutation([1, -1])
+        alpha[low], alpha[high] = C * (y[low] < 0), C * (y[high] > 0)
+    return alpha, y - r, y, C
+
+
+def _pair(r: Array, rise: Array, fall: Array) -> tuple[Any, Any]:
+    return np.where(rise, r, -np.inf).argmax(), np.where(fall, r, np.inf).argmin()
+
+
+def _last_of_ties(alpha: Array, scores: Array, y: Array, C: float) -> Array:
+    return len(y) - 1 - np.array(scaling.select_pair(alpha[::-1], scores[::-1], y[::-1], C))
+
+
+SELECT_PAIR = Exercise(
+    scaling.select_pair,
+    points=2,
+    visible=[
+        ([0, 0, 0], [0, 0, 0], [-1, 1, 1], 1.0),
+        ([1, 0.5, 0.5, 1], [-2, 0.5, 1, 3], [1, 1, -1, -1], 1.0),
+        ([0.5, 0, 0, 0.5], [0, 4, -4, 0.5], [1, 1, -1, -1], 2.0),
+    ],
+    hidden={
+        "free multipliers": _state,
+        "multipliers at 0 and at C": lambda rng: _state(rng, bounded=True),
+        "ties": lambda rng: _state(rng, tied=True),
+    },
+    mistakes=[
+        Mistake(
+            lambda alpha, scores, y, C: ((y - scores).argmax(), (y - scores).argmin()),
+            "You choose among all points, also those that the box stops from moving that way. "
+            "Such a pair would be chosen for ever.",
+        ),
+        Mistake(
+            lambda alpha, scores, y, C: _pair(y - scores, alpha < C, alpha > 0),
+            "You ask whether α can rise or fall. The question is about αy, and for a negative "
+            "label the two are opposite.",
+        ),
+        Mistake(
+            lambda alpha, scores, y, C: scaling.select_pair(alpha, scores, y, 2 * C),
+            "A multiplier that has reached C is still allowed to grow. The box has two walls.",
+        ),
+        Mistake(
+            lambda *case: scaling.select_pair(*case)[::-1],
+            "The pair is right, in the wrong order. First comes the point whose αy rises.",
+        ),
+        Mistake(_last_of_ties, "Among equal candidates you take the last. Ties go to the first."),
+    ],
+)
+
+
+def smo_gain(r_i: Any, r_j: Any, K_ii: Any, K_jj: Any, K_ij: Any) -> Any:
+    """How far the dual rises in a step that the box does not cut short."""
+    return (r_i - r_j) ** 2 / (2 * (K_ii + K_jj - 2 * K_ij))
+
+
+def _two_points(rng: Generator, spread: float) -> Arguments:
+    K = gram_matrix(1 + spread * rng.normal(size=(2, 3)))
+    return rng.uniform(0.5, 2), rng.uniform(-2, 0), K[0, 0], K[1, 1], K[0, 1]
+
+
+SMO_GAIN = Exercise(
+    smo_gain,
+    points=2,
+    symbolic=True,
+    visible=[(2, -1, 1, 4, 2), (1, -3, 5, 2, 1)],
+    hidden={
+        "near points": lambda rng: _two_points(rng, 0.3),
+        "distant points": lambda rng: _two_points(rng, 3),
+    },
+    mistakes=[
+        Mistake(
+            lambda *case: 2 * smo_gain(*case),
+            "That is the linear term alone. The quadratic term takes some of it back.",
+        ),
+        Mistake(
+            lambda r_i, r_j, *K: 2 * smo_gain(r_i, r_j, *K) / (r_i - r_j),
+            "That is the step δ. The task asks how much the objective rises when you take it.",
+        ),
+        Mistake(
+            lambda *case: 3 * smo_gain(*case),
+            "The quadratic term is added. The parabola opens downward, so it is subtracted.",
+        ),
+    ],
+)
+
+
+def _step_case(rng: Generator, walls: tuple[int, ...] = (), twins: bool = False) -> list[Arguments]:
+    """A case for each pair of labels. `walls` says which of i (0) and j (1) have little room."""
+    cases = []
+    for pair_labels in [(1, 1), (1, -1), (-1, 1), (-1, -1)]:
+        X, y = rng.integers(-2, 3, (6, 3)), labels(rng, 6)
+        pair = i, j = rng.permutation(6)[:2]
+        X[j], y[pair] = X[i] + (0 if twins else rng.integers(1, 3, 3)), pair_labels
+        alpha, r = rng.uniform(1, 2, 6), rng.normal(size=6)
+        r[i] = r[j] + rng.uniform(1.5, 2.5)
+        for side in walls:
+            room, grows = rng.uniform(0.01, 0.1), y[pair[side]] == (1, -1)[side]
+            alpha[pair[side]] = 3 - room if grows else room
+        K = gram_matrix(X)
+        cases.append((alpha, y - r, i, j, K[i], K[j], y, 3.0))
+    return cases
+
+
+def _free_step(
+    alpha: Array, scores: Array, i: int, j: int, K_i: Array, K_j: Array, y: Array, C: float
+) -> tuple[Array, Array]:
+    r = y - scores
+    delta = (r[i] - r[j]) / max(K_i[i] + K_j[j] - 2 * K_i[j], 1e-12)
+    direction = np.eye(len(y))[i] - np.eye(len(y))[j]
+    return alpha + delta * y * direction, scores + delta * (K_i - K_j)
+
+
+def _without_labels(alpha: Array, *rest: Any) -> tuple[Array, Array]:
+    new, scores = scaling.smo_step(alpha, *rest)
+    return alpha + (new - alpha) * rest[-2], scores
+
+
+SMO_STEP = Exercise(
+    scaling.smo_step,
+    points=3,
+    visible=[
+        ([0, 0], [0, 0], 0, 1, [1, -1], [-1, 1], [1, -1], 10.0),
+        ([0.75, 0.25, 0.5], [-2.5, -1.25, 0], 1, 2, [2, 1, 0], [0, 0, 0], [-1, 1, 1], 1.0),
+        ([1.5, 1.5], [-0.375, 0.375], 1, 0, [0, 0.25], [0.25, 0], [-1, 1], 2.0),
+        ([0.5, 0.5], [0, 0], 0, 1, [1, 1], [1, 1], [1, -1], 2.0),
+    ],
+    hidden={
+        "a step that stays inside the box": _step_case,
+        "a step that the box cuts short": lambda rng: [
+            case for walls in [(0,), (1,), (0, 1)] for case in _step_case(rng, walls)
+        ],
+        "two examples at the same place": lambda rng: _step_case(rng, twins=True),
+    },
+    mistakes=[
+        Mistake(
+            _free_step, "Your step goes to the top of the parabola even if that leaves the box."
+        ),
+        Mistake(
+            lambda *case: (_free_step(*case)[0].clip(0, case[-1]), _free_step(*case)[1]),
+            "You clip the multipliers after the step, so they can move by different amounts and "
+            "the scores no longer fit them. Shorten δ itself, before using it.",
+        ),
+        Mistake(
+            _without_labels,
+            "You move α where αy should move. For a negative label, α goes the other way.",
+        ),
+        Mistake(
+            lambda *case: (scaling.smo_step(*case)[0], case[1]),
+            "The multipliers are right, but the scores are the old ones.",
+        ),
+        Mistake(
+            lambda *case: (scaling.smo_step(*case)[0], 2 * case[1] - scaling.smo_step(*case)[1]),
+            "The scores move the wrong way. Point i gains weight in θ and point j loses it.",
+        ),
+    ],
+)
+
+
+def _epoch_case(rng: Generator, C: float, warm: bool, visits: int) -> Arguments:
+    X, y = overlapping(rng, 8, 3)
+    return warm * rng.uniform(0, min(C, 1), 8), X, y, C, rng.permutation(16)[:visits] % 8
+
+
+def _epoch(
+    *,
+    warm: bool = True,
+    power: int = 2,
+    change: Callable[[float, float], float] = lambda made, wanted: made,
+) -> Callable[..., Array]:
+    def epoch(alpha: Array, X: Array, y: Array, C: float, order: Array) -> Array:
+        alpha, theta = alpha.copy(), warm * (alpha * y) @ X
+        for t in order:
+            wanted = (1 - y[t] * theta @ X[t]) / np.linalg.norm(X[t]) ** power
+            made = np.clip(alpha[t] + wanted, 0, C) - alpha[t]
+            alpha[t] += made
+            theta += change(made, wanted) * y[t] * X[t]
+        return alpha
+
+    return epoch
+
+
+COORDINATE_DESCENT_EPOCH = Exercise(
+    scaling.coordinate_descent_epoch,
+    points=3,
+    visible=[
+        ([0, 0], [[2, 0], [1, 1]], [1, -1], 10.0, np.array([0, 1])),
+        ([0, 0], [[2, 0], [1, 1]], [1, -1], 0.25, np.array([1, 0])),
+        ([1, 0.5], [[1, 0], [2, 0]], [1, 1], 2.0, np.array([1, 0, 1])),
+        ([0, 0], [[2, 0], [0.5, 0.5]], [1, 1], 1.0, np.array([1, 0])),
+    ],
+    hidden={
+        "a start from 0": lambda rng: _epoch_case(rng, 10.0, warm=False, visits=8),
+        "multipliers that reach 0 and C": lambda rng: _epoch_case(rng, 0.2, warm=True, visits=10),
+        "a warm start, and examples visited twice": lambda rng: _epoch_case(rng, 2.0, True, 16),
+    },
+    mistakes=[
+        Mistake(
+            _epoch(change=lambda made, wanted: 0),
+            "θ stays as it was at the start. Each visit must see the changes of the visits "
+            "before it.",
+        ),
+        Mistake(
+            _epoch(change=lambda made, wanted: wanted),
+            "θ moves by the step that you wanted, not by the one that the box allowed.",
+        ),
+        Mistake(
+            _epoch(warm=False),
+            "Your θ starts at 0, but the α that you are given already stands for some θ.",
+        ),
+        Mistake(
+            _epoch(power=1),
+            "You divide by the length of xₜ. The parabola's curvature is the squared length.",
+        ),
+        Mistake(
+            lambda alpha, X, y, C, order: _epoch()(alpha, X, y, np.inf, order),
+            "A multiplier passes C. The box has an upper wall too.",
+        ),
+        Mistake(
+            lambda alpha, X, y, C, order: _epoch()(alpha, X, y, C, range(len(y))),
+            "You visit the examples from first to last. `order` says which to visit, and when.",
+        ),
+    ],
+)
+
+
+def _landmarks(rng: Generator, m: int, distinct: int) -> Arguments:
+    Z = (rng.normal(size=(5, 7)) + 2 * np.eye(5, 7))[rng.permutation(5) % distinct]
+    return gram_matrix(rng.normal(size=(m, 7)), Z), gram_matrix(Z)
+
+
+def _root(power: float, floor: float = 1e-10, back: bool = True) -> Callable[..., Array]:
+    def features(K_new: Array, K_landmarks: Array) -> Array:
+        values, U = np.linalg.eigh(K_landmarks)
+        scales = np.where(values > floor * values.max(), values**power, 0)
+        return K_new @ (U * scales) @ (U.T if back else np.eye(len(U)))
+
+    return features
+
+
+NYSTROM_FEATURES = Exercise(
+    scaling.nystrom_features,
+    points=2,
+    visible=[
+        ([[2, 3]], [[4, 0], [0, 9]]),
+        ([[5, 4], [4, 5], [3, 0]], [[5, 4], [4, 5]]),
+        ([[4, 4]], [[2, 2], [2, 2]]),
+    ],
+    hidden={
+        "more examples than landmarks": lambda rng: _landmarks(rng, 8, 5),
+        "as many examples as landmarks": lambda rng: _landmarks(rng, 5, 5),
+        "repeated landmarks": lambda rng: _landmarks(rng, 4, 2),
+    },
+    compare=Close(rtol=1e-5, atol=1e-5),
+    mistakes=[
+        Mistake(
+            _root(-1),
+            "You apply the whole inverse. An inner product of two rows then holds it twice: each "
+            "row should carry half of it.",
+        ),
+        Mistake(_root(0.5), "You multiply by the square root. It is the root of the inverse."),
+        Mistake(
+            _root(-0.5, back=False),
+            "These features have the right inner products, in rotated axes. The task asks for "
+            "the symmetric root, which turns back with Uᵀ.",
+        ),
+        Mistake(
+            _root(-0.5, floor=-np.inf),
+            "Repeated landmarks give an eigenvalue of 0, and you divide by it. That direction "
+            "must be left out.",
+        ),
+        Mistake(
+            lambda K_new, K_landmarks: K_new @ K_landmarks**-0.5,
+            "`**` works entry by entry. A matrix's root comes from its eigenvalues.",
+        ),
+    ],
+)
+
+
+def _waves(rng: Generator, n: int, d: int, D: int) -> Arguments:
+    return rng.normal(size=(n, d)), rng.normal(size=(D, d)), rng.uniform(0, 2 * np.pi, D)
+
+
+def _cosines(X: Array, frequencies: Array, phases: Array) -> Array:
+    return np.cos(X @ frequencies.T + phases)
+
+
+RANDOM_FOURIER_FEATURES = Exercise(
+    scaling.random_fourier_features,
+    points=1,
+    visible=[
+        ([[1]], [[0], [np.pi]], [0, 0]),
+        ([[1, 0], [0, 2], [1, 1]], [[np.pi, np.pi / 2]], [np.pi]),
+    ],
+    hidden={
+        "more frequencies than examples": lambda rng: _waves(rng, 4, 3, 9),
+        "as many frequencies as examples and features": lambda rng: _waves(rng, 4, 4, 4),
+    },
+    mistakes=[
+        Mistake(
+            lambda X, W, b: _cosines(X, W, b) / len(b) ** 0.5,
+            "Your inner products come out at half the kernel: a product of two cosines averages "
+            "to half a cosine.",
+        ),
+        Mistake(
+            lambda X, W, b: _cosines(X, W, b) * 2 / len(b),
+            "An inner product applies your factor twice, once from each row. So each row gets "
+            "only its square root.",
+        ),
+        Mistake(
+            lambda X, W, b: _cosines(X, W, b) * (2 / X.shape[1]) ** 0.5,
+            "You scale by the number of input features. The average is over the D frequencies.",
+        ),
+        Mistake(
+            lambda X, W, b: scaling.random_fourier_features(X, W, 0 * b),
+            "The phases are unused. They are what averages away the term in x + z.",
+        ),
+    ],
+)
+
+EXERCISES = [
+    SELECT_PAIR,
+    SMO_STEP,
+    SMO_GAIN,
+    COORDINATE_DESCENT_EPOCH,
+    NYSTROM_FEATURES,
+    RANDOM_FOURIER_FEATURES,
+]
