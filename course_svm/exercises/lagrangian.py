@@ -308,7 +308,7 @@ def _negative(rng: Generator) -> list[Arguments]:
 
 def _dual_function(
     value: Callable[[float, float], float] = lambda total, norm2: total - norm2 / 2,
-    balances: Callable[[float], bool] = lambda imbalance: abs(imbalance) <= 1e-6,
+    balances: Callable[[Any], bool] = lambda imbalance: abs(imbalance) <= 1e-6,
     least: float = -1e-6,
     otherwise: float = -np.inf,
 ) -> Callable[[Array, Array, Array], float]:

@@ -333,7 +333,7 @@ TWO_POINT_CLASSIFIER = Exercise(
 )
 
 
-def _primal(X: Array, y: Array) -> dict[str, Array]:
+def _primal(X: Array, y: Array) -> dict[str, Any]:
     n, d = X.shape
     G = -y[:, None] * np.c_[X, np.ones(n)]
     return {"P": np.diag([1.0] * d + [0.0]), "q": np.zeros(d + 1), "G": G, "h": -np.ones(n)}

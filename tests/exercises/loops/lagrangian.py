@@ -1,10 +1,12 @@
 """Lesson 2 as a student who avoids NumPy would answer it."""
 
+import functools
 import math
 
 import sympy
 
 
+@functools.cache
 def _at_turning_point(formula, variable):
     return formula.subs(variable, sympy.solve(sympy.diff(formula, variable), variable)[0])
 
@@ -50,4 +52,4 @@ def dual_function(alpha, X, y):
 def best_scaled_bound(alpha, theta):
     c, total, norm2 = sympy.symbols("c total norm2")
     best = _at_turning_point(c * total - c**2 * norm2 / 2, c)
-    return best.subs({total: sum(alpha), norm2: sum(w**2 for w in theta)})
+    return best.xreplace({total: sum(alpha), norm2: sum(w**2 for w in theta)})

@@ -2,7 +2,6 @@
 
 import math
 
-import sympy
 from cvxopt import matrix, solvers
 
 
@@ -19,8 +18,8 @@ def functional_margins(theta, theta0, X, y):
 
 
 def steps_to_boundary(theta, theta0, x, v):
-    s = sympy.Symbol("s")
-    return sympy.solve(theta0 + sum(theta[j] * (x[j] + s * v[j]) for j in range(len(x))), s)[0]
+    here, ahead = decision_values(theta, theta0, [x, x + v])
+    return here / (here - ahead)
 
 
 def project_onto_boundary(theta, theta0, X):
