@@ -141,9 +141,12 @@ class Sandbox:
             path.chmod(0o755 if path.is_dir() else 0o644)  # whatever the umask
         self.launcher = confinement.choose(self._home / "kit", self._home, map(Path, secrets))
         self._warm: tuple[subprocess.Popen, socket.socket] | None = None
+        self._closed = False
 
     @contextlib.contextmanager
     def kernel(self) -> Iterator[Kernel]:
+        if self._closed:  # by another thread, after Ctrl-C
+            raise CourseError("Grading was interrupted.")
         fork = CAN_FORK and self.launcher.walls != "bubblewrap"
         with (
             tempfile.TemporaryDirectory(dir=self._home, ignore_cleanup_errors=True) as home,
@@ -205,6 +208,7 @@ class Sandbox:
             kernel.close()
 
     def close(self) -> None:
+        self._closed = True
         if self._warm:
             self._warm[1].close()
             _end(self._warm[0])
