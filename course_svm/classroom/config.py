@@ -8,6 +8,7 @@ from traitlets.config import Config
 from course_svm.classroom import generating
 from course_svm.classroom.course import COURSE_ID, Course
 from course_svm.classroom.grading import plugin
+from course_svm.classroom.receipt import RECEIPT
 
 
 def configure(c: Config, config_file: str) -> None:
@@ -17,6 +18,7 @@ def configure(c: Config, config_file: str) -> None:
     c.CourseDirectory.course_id = COURSE_ID
     c.CourseDirectory.db_url = course.db_url
     c.CourseDirectory.source_directory = "solutions"
-    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), "exercises*.py*"]
+    # Our exercises must not reach a student, nor a student's receipt pass for one of ours.
+    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), "exercises*.py*", RECEIPT]
     generating.plug_in(c)
     plugin.plug_in(c)

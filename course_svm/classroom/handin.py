@@ -32,8 +32,11 @@ def read_notebook(path: Path) -> NotebookNode:
     """One of the instructor's notebooks, whole."""
     data = path.read_bytes()
     try:
-        parse_notebook(data)
-        return reader.reads(data.decode(encoding_of(data)).removeprefix("\ufeff"))
+        try:
+            return reader.reads(data.decode(encoding_of(data)).removeprefix("\ufeff"))
+        except ValueError:
+            parse_notebook(data)  # It names the cause better.
+            raise
     except Exception as error:
         raise CourseError(f"{path} cannot be opened: {error}.") from error
 

@@ -122,5 +122,5 @@ def _number(text: str) -> str:
 
 def _words(name: str) -> tuple[str, ...]:
     """A name in any order, case and punctuation."""
-    plain = re.sub("['’]", "", unicodedata.normalize("NFC", name).casefold())
+    plain = re.sub("['’]", "", unicodedata.normalize("NFKC", name).casefold())
     return tuple(sorted(re.findall(r"[^\W_]+", plain)))

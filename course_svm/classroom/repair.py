@@ -38,7 +38,8 @@ def repair(notebook: NotebookNode, released: NotebookNode) -> HandIn:
     for number, cell in enumerate(cells):
         if released.nbformat_minor >= 5:
             cell.setdefault("id", f"own-cell-{number}")
-    return HandIn(from_dict({**deepcopy(released), "cells": cells}), work.notes, work.flags)
+    rebuilt = NotebookNode(released, cells=cells, metadata=deepcopy(released.metadata))
+    return HandIn(rebuilt, work.notes, work.flags)
 
 
 class _Repair:
@@ -158,6 +159,8 @@ class _Repair:
                 elif self.cells[copies[0]].source.strip() != cell.source.strip():
                     self.listed["Edited cells were restored"].append(grade_id(cell))
         self.notes += [f"{repair}: {_some(names)}." for repair, names in self.listed.items()]
+        if any("### BEGIN SOLUTION" in cell.source for cell in self.cells):
+            self.flags.append("It has BEGIN SOLUTION markers, which only the solutions have.")
         order = list(dict.fromkeys(origin for origin in self.origin if origin is not None))
         if order != sorted(order):
             self.notes.append("The cells were put back in the lesson's order.")

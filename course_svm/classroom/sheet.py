@@ -126,4 +126,4 @@ def _text(cell: str) -> str:
     cell = cell.strip()
     if quoted := re.fullmatch(r'(?s)=?"(.*)"', cell):
         cell = quoted[1].replace('""', '"')
-    return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
+    return " ".join(unicodedata.normalize("NFKC", cell).replace("\u200b", "").split())

@@ -58,7 +58,7 @@ def _init(args: argparse.Namespace) -> None:
     from ..classroom.init import init_course
 
     course = init_course(args.folder)
-    print(f"The course in {course.root} has {len(course.lessons())} lessons in solutions/.")
+    print(f"The course in {course.root} is ready, with its lessons in solutions/.")
     print("Keep the folder from students. Next, change to it and run: course-svm release 1")
 
 

@@ -130,6 +130,11 @@ def test_a_blackboard_sheet(grade, fill):
     assert "earlier grade was replaced (1): row 2" in remarks
 
 
+def test_a_title_with_full_width_brackets_is_found(grade, fill):
+    grade({"a_101_5_n.ipynb": 2})
+    assert fill("ID,Toy （77）\n101,", "Toy")[0].decode() == "ID,Toy （77）\n101,2"
+
+
 def test_names_match_only_where_they_are_unique(grade, fill):
     grade({"Généré Étudiant/n.ipynb": 2, "Generated Student/n.ipynb": 1, "g4/n.ipynb": 0.5})
     sheet = (

@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from course_svm.classroom.decoding import parse_notebook
 from course_svm.classroom.handin import read_notebook
+from course_svm.classroom.material import NOTEBOOKS, SOLUTIONS
 from course_svm.classroom.repair import grade_id, repair
 from course_svm.classroom.samples import to_bytes, worked
 from tests.classroom.toy import LESSON, cell, source_notebook
@@ -101,6 +102,16 @@ def test_stripped_metadata_is_restored(toy_worked, toy_blank):
     assert "The written answer why was found by its place under the question." in hand_in.notes
 
 
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*/*.ipynb")), ids=lambda path: path.stem)
+def test_every_lesson_survives_being_stripped(path):
+    blank = read_notebook(path)
+    right = worked(read_notebook(SOLUTIONS / path.relative_to(NOTEBOOKS)), blank)
+    damaged = deepcopy(right)
+    strip(damaged)
+    hand_in = repaired(damaged, blank)
+    assert (hand_in.notebook, hand_in.flags) == (right, [])
+
+
 def test_a_reworded_question_is_not_taken_for_an_answer(toy_worked, toy_blank):
     cell(toy_worked, "ask-when").source = "When is the double of a number equal to its square?"
     strip(toy_worked)
@@ -129,6 +140,11 @@ def test_a_lost_answer_is_flagged(toy_worked, toy_blank, name):
     toy_worked.cells.remove(cell(toy_worked, name))
     (flag,) = repaired(toy_worked, toy_blank).flags
     assert name in flag
+
+
+def test_the_solutions_themselves_are_flagged(toy_blank):
+    (flag,) = repaired(source_notebook(), toy_blank).flags
+    assert "only the solutions" in flag
 
 
 def test_an_answer_turned_into_text_is_code_again(toy_worked, toy_blank):
