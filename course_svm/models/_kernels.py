@@ -46,8 +46,8 @@ class KernelModel(BaseEstimator):
         """X as a float64 table, or as a one-dimensional array of a callable kernel's objects."""
         if self._objects:
             if reset:
-                vars(self).pop("n_features_in_", None)
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("n_features_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
             return _object_array(X)
         formats = False if self.kernel == "precomputed" else "csr"
         return validate_data(self, X, reset=reset, accept_sparse=formats, dtype=float, order="C")
@@ -97,12 +97,13 @@ def _object_array(X: Any) -> Array:
 
 def _is_pairwise(kernel: Callable[..., Any], X: Any) -> bool:
     """Whether the kernel takes two samples rather than two sets of them, found by trying both."""
-    # A pairwise kernel could turn 2 rows and 3 rows into a (2, 3) matrix only by design.
+    # A pairwise kernel such as np.dot may give the right shape by luck, but not both ways round.
     A, B = X[np.arange(2) % X.shape[0]], X[np.arange(3) % X.shape[0]]
     failures = []
     for pairwise in (False, True):
         try:
             _call(kernel, pairwise, A, B)
+            _call(kernel, pairwise, B, A)
         except Exception as error:
             failures.append(error)
         else:

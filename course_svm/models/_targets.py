@@ -13,6 +13,8 @@ from sklearn.utils.multiclass import check_classification_targets, is_multilabel
 from ..solvers.blocks import Array
 from ..steps.multiclass import ova_predict
 
+_LABEL_SETS = "give sets of labels as a 0/1 table, as MultiLabelBinarizer makes"
+
 
 class Problem(NamedTuple):
     """One binary SVM to train: its rows, their targets of ±1, and their weights, all positive."""
@@ -27,7 +29,10 @@ def encode(y: Any, n: int, multilabel: bool = False) -> tuple[Array, Array]:
     """The sorted classes, and each row's class number, or its row of a multi-label table."""
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None")
-    y = y.toarray() if sparse.issparse(y) else np.asarray(y)
+    try:
+        y = y.toarray() if sparse.issparse(y) else np.asarray(y)
+    except ValueError:
+        raise ValueError(_LABEL_SETS) from None
     if y.shape[:1] != (n,):
         raise ValueError(f"inconsistent numbers of samples: X has {n}, and y has shape {y.shape}")
     if y.ndim == 2 and is_multilabel(y):
@@ -36,7 +41,9 @@ def encode(y: Any, n: int, multilabel: bool = False) -> tuple[Array, Array]:
         return np.arange(y.shape[1]), (y > 0).astype(int)
     y = column_or_1d(y, warn=True)
     if isinstance(y[0], set | frozenset | list):
-        raise ValueError("give sets of labels as a 0/1 table, as MultiLabelBinarizer makes")
+        raise ValueError(_LABEL_SETS)
+    if y.dtype == object and len({isinstance(label, str) for label in y}) > 1:
+        raise ValueError("y mixes strings with other values: is a label missing (None or NaN)?")
     assert_all_finite(y, input_name="y")
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)

@@ -151,7 +151,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
             )
             _training.record(self, solutions)
             self._keep_support(coef, codes, X)
-            vars(self).pop("coef_", None)
+            self.__dict__.pop("coef_", None)
             if linear:
                 self.coef_ = _training.hyperplanes(coef, points)
                 self.intercept_ -= self.coef_ @ centre

@@ -86,7 +86,8 @@ class Products(Blocks):
 
     def rows(self, index: Index = ALL, out: Array | None = None) -> Array:
         if sparse.issparse(self.left):
-            out = (self.right @ self.left[index].T).T.toarray(out=out)
+            product = (self.right @ self.left[index].T).T
+            out = product.toarray(order="C") if out is None else product.toarray(out=out)
         else:
             out = np.dot(self.left[index], self.right.T, out)
         if self.finish:
@@ -95,10 +96,10 @@ class Products(Blocks):
 
     def diagonal(self) -> Array:
         """The diagonal of a square matrix of dense rows."""
-        products = np.einsum("ij,ij->i", self.left, self.right)[None]
+        products = np.einsum("ij,ij->i", self.left, self.right)
         if self.finish:
             self.finish(products)
-        return products[0]
+        return products
 
     def dot(self, coef: Any) -> Array:
         return self.left @ (self.right.T @ coef) if self.factored else super().dot(coef)
@@ -119,12 +120,13 @@ def polynomial(X: Any, Z: Any, degree: int, gamma: float, c: float) -> Blocks:
 
     @np.errstate(over="ignore")  # Whoever uses the values refuses infinite ones.
     def finish(products: Array) -> None:
-        for i in range(0, len(products), 16):  # Multiplying is many times quicker than np.power.
-            rows = products[i : i + 16]
-            base = gamma * rows + c
-            rows[:] = 1.0
+        flat = products.reshape(-1)
+        for i in range(0, len(flat), 1 << 14):  # Multiplying is many times quicker than np.power.
+            part = flat[i : i + (1 << 14)]
+            base = gamma * part + c
+            part[:] = 1.0
             for _ in range(degree):
-                rows *= base
+                part *= base
 
     K = Products(*_same_storage(X, Z), finish)
     K.trusted = c >= 0
@@ -137,19 +139,19 @@ def gaussian(X: Any, Z: Any, gamma: float) -> Blocks:
     rate = gamma * np.log2(np.e)  # exp2 is quicker than exp.
     if sparse.issparse(X):
         x2, z2 = (-rate * A.multiply(A).sum(axis=1)[:, None] for A in (X, Z))
-        left = sparse.hstack([2 * rate * X, x2, np.ones_like(x2)], format="csr")
-        right = sparse.hstack([Z, np.ones_like(z2), z2], format="csr")
+        left = sparse.hstack([with_constant(2 * rate * X), x2], format="csr")
+        right = with_constant(sparse.hstack([Z, z2], format="csr"))
+    else:
+        centre = Z.mean(axis=0) if len(Z) else 0.0
+        right = _augmented(Z, centre, rate)
+        left, z2 = right.copy() if X is Z else _augmented(X, centre, rate), right[:, -1]
+        left[:, :-2] *= 2 * rate
+        left[:, -2:] = left[:, [-1, -2]]
+    if z2.min(initial=0) >= -_EXPANDABLE:
         return Products(left, right, _exp2)
-    centre = Z.mean(axis=0) if len(Z) else 0.0
-    right = _augmented(Z, centre, rate)
-    left = right.copy() if X is Z else _augmented(X, centre, rate)
-    if right[:, -1].min(initial=0) < -_EXPANDABLE:
-        exact = Blocks(lambda A, B: np.exp(-gamma * cdist(A, B, "sqeuclidean")), X, Z)
-        exact.trusted = True
-        return exact
-    left[:, :-2] *= 2 * rate
-    left[:, -2:] = left[:, [-1, -2]]
-    return Products(left, right, _exp2)
+    exact = Blocks(lambda A, B: np.exp(-gamma * _squared_distances(A, B)), X, Z)
+    exact.trusted = True
+    return exact
 
 
 def compact(X: Any) -> Any:
@@ -184,5 +186,16 @@ def _augmented(X: Array, centre: Array | float, rate: float) -> Array:
     return rows
 
 
+def _squared_distances(A: Any, B: Any) -> Array:
+    """‖a − b‖² from the differences themselves, which is slower but loses nothing."""
+    if not sparse.issparse(A):
+        return cdist(A, B, "sqeuclidean")
+    distances, repeated = np.empty((A.shape[0], B.shape[0])), np.zeros(B.shape[0], int)
+    for i, row in enumerate(distances):
+        difference = B - A[repeated + i]
+        row[:] = difference.multiply(difference).sum(axis=1)
+    return distances
+
+
 def _exp2(values: Array) -> None:
-    np.exp2(values, out=values)
+    np.exp2(values, values)

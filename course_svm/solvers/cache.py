@@ -1,9 +1,11 @@
 """Recently used rows of a kernel matrix, in a fixed amount of memory."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg.blas import daxpy
 
-from .blocks import ALL, Array, Blocks
+from .blocks import ALL, Array, Blocks, Products
 
 
 class RowCache:
@@ -13,25 +15,53 @@ class RowCache:
     """
 
     def __init__(self, K: Blocks, n_bytes: float) -> None:
+        self.memory = np.empty(0 if K.factored else int(min(K.shape[0] ** 2, n_bytes / 8)))
+        self.reset(K)
+
+    def reset(self, K: Blocks) -> None:
+        """Forget every row, and serve K from the same memory."""
         n = K.shape[0]
-        capacity = 0 if K.factored else int(min(n, n_bytes / (8 * n)))
+        capacity = min(n, len(self.memory) // n)
         self.K = K
-        self.ring = np.empty((capacity, n))
+        self.ring = self.memory[: capacity * n].reshape(capacity, n)
         self.slot_of = np.full(n + 1, -1)  # The spare entry belongs to the empty slots.
         self.owner = np.full(capacity, n)
         self.written = 0
+
+    def narrow(self, active: Array) -> None:
+        """Serve K[active, active] from now on, keeping what is known of it."""
+        wide, slots = self.ring, self.slot_of[active]
+        held = np.flatnonzero(slots >= 0)
+        held = held[np.argsort(slots[held])]  # In this order no row is overwritten before it moves.
+        self.reset(self.K.take(active, active))
+        for new, old in enumerate(slots[held].tolist()):
+            self.ring[new] = wide[old].take(active)
+        self.written = len(held)
+        self.owner[: len(held)], self.slot_of[held] = held, np.arange(len(held))
 
     @property
     def overflowed(self) -> bool:
         """Whether some row that was asked for is no longer, or never was, held."""
         return self.written > len(self.ring)
 
-    def store(self, i: int) -> Array:
-        """Compute row i into the next slot. For a ring with room for every row."""
-        slot = self.slot_of[i] = self.written
-        self.owner[slot] = i
-        self.written += 1
-        return self.K.rows(slice(i, i + 1), self.ring[slot : slot + 1])[0]
+    def filler(self) -> Callable[[int], Array]:
+        """A function that computes a new row into the next slot, for use before the ring wraps.
+
+        K must be dense `Products`. Laid out by feature, narrow data gives a row twice as fast.
+        """
+        assert isinstance(self.K, Products)
+        left, by_feature, finish = self.K.left, self.K.right.T.copy(), self.K.finish
+        assert finish is not None
+
+        def fill(i: int) -> Array:
+            slot = self.slot_of[i] = self.written
+            self.owner[slot] = i
+            self.written += 1
+            row = left[i].dot(by_feature, self.ring[slot])
+            finish(row)
+            return row
+
+        return fill
 
     def block(self, index: Array) -> Array:
         """The square block K[index, index], read from the ring as far as it is there."""
@@ -61,7 +91,8 @@ class RowCache:
         index, coef = index[~held], coef[~held]
         while len(index):
             start = self.written % capacity
-            count = min(len(index), capacity - start, 256)
+            # Some kernels work on a copy of the batch, so it is kept near 16 MB.
+            count = min(len(index), capacity - start, max(16, (1 << 21) // n))
             batch = slice(start, start + count)
             self.slot_of[self.owner[batch]] = -1
             self.owner[batch] = index[:count]

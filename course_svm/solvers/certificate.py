@@ -13,7 +13,8 @@ from .blocks import Array
 
 INSEPARABLE = (
     "the classes are not separable with this kernel (or only by a margin under a millionth of the "
-    "data's radius), so the hard margin C=inf has no solution. Use a finite C"
+    "data's radius), so the hard margin C=inf has no solution. Use a finite C, or scale the "
+    "features if their sizes differ widely"
 )
 INDEFINITE = (
     "the kernel is indefinite (not positive semidefinite) on this data, so it is no inner product "

@@ -18,9 +18,14 @@ from .subproblem import EPS, improve, plain_smo
 Progress = Callable[[int, float, float], None]
 
 # The working set's usual size. Half is carried over, and a quarter comes from each side.
+# It doubles for large data, where rows come quicker in larger batches.
 _WORKING = 256
 # Rows are cheap one at a time while the data, in entries, fits the processor's cache.
 _CHEAP_ROWS = 1 << 18
+# The share of memory for rows. The rest is for the working set.
+_ROWS = 0.7
+# At this violation the bounded multipliers are nearly all known, and Newton can finish.
+_NEAR = 0.01
 # Idle rounds after which rounding is taken to have ended all progress.
 _PATIENCE = 20
 
@@ -52,9 +57,12 @@ def solve(
     g = y.copy() if start is None else _gradient(K, y, beta)
     limit = max(2_000_000, 200 * len(y)) if max_steps is None else max_steps
     run = _Run(offset, tol, cache_bytes, limit, progress, hard=bool(np.isinf(C).any()))
+    cache = RowCache(K, _ROWS * cache_bytes)
+    if start is None:
+        run.open(cache, beta, g, low, high)
     for _ in range(3):
         run.dual = beta @ (y + g) / 2
-        run.descend(K, beta, g, low, high)
+        run.descend(cache, beta, g, low, high)
         drifted = EPS * run.scale * np.abs(beta).sum() > 1e-4 * tol
         if drifted:  # Updates may have added up enough rounding to flatter the result.
             g = _gradient(K, y, beta)
@@ -83,24 +91,30 @@ class _Run:
     dual: float = 0.0
     scale: float = 0.0  # The largest Kᵢᵢ met so far.
 
-    def descend(self, K: Blocks, beta: Array, g: Array, low: Array, high: Array) -> None:
-        """Improve β and g in place until they are optimal, or can be improved no further."""
-        while (active := self._rounds(K, beta, g, low, high)) is not None:
-            part, part_g = beta[active], g[active]
-            self.descend(K.take(active, active), part, part_g, low[active], high[active])
+    def descend(self, cache: RowCache, beta: Array, g: Array, low: Array, high: Array) -> None:
+        """Improve β and g in place until they are optimal, or can be improved no further.
+
+        Once the cache overflows, multipliers resting on a bound are set aside (shrinking). They are
+        looked at again when the others are solved.
+        """
+        K, shrink = cache.K, True
+        while (active := self._rounds(cache, beta, g, low, high, shrink)) is not None:
+            part, part_g, before = beta[active], g[active], self.dual
+            cache.narrow(active)
+            self.descend(cache, part, part_g, low[active], high[active])
+            cache.reset(K)
             change = part - beta[active]
             moved, rest = np.flatnonzero(change), np.delete(np.arange(len(beta)), active)
-            if not len(moved):
-                return
             g[rest] -= K.take(rest, active[moved]).dot(change[moved])
             beta[active], g[active] = part, part_g
+            shrink = self.dual - before > 1e-9 * self.dual
 
-    def _rounds(self, K: Blocks, beta: Array, g: Array, low: Array, high: Array) -> Array | None:
+    def _rounds(
+        self, cache: RowCache, beta: Array, g: Array, low: Array, high: Array, shrink: bool
+    ) -> Array | None:
         """Solve, or return the multipliers still in play once it pays to set the others aside."""
         n = len(beta)
-        cache = RowCache(K, 0.7 * self.cache_bytes)
-        if not beta.any():
-            self._open(cache, beta, g, low, high)
+        size = _WORKING * (2 if cache.K.left.size > 4 * _CHEAP_ROWS else 1)
         recent = np.zeros(0, int)
         least, idle, polished = np.inf, 0, False
         while True:
@@ -111,18 +125,19 @@ class _Run:
             if violation <= noise or self.steps >= self.limit or idle >= _PATIENCE:
                 return None
             free = np.flatnonzero((beta > low) & (beta < high))
-            close = violation <= self.tol
-            if close and (polished or len(free) > _WORKING) and self._tight(beta, g, low, high):
+            few, within = len(free) <= _WORKING, violation <= self.tol
+            if within and (polished or not few) and self._tight(beta, g, low, high):
                 return None
-            if cache.overflowed and n > 8 * _WORKING and not close:
+            if shrink and cache.overflowed and n > 8 * _WORKING and not within:
                 active = np.flatnonzero((rise >= bottom) | (fall <= top))
-                if len(active) < _SHRINK * n:
+                if len(active) < 0.7 * n:
                     return active
 
+            close = within or (few and violation <= 3 * _NEAR)
             whole = self._affords(len(free), close)
             polished = close and whole
-            kept = free if whole else recent[: _WORKING // 2]
-            index = _working_set(kept, rise, fall, top, bottom, _WORKING // (16 if polished else 4))
+            kept = free if whole else recent[: size // 2]
+            index = _working_set(kept, rise, fall, top, bottom, size // (16 if polished else 4))
             aim = max(noise, violation * (1e-6 if polished else 0.2))
             before = self.dual
             recent = self._round(cache, index, beta, g, low[index], high[index], aim, polished)
@@ -155,20 +170,19 @@ class _Run:
         order = np.argsort(-np.abs(change))
         return index[order[((part > low) & (part < high))[order]]]
 
-    def _open(self, cache: RowCache, beta: Array, g: Array, low: Array, high: Array) -> None:
-        """Begin with plain SMO if single rows are cheap. It finishes most such problems."""
+    def open(self, cache: RowCache, beta: Array, g: Array, low: Array, high: Array) -> None:
+        """Begin with plain SMO if single rows are cheap. It nearly finishes most such problems."""
         K, n = cache.K, len(beta)
         if not (self.offset and isinstance(K, Products) and isinstance(K.left, np.ndarray)):
             return
-        if not K.trusted or K.left.size > _CHEAP_ROWS:
+        if K.factored or not K.trusted or K.left.size > _CHEAP_ROWS:
             return
         # Each row has a row of curvatures beside it, and a step asks for two rows at most.
-        room = min(len(cache.ring), int(0.3 * self.cache_bytes / (8 * n)))
+        room = min(len(cache.ring), int((1 - _ROWS) * self.cache_bytes / (8 * n)))
         limit = min(n if room == n else room // 2, self.limit)
-        diagonal, y = certificate.require_finite(K.diagonal()), g.copy()
+        diagonal = certificate.require_finite(K.diagonal())
         self.scale = diagonal.max()
-        self.steps += plain_smo(cache.store, diagonal, beta, g, low, high, self.tol, limit)
-        self.dual = beta @ (y + g) / 2
+        self.steps += plain_smo(cache.filler(), diagonal, beta, g, low, high, _NEAR, limit)
 
     def _affords(self, n_free: int, close: bool) -> bool:
         """Whether to work on all the free multipliers at once, as a Newton step needs.
@@ -178,7 +192,7 @@ class _Run:
         """
         if n_free <= (_WORKING if close else _WORKING // 2):
             return True
-        fits = 6 * 8 * n_free**2 <= 0.3 * self.cache_bytes
+        fits = 6 * 8 * n_free**2 <= (1 - _ROWS) * self.cache_bytes
         return fits and self.steps > n_free * ((1 if close else 4) + n_free / 100)
 
     def _tight(self, beta: Array, g: Array, low: Array, high: Array) -> bool:
@@ -196,9 +210,6 @@ class _Run:
             raise ValueError(certificate.INSEPARABLE)
         certificate.require_finite(g)
         return EPS * max(8.0, self.scale * alpha.max() / 16)
-
-
-_SHRINK = 0.6
 
 
 def _working_set(

@@ -34,15 +34,14 @@ def improve(
     To `polish` is to begin and end with Newton, which is exact if the bounded set is right.
     """
     half = K.diagonal() / 2
-    floor = FLAT * (half.max() or 1.0)
     if not offset:
-        root: Any = _root(2 * half, floor)
+        root: Any = _root(2 * half, _floor(half))
     elif polish:  # Few steps are left, so few rows are needed.
-        root = _OnDemand(lambda i: _root(half - K[i] + half[i], floor))
+        root = _roots_on_demand(K, half)
     else:
         root = half - K
         root += half[:, None]
-        _root(root, floor)
+        _root(root, _floor(half))
     burst = _pair_steps if offset else _single_steps
     steps = 0
     for turn in range(4):
@@ -68,11 +67,8 @@ def plain_smo(
     limit: int,
 ) -> int:
     """SMO alone, with an offset, asking once for each row of K that it needs."""
-    half = diagonal / 2
-    floor = FLAT * (half.max() or 1.0)
     K = _OnDemand(row)
-    root = _OnDemand(lambda i: _root(half - K[i] + half[i], floor))
-    steps = _pair_steps(K, root, beta, g, low, high, tol, limit)
+    steps = _pair_steps(K, _roots_on_demand(K, diagonal / 2), beta, g, low, high, tol, limit)
     _snap(beta, low, high)
     return steps
 
@@ -88,10 +84,25 @@ class _OnDemand(dict[int, Array]):
         return row
 
 
-def _root(curvature: Array, floor: float) -> Array:
+def _roots_on_demand(K: Any, half: Array) -> _OnDemand:
+    floor = _floor(half)
+
+    def make(i: int) -> Array:
+        curvature = half - K[i]
+        curvature += half[i]
+        return _root(curvature, floor)
+
+    return _OnDemand(make)
+
+
+def _floor(half: Array) -> Array:
+    """The least curvature to believe. As an array it takes NumPy's quicker loop."""
+    return np.full(len(half), FLAT * (half.max() or 1.0))
+
+
+def _root(curvature: Array, floor: Array) -> Array:
     """The square root, in place. A step gains in proportion to (slope / root)²."""
-    curvature[curvature < floor] = floor
-    return np.sqrt(curvature, curvature)
+    return np.sqrt(np.maximum(curvature, floor, out=curvature), curvature)
 
 
 def _snap(beta: Array, low: Array, high: Array) -> None:
@@ -130,7 +141,8 @@ def _pair_steps(
                 break
         b_i, b_j = b[i], b[j]
         room_i, room_j = hi[i] - b_i, b_j - lo[j]
-        step = min((g_i - g_j) / (2 * root_i.item(j) ** 2), room_i, room_j)
+        r = root_i.item(j)
+        step = min((g_i - g_j) / (2 * r * r), room_i, room_j)
         if b_i == lo[i]:
             fall[i] = g_i
         if b_j == hi[j]:

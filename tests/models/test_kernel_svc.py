@@ -128,6 +128,19 @@ def test_multi_label_targets(class_weight):
         KernelSVC(multiclass="ova").fit(X[:2], [{"a"}, {"a", "b"}])
 
 
+@pytest.mark.parametrize(
+    "y, cause",
+    [(["a", None, "b"], "missing"), ([0, np.nan, 1], "NaN"), ([[0], [0, 1], [1]], "0/1 table")],
+)
+def test_bad_labels_are_explained(y, cause):
+    with pytest.raises(ValueError, match=cause):
+        KernelSVC().fit(np.eye(3), y)
+
+
+def test_np_dot_is_seen_to_be_pairwise_when_shapes_happen_to_fit():
+    assert KernelSVC(kernel=np.dot).fit(np.eye(3), [0, 1, 1]).n_support_.tolist() == [1, 2]
+
+
 def test_a_class_without_weight_is_never_predicted():
     X, y = sample(3)
     weighted = KernelSVC(gamma=0.3, class_weight={"b": 0}).fit(X, y)

@@ -34,6 +34,12 @@ def test_the_gaussian_keeps_its_digits_far_from_the_origin(shift):
     assert_allclose(blocks.gaussian(X, X, 1.0).rows(), gaussian_kernel(X, X, 1.0), atol=1e-9)
 
 
+def test_the_gaussian_keeps_its_digits_on_sparse_rows_with_a_huge_column():
+    X = sparse.random(30, 100, 0.03, random_state=0).toarray() + 1e7 * np.eye(100)[0]
+    rows = sparse.csr_array(X)
+    assert_allclose(blocks.gaussian(rows, rows, 1.0).rows(), gaussian_kernel(X, X, 1.0), atol=1e-9)
+
+
 @pytest.mark.parametrize("capacity", [0, 17, 40, 100])
 def test_a_cache_of_any_size_gives_the_same_numbers(capacity):
     rng = np.random.default_rng(0)
@@ -46,3 +52,8 @@ def test_a_cache_of_any_size_gives_the_same_numbers(capacity):
         cache.subtract(index, coef, target)
         assert_allclose(target, -K[:, index] @ coef, atol=1e-12)
     assert cache.ring.nbytes <= 8 * 100 * capacity and cache.overflowed == (capacity < 100)
+    active = np.arange(0, 100, 2)
+    cache.narrow(active)
+    coef, target = rng.normal(size=50), np.zeros(50)
+    cache.subtract(np.arange(50), coef, target)
+    assert_allclose(target, -K[np.ix_(active, active)] @ coef, atol=1e-12)
