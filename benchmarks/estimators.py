@@ -7,7 +7,6 @@ of figures is always ours / theirs. Memory is the rise in a fresh process's peak
 import argparse
 import multiprocessing
 import platform
-import sys
 import threading
 import time
 import warnings
@@ -30,6 +29,9 @@ from threadpoolctl import threadpool_limits
 from course_svm import KernelRidgeRegressor, KernelSVC, LinearSVM
 
 Row = dict[str, str]
+
+# A fork server imports the libraries once, where spawning would for every measurement.
+_FRESH = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
 
 
 def kernel_table(tasks: Tasks) -> Iterator[Row]:
@@ -72,19 +74,18 @@ def ridge_table(tasks: Tasks) -> Iterator[Row]:
 def memory_table(tasks: Tasks) -> Iterator[Row]:
     """KernelSVC on 100,000 generated rows: fit, then predict 25,000 more"""
     task = generated(100_000)
-    for cache in (200, 50):
-        model = KernelSVC(C=task.C, gamma=task.gamma, cache_size=cache)
-        model, peak, seconds, score = _in_fresh_process(model, task)
-        yield {
-            "Data": task.label,
-            "Data, MB": f"{task.X.nbytes / 2**20:.0f}",
-            "cache_size, MB": str(cache),
-            "Peak, MB": f"{peak:.0f}",
-            "Time, s": f"{seconds:.1f}",
-            "Support vectors": f"{len(model.support_):,}",
-            "Relative gap": f"{model.duality_gap_ / model.objective_:.0e}",
-            "Test score": f"{score:.4f}",
-        }
+    model = KernelSVC(C=task.C, gamma=task.gamma)
+    model, peak, seconds, score = _in_fresh_process(model, task)
+    yield {
+        "Data": task.label,
+        "Data, MB": f"{task.X.nbytes / 2**20:.0f}",
+        "cache_size, MB": str(model.cache_size),
+        "Peak, MB": f"{peak:.0f}",
+        "Time, s": f"{seconds:.1f}",
+        "Support vectors": f"{len(model.support_):,}",
+        "Relative gap": f"{model.duality_gap_ / model.objective_:.0e}",
+        "Test score": f"{score:.4f}",
+    }
 
 
 TABLES = {
@@ -130,11 +131,8 @@ def _race(models: list[Any], action: Callable[[Any], Any]) -> Array:
 
 
 def _in_fresh_process(model: Any, task: Task) -> tuple[Any, float, float, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context(_START)) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context(_FRESH)) as pool:
         return pool.submit(_watched, model, task).result()
-
-
-_START = "forkserver" if sys.platform == "linux" else "spawn"
 
 
 def _watched(model: Any, task: Task) -> tuple[Any, float, float, float]:
@@ -190,6 +188,10 @@ def main() -> None:
     if missing:
         parser.error(f"{arguments.data} lacks {', '.join(missing)}")
     tasks = from_folder(arguments.data) if arguments.data else bundled()
+    if _FRESH == "forkserver":
+        multiprocessing.set_forkserver_preload(
+            ["course_svm.models", "sklearn.svm", "sklearn.datasets"]
+        )
     _settle()
     versions = ", ".join(f"{m.__name__} {m.__version__}" for m in (np, scipy, sklearn))
     print(f"Python {platform.python_version()}, {versions}, on {platform.machine()}.")

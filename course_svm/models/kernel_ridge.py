@@ -3,13 +3,13 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ..solvers.blocks import Array
-from ..solvers.certificate import require_finite
-from ..steps.kernel_ridge import _solve_ridged
+from ..solvers.certificate import require_finite, require_psd
 from ._fitting import fitting, sample_weights
 from ._kernels import KernelModel
 
@@ -60,11 +60,14 @@ class KernelRidgeRegressor(MultiOutputMixin, RegressorMixin, KernelModel):
             y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
             check_consistent_length(X, y)
             root = np.sqrt(sample_weights(sample_weight, len(y)))
-            K = require_finite(self._blocks(X, X).rows())
+            kernel = self._blocks(X, X)
+            K = require_finite(kernel.rows())
+            if not kernel.trusted:
+                require_psd(K)
             if sample_weight is not None:
                 K *= root
                 K *= root[:, None]
-            self.dual_coef_ = (root * _solve_ridged(K, self.lam, (root * y.T).T).T).T
+            self.dual_coef_ = (root * _solve_in_place(K, self.lam, (root * y.T).T).T).T
             self.X_fit_ = np.empty((0, 0)) if self.kernel == "precomputed" else X.copy()
         return self
 
@@ -72,3 +75,15 @@ class KernelRidgeRegressor(MultiOutputMixin, RegressorMixin, KernelModel):
         """f(x) = Σᵢ αᵢ k(x, xᵢ) for each sample."""
         check_is_fitted(self)
         return require_finite(self._blocks(self._samples(X), self.X_fit_).dot(self.dual_coef_))
+
+
+def _solve_in_place(K: Array, lam: float, y: Array) -> Array:
+    """`solve_kernel_ridge` for any number of targets, overwriting K so as to need no second one."""
+    K.flat[:: len(K) + 1] += lam
+    try:
+        factor = cho_factor(K.T, lower=True, overwrite_a=True, check_finite=False)
+    except np.linalg.LinAlgError:
+        raise ValueError(
+            f"lam = {lam:g} is lost in the kernel's rounding. Raise it, or scale the features"
+        ) from None
+    return cho_solve(factor, y, check_finite=False)

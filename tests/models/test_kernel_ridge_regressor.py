@@ -29,8 +29,13 @@ def test_a_precomputed_kernel_is_split_and_left_unchanged():
     assert_allclose(cross_val_predict(KernelRidgeRegressor(kernel="precomputed"), K, y), expected)
     KernelRidgeRegressor(kernel="precomputed").fit(K, y, np.arange(150))
     assert np.array_equal(K, rbf_kernel(X, gamma=3))
-    with pytest.raises(ValueError, match="not a kernel matrix"):
+    with pytest.raises(ValueError, match="indefinite"):
         KernelRidgeRegressor(kernel="precomputed").fit(-K, y)
+
+
+def test_a_lam_below_rounding_is_refused():
+    with pytest.raises(ValueError, match="scale the features"):
+        KernelRidgeRegressor(kernel="linear").fit(1e12 * X, y)
 
 
 def test_strings():
