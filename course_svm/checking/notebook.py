@@ -41,5 +41,6 @@ def solved(*names: str) -> bool:
     own = sys._getframe(1).f_globals
     left = [name for name in names if not _check(name, own.get(name), False, trace_back=False)]
     if left:
-        print(f"Solve {' and '.join(left)} to see this.")
+        listed = " and ".join(filter(None, [", ".join(left[:-1]), left[-1]]))
+        print(f"Solve {listed} to see this.")
     return not left
