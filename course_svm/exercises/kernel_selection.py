@@ -350,14 +350,17 @@ def _climb(
     return climb
 
 
-def _one_useful(rng: Generator, start: float, eta: float, count: int) -> Arguments:
-    """Each point has a twin of its own class that differs only in the last feature."""
-    X, y = overlapping(rng, 5, 3)
-    X = np.vstack([X, X + [0, 0, 1.5]])
-    return X, np.tile(y, 2), start * rng.uniform(0.5, 1, 3), eta, count
+def _ascent(rng: Generator, eta: float, count: int) -> Arguments:
+    return *overlapping(rng, 8, 3), rng.uniform(0.5, 1, 3), eta, count
 
 
-SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
+def _overshoot(rng: Generator) -> Arguments:
+    """The last feature only spreads the larger class, so a step takes its weight past 0."""
+    X, y = overlapping(rng, 8, 3, positives=6)
+    X[:, 2] = 0
+    X[y > 0, 2] = rng.uniform(1, 1.5) * np.resize([1, -1], 6)
+    return X, y, rng.uniform(0.01, 0.03, 3), 0.5, 2
+
 
 OPTIMIZE_FEATURE_WEIGHTS = Exercise(
     steps.optimize_feature_weights,
@@ -365,12 +368,12 @@ OPTIMIZE_FEATURE_WEIGHTS = Exercise(
     visible=[
         ([[0], [1]], [-1, 1], [1], 1.0, 1),
         ([[0], [1]], [-1, 1], [1], 1.0, 2),
-        (SQUARE, [-1, -1, 1, 1], [1, 0.1], 4.0, 1),
+        ([[-1, 0], [1, 0], [0, 1]], [1, 1, -1], [0.1, 0.1], 1.0, 1),
     ],
     hidden={
-        "one step": lambda rng: _one_useful(rng, 1, 0.5, 1),
-        "several steps": lambda rng: _one_useful(rng, 1, 0.3, 4),
-        "a weight that reaches 0": lambda rng: _one_useful(rng, 0.2, 2, 3),
+        "one step": lambda rng: _ascent(rng, 1.0, 1),
+        "several steps": lambda rng: _ascent(rng, 1.0, 4),
+        "a weight that reaches 0": _overshoot,
     },
     compare=Close(rtol=1e-4, atol=1e-4),
     mistakes=[

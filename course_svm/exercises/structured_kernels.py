@@ -283,7 +283,7 @@ def _pyramid(
         for level in range(levels + 1):
             in_X, in_Z = (Counter(map(tuple, cut(P * 2**level))) for P in (X, Z))
             matches.append(sum(match(count, in_Z[box]) for box, count in in_X.items()))
-        return worth(np.arange(levels + 1)) @ new(np.array(matches))
+        return float(worth(np.arange(levels + 1)) @ new(np.array(matches)))
 
     return kernel
 
