@@ -55,9 +55,19 @@ class Shape:
         return array if self.axes else float(array)
 
 
+def non_negative(axes: str) -> Shape:
+    return Shape(axes, "finite and 0 or more", lambda v: (v >= 0) & (v < np.inf))
+
+
+def whole(axes: str = "", least: int = 0, called: str = "whole numbers") -> Shape:
+    must_be = f"{called if axes else 'a whole number'}, {least} or more"
+    return Shape(axes, must_be, lambda v: (v >= least) & (v < np.inf) & (v == v.round()))
+
+
 Number = Annotated[float, Shape("")]
 Positive = Annotated[float, Shape("", "positive and finite", lambda v: (v > 0) & (v < np.inf))]
-NonNegative = Annotated[float, Shape("", "finite and 0 or more", lambda v: (v >= 0) & (v < np.inf))]
+NonNegative = Annotated[float, non_negative("")]
+Count = Annotated[int, whole()]
 Penalty = Annotated[float, Shape("", "positive (inf is the hard margin)", lambda v: v > 0)]
 Weights = Annotated[Array, Shape("d")]
 Points = Annotated[Array, Shape("n d")]

@@ -3,19 +3,14 @@
 import math
 from collections.abc import Callable
 from itertools import combinations_with_replacement
-from typing import Annotated
 
 import numpy as np
 
-from ._inputs import Array, Labels, Penalty, Points, Shape, checked
+from ._inputs import Array, Count, Labels, Penalty, Points, Shape, checked
 from .dual import gram_matrix
 from .lagrangian import theta_from_alpha
 from .soft_margin import soft_offset_median, solve_soft_dual
 
-_Whole = Annotated[
-    int,
-    Shape("", "a whole number, 0 or more", lambda v: (v >= 0) & (v < np.inf) & (v == v.round())),
-]
 _MOST_FEATURES = 10**6
 _MOST_ENTRIES = 2**27  # 1 GiB of float64
 
@@ -40,7 +35,7 @@ def quadratic_features(X: Points) -> Array:
 
 
 @checked
-def polynomial_dimension(d: _Whole, degree: _Whole) -> int:
+def polynomial_dimension(d: Count, degree: Count) -> int:
     """The number of monomials in d variables up to `degree`, with the constant: C(d + degree, d).
 
     >>> polynomial_dimension(3, 3)
@@ -50,7 +45,7 @@ def polynomial_dimension(d: _Whole, degree: _Whole) -> int:
 
 
 @checked
-def polynomial_features(X: Points, degree: _Whole) -> Array:
+def polynomial_features(X: Points, degree: Count) -> Array:
     """Every monomial up to `degree`, once each and lowest first: (n, d) → (n, C(d + degree, d)).
 
     A map of more than a million features, or more than 1 GiB, is refused.

@@ -6,6 +6,7 @@ import numpy as np
 
 from ._inputs import (
     Array,
+    Count,
     Gram,
     Labels,
     OtherPoints,
@@ -15,25 +16,20 @@ from ._inputs import (
     Positive,
     Shape,
     checked,
+    non_negative,
     require_both_classes,
 )
 from .dual import discriminant, kernel_margin
 from .kernels import fit_kernel_svm, gaussian_kernel
 from .margins import classify
 
-
-def _non_negative(values: Array) -> Array:
-    return (values >= 0) & (values < np.inf)
-
-
 Folds = Annotated[
     Array, Shape("n", "whole numbers that name each point's fold", lambda v: v % 1 == 0)
 ]
-FeatureWeights = Annotated[Array, Shape("d", "finite and 0 or more", _non_negative)]
-KernelWeights = Annotated[Array, Shape("k", "finite and 0 or more", _non_negative)]
+FeatureWeights = Annotated[Array, non_negative("d")]
+KernelWeights = Annotated[Array, non_negative("k")]
 Grams = Annotated[Array, Shape("k n n")]
 CrossGrams = Annotated[Array, Shape("k m n")]
-Steps = Annotated[int, Shape("", "a whole number, 0 or more", lambda v: np.abs(v) // 1 == v)]
 
 
 @checked
@@ -128,7 +124,7 @@ def optimize_kernel_weights(kernels: Grams, y: Labels) -> Array:
 
 @checked
 def optimize_feature_weights(
-    X: Points, y: Labels, weights: FeatureWeights, eta: Positive, steps: Steps
+    X: Points, y: Labels, weights: FeatureWeights, eta: Positive, steps: Count
 ) -> Array:
     """Climb the alignment A of the weighted Gaussian: `steps` times, w ← max(0, w + η ∇A). (d,).
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ._inputs import (
     Array,
+    Count,
     Gram,
     Labels,
     NonNegative,
@@ -18,7 +19,7 @@ from ._inputs import (
     Shape,
     checked,
 )
-from .feature_maps import _unless_overflowed, _Whole, quadratic_features
+from .feature_maps import _unless_overflowed, quadratic_features
 from .soft_margin import soft_offset_median, solve_soft_dual
 
 
@@ -35,7 +36,7 @@ def quadratic_kernel_features(X: Points) -> Array:
 
 @checked
 def polynomial_kernel(
-    X: Points, Z: OtherPoints, degree: _Whole, gamma: Positive, c: Number
+    X: Points, Z: OtherPoints, degree: Count, gamma: Positive, c: Number
 ) -> Array:
     """Kᵢⱼ = (γ xᵢᵀzⱼ + c)^degree: (n, d), (m, d) → (n, m). With c < 0 it need not be a kernel.
 

@@ -11,14 +11,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ._inputs import Array, Gram, Penalty, Shape, checked
+from ._inputs import Array, Gram, Penalty, Shape, checked, whole
 from .soft_margin import soft_offset_median, solve_soft_dual
-from .subgradient import _is_whole
 
 AnyLabels = Sequence[Any] | Array
 Scores = Annotated[Array, Shape("n L")]
 PairScores = Annotated[Array, Shape("n P")]
-ClassCount = Annotated[float, Shape("", "a whole number from 2", lambda v: _is_whole(v) & (v >= 2))]
+ClassCount = Annotated[int, whole(least=2)]
 
 
 def ova_targets(y: AnyLabels, classes: AnyLabels) -> Array:

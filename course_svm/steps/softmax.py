@@ -4,12 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from ._inputs import Array, NonNegative, Points, Shape, checked
+from ._inputs import Array, NonNegative, Points, Shape, checked, whole
 from .multiclass import Scores
-from .subgradient import _is_whole
 
 ClassWeights = Annotated[Array, Shape("L d")]
-ClassNumbers = Annotated[Array, Shape("n", "class numbers 0, 1, 2, ...", _is_whole)]
+ClassNumbers = Annotated[Array, whole("n", called="class numbers")]
 
 
 @checked

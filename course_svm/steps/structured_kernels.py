@@ -6,18 +6,14 @@ from typing import Annotated
 
 import numpy as np
 
-from ._inputs import Array, NonNegative, Shape, checked
+from ._inputs import Array, NonNegative, Shape, checked, non_negative, whole
 
 Text = Sequence[Hashable]  # a string, or a list of words
-Length = Annotated[
-    int, Shape("", "a whole number, 1 or more", lambda v: np.maximum(v, 1) // 1 == v)
-]
+Length = Annotated[int, whole(least=1)]
 Decay = Annotated[float, Shape("", "above 0 and at most 1", lambda v: (v > 0) & (v <= 1))]
 Levels = Annotated[int, Shape("", "a whole number from 0 to 60", lambda v: np.isin(v, range(61)))]
-Graph = Annotated[Array, Shape("n n", "finite and 0 or more", lambda v: (v >= 0) & (v < np.inf))]
-OtherGraph = Annotated[
-    Array, Shape("m m", "finite and 0 or more", lambda v: (v >= 0) & (v < np.inf))
-]
+Graph = Annotated[Array, non_negative("n n")]
+OtherGraph = Annotated[Array, non_negative("m m")]
 PointSet = Annotated[Array, Shape("n d", "in [0, 1)", lambda v: (v >= 0) & (v < 1))]
 OtherPointSet = Annotated[Array, Shape("m d", "in [0, 1)", lambda v: (v >= 0) & (v < 1))]
 

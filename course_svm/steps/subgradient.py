@@ -8,18 +8,24 @@ from typing import Annotated
 
 import numpy as np
 
-from ._inputs import Array, Labels, NonNegative, Points, Positive, Shape, Weights, checked
-
-
-def _is_whole(values: Array) -> Array:
-    return (values >= 0) & (values < np.inf) & (values == values.round())
-
+from ._inputs import (
+    Array,
+    Count,
+    Labels,
+    NonNegative,
+    Points,
+    Positive,
+    Shape,
+    Weights,
+    checked,
+    non_negative,
+    whole,
+)
 
 Label = Annotated[float, Shape("", "a label of -1 or +1", lambda v: np.abs(v) == 1)]
 Point = Annotated[Array, Shape("d")]
-Order = Annotated[Array, Shape("T", "whole numbers from 0", _is_whole)]
-Count = Annotated[float, Shape("", "a whole number from 0", _is_whole)]
-Squares = Annotated[Array, Shape("d", "finite and 0 or more", lambda v: (v >= 0) & (v < np.inf))]
+Order = Annotated[Array, whole("T")]
+Squares = Annotated[Array, non_negative("d")]
 
 
 @checked

@@ -100,7 +100,7 @@ LINE = np.outer([-1, 0, 1], [-1, 0, 1])
         (ova_predict, ([[1, np.nan]],), "scores must be finite"),
         (ovo_targets, ([0, 1], 1, 1), "different classes"),
         (ovo_scores, (np.ones((2, 6)), 3), "6 columns, but 3 classes make 3 pairs"),
-        (ovo_votes, (np.ones((2, 1)), 1), "n_classes must be a whole number from 2"),
+        (ovo_votes, (np.ones((2, 1)), 1), "n_classes must be a whole number, 2 or more"),
         (train_ova, (LINE, [4, 4, 4], 1), "only one class"),
         (train_ovo, (LINE, [0, 1], 1), "y has 2 entries, but K has 3 rows"),
         (train_ovo, (LINE, [0, "a", 1], 1), "all numbers or all strings"),
