@@ -341,7 +341,7 @@ def _pair_scores(rng: Generator, n: int, L: int) -> Arguments:
 
 
 PAIR_SCORES = [([[1, 2, 4], [-1, 0, 3]], 3), ([[1, -2, 3, -4, 5, -6]], 4), ([[2], [-3]], 2)]
-HIDDEN_PAIR_SCORES = {
+HIDDEN_PAIR_SCORES: dict[str, Callable[[Generator], Any]] = {
     "two or three classes": lambda rng: [_pair_scores(rng, 6, 2), _pair_scores(rng, 3, 3)],
     "more pairs than classes": lambda rng: _pair_scores(rng, 4, int(rng.integers(4, 7))),
 }

@@ -400,7 +400,9 @@ ADAGRAD = Exercise(
             "arrive.",
         ),
         Mistake(
-            lambda *case: subgradient.adagrad(*case[:4], max(0, case[4] - 1)),
+            lambda gradient, theta, eta, eps, steps: subgradient.adagrad(
+                gradient, theta, eta, eps, max(0, steps - 1)
+            ),
             "You take one step too few.",
         ),
         Mistake(
