@@ -9,36 +9,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .advice import advice_for
 from .compare import DIFFERS, AsSet, Close
 from .recording import Case, Recording
 from .run import Outcome
 from .values import Value, arranged_like, flat, shape
 
-_ADVICE = {
-    "NameError": "A name is unknown. Is it misspelt, or has the cell that defines it not been run?",
-    "IndexError": "An index is out of range. Print the shapes: which axis does that index walk?",
-    "ZeroDivisionError": "Something is divided by zero. What should happen on such an input?",
-    "RecursionError": "Your function keeps calling itself. Which case should stop it?",
-    "MemoryError": "It asked for more memory than there is. Look at the shapes that you build.",
-}
-_ADVICE_BY_MESSAGE = {
-    r"'d' matrix|buffer format|invalid matrix init": (
-        "cvxopt takes only `cvxopt.matrix` objects that hold floats, not integers, each in the "
-        "shape that the message names. A flat array becomes a column."
-    ),
-    r"Rank\(A\)|domain error": (
-        "cvxopt found the problem degenerate or not convex. Check the sign of the quadratic "
-        "term, and that each constraint is there once."
-    ),
-    r"broadcast|mismatch|not aligned|reshape|ShapeError|dimension": (
-        "Two shapes do not fit. Write down the shape of each array in that line."
-    ),
-    r"truth value of an array": "`if`, `max`, `and` and `or` take single values, not arrays.",
-    r"truth value of Relational|Cannot convert expression|type (Symbol|Add|Mul|Pow)": (
-        "Symbols need SymPy's functions, such as `sp.sqrt`, `sp.exp` and `sp.Max`, "
-        "not NumPy's or Python's."
-    ),
-}
 _TRANSPOSED = "Your result is the transpose of the expected one: rows and columns are swapped."
 _ORDINALS = ("first", "second", "third", "fourth")
 
@@ -69,12 +45,8 @@ def generic(
     """Describe how `outcome` fails on `case`, with the pattern that all `results` share."""
     visible = case in recording.visible
     if outcome.error:
-        advice = _ADVICE.get(outcome.error, "")
-        fitting = (
-            text for key, text in _ADVICE_BY_MESSAGE.items() if re.search(key, outcome.message)
-        )
-        advice = advice or next(fitting, "")
-        return f"Your function stopped with `{outcome.error}`. {advice}".strip()
+        advice = advice_for(outcome.error, outcome.message, outcome.line)
+        return f"Your function stopped with `{outcome.error}`. {advice}"
     if outcome.value is None:
         return outcome.unusable if visible else "Your function did not return real numbers."
     got, expected = arranged_like(outcome.value, case.expected), case.expected
@@ -90,8 +62,19 @@ def generic(
     if np.isnan(flat(got)).any():
         return "Your result holds NaN. Look for 0/0, inf − inf, or the mean or median of nothing."
     if np.isinf(flat(got)).any() and np.isfinite(flat(expected)).all():
-        return "Your result is infinite where it should be finite. Look for an overflow or a 1/0."
-    return _pattern(results, visible) or _wrong_part(got, case) or complaint
+        return (
+            "Your result is infinite where it should be finite. Look for an overflow, a 1/0, "
+            "or an `if` that rejects too much."
+        )
+    if found := _pattern(results, visible) or _wrong_part(got, case):
+        return found
+    if complaint != DIFFERS or not visible:
+        return complaint
+    if outcome.formula:
+        return f"{DIFFERS} Read your formula as Python understood it: are brackets missing?"
+    if len(results) > sum(bool(o.value is None or c.complaint(o.value)) for c, o in results):
+        return f"{DIFFERS} Another case passes: what is special about this one?"
+    return f"{DIFFERS} Work this case out by hand from the task, and print your steps beside it."
 
 
 def _wrong_form(got: Value, case: Case, visible: bool) -> str:
@@ -101,6 +84,9 @@ def _wrong_form(got: Value, case: Case, visible: bool) -> str:
             return f"The task asks for {len(expected)} things, returned together as a tuple."
         if case.complaint(got[::-1]) is None:
             return "You return the right things in the wrong order."
+        for ordinal, yours, right in zip(_ORDINALS, got, expected):
+            if visible and yours.shape != right.shape:
+                return f"The {ordinal} thing that you return is {_form(yours)}, not {_form(right)}."
     elif isinstance(got, tuple):
         return "You return several things of different shapes, but the task asks for one."
     elif got.ndim == 2 and case.complaint(got.T) is None:
@@ -108,10 +94,17 @@ def _wrong_form(got: Value, case: Case, visible: bool) -> str:
     elif expected.ndim == 0:
         return "The task asks for a single number, but you return an array. Is a sum missing?"
     elif got.size == 1 < expected.size and not isinstance(case.comparisons[0], AsSet):
-        return "You return a single number, but the task asks for an array. Is a sum too wide?"
+        return (
+            "You return a single number, but the task asks for an array. Does a sum run over too "
+            "much, or is `return` inside a loop?"
+        )
     if not visible:
         return "Your result has the wrong shape."
     return f"Your result has shape {shape(got)}, but the expected one has {shape(expected)}."
+
+
+def _form(array: np.ndarray) -> str:
+    return f"an array of shape {array.shape}" if array.ndim else "a single number"
 
 
 def _pattern(results: Sequence[tuple[Case, Outcome]], visible: bool) -> str | None:

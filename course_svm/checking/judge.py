@@ -70,6 +70,11 @@ def _remark(results: dict[Case, Outcome]) -> str:
                     "That is accepted, but in your own code a column times a vector makes an "
                     "n × n matrix without warning: `np.ravel` flattens it."
                 )
+            if expected.ndim == 1 and got.shape == (1, expected.size) and expected.size > 1:
+                return (
+                    "Your vector is wrapped in a row or a tuple, so its `len` is 1. That is "
+                    "accepted, but will trip up your own code: `np.ravel` unwraps it."
+                )
     return ""
 
 

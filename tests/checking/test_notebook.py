@@ -84,6 +84,28 @@ def test_check_never_raises(answer):
     assert check("discriminant", answer, hidden=True).points == 0
 
 
+@pytest.mark.parametrize(
+    ("name", "answer", "words"),
+    [
+        ("two_point_alpha", lambda a, b, c: a ^ 2, "a power is"),
+        ("two_point_alpha", lambda a, b, c: 2 / (a - 2) * b + c / 3, "brackets missing"),
+        ("margin_from_multipliers", lambda alpha: 1 / (alpha * alpha), "a.dot(b)"),
+        ("signed_gram", lambda K, y: K ^ 2, "a power is"),
+        ("signed_gram", lambda K, y: K > 0 & y, "in brackets"),
+        ("signed_gram", lambda K, y: np.max(0, K), "np.maximum"),
+        ("signed_gram", lambda K, y: y[y > 1].max(), "group is empty"),
+        ("signed_gram", lambda K, y: K[y], "must be an integer"),
+        ("signed_gram", lambda K, y: K(y), "`*` missing"),
+        ("signed_gram", lambda K: K, "too few arguments"),
+        ("solve_dual", lambda K, y: cvxopt.solvers.qp(K, y), "`cvxopt.matrix`"),
+        ("lagrangian_gradients", lambda t, t0, a, X, y: (X, 0), "first thing that you return"),
+        ("support_vectors", lambda a: np.where(a > 1e-6 * a.max()), "`len` is 1"),
+    ],
+)
+def test_a_slip_of_the_language_gets_advice(name, answer, words):
+    assert words in str(check(name, answer))
+
+
 def test_a_traceback_shows_the_students_own_line():
     def answer(alpha, theta0, K_new, y):
         return np.dot(K_new, np.ones(7))
