@@ -46,6 +46,8 @@ class KernelSVC(ClassifierMixin, KernelModel):
         The most SMO steps for each binary SVM. -1 allows 200 a row, and at least 2,000,000.
     decision_function_shape : {"ovr", "ovo"}, default="ovr"
         A score for each class, or for each pair of classes.
+    random_state : default=None
+        Accepted because calls to SVC often pass it. A fit uses no randomness.
     fit_intercept : bool, default=True
         Whether there is an offset θ₀.
     solver : {"smo", "qp"}, default="smo"
@@ -90,6 +92,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         verbose: int = False,
         max_iter: int = -1,
         decision_function_shape: str = "ovr",
+        random_state: Any = None,
         fit_intercept: bool = True,
         solver: str = "smo",
         multiclass: str = "ovo",
@@ -105,6 +108,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         self.verbose = verbose
         self.max_iter = max_iter
         self.decision_function_shape = decision_function_shape
+        self.random_state = random_state
         self.fit_intercept = fit_intercept
         self.solver = solver
         self.multiclass = multiclass
