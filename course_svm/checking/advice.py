@@ -44,6 +44,17 @@ _ADVICE = {
     r"valid indices|must be of integer|indices must be integers|as an integer": (
         "An index or a count must be an integer, and here it is a float."
     ),
+    r"arrays can be converted to Python scalars": (
+        "An array stands where one number is needed. The functions of `math` take single numbers; "
+        "NumPy's take arrays."
+    ),
+    r"Cannot cast ufunc": "That array holds integers and cannot take fractions: use floats.",
+    r"(int|float)\d*' object is not iterable": (
+        "A single number stands where a collection is needed. Is a `range` or a list missing?"
+    ),
+    r"ValueError: \w+ (must|has shape|holds only)": (
+        "A function of an earlier lesson refuses what you hand it. Its message says why."
+    ),
     r"^IndexError": "An index does not fit. Print the shapes: which axis does that index walk?",
     r"truth value of an array": "`if`, `max`, `and` and `or` take single values, not arrays.",
     r"broadcast|mismatch|not aligned|reshape|dimension|with a sequence": (
@@ -51,8 +62,8 @@ _ADVICE = {
     ),
     r"'NoneType'": "Something is `None`: an optional argument, or a helper with no `return`?",
     r"not callable": "You call something that is no function. Is a `*` missing before a bracket?",
-    r"^TypeError: .*(can't multiply sequence|'list')": (
-        "A Python list does no arithmetic: turn it into an array with `np.array` first."
+    r"^(Type|Attribute)Error: .*(can't multiply sequence|'list')": (
+        "A Python list has no shape and does no arithmetic: make it an array with `np.array`."
     ),
     r"Singular matrix": "That matrix has no inverse. Is a term missing? Must you invert it?",
 }

@@ -69,6 +69,8 @@ def evaluated(formula: Any, values: dict[str, float]) -> Any:
         return formula
     if not isinstance(formula, sympy.Expr):
         raise NotNumbers("Return an expression, such as `a + b`, not an equation or a condition.")
+    if any(part.has(sympy.oo) for part in formula.atoms(sympy.Sum, sympy.Limit)):
+        raise NotNumbers("Your formula still holds an infinite sum or a limit: work it out.")
     formula = formula.doit()
     if left := sorted({str(symbol) for symbol in formula.free_symbols} - set(values)):
         raise NotNumbers(
@@ -76,4 +78,4 @@ def evaluated(formula: Any, values: dict[str, float]) -> Any:
             "that the function is given: eliminating the others is the exercise."
         )
     number = formula.xreplace({s: sympy.Float(values[str(s)], 17) for s in formula.free_symbols})
-    return complex(sympy.N(number)) if number != sympy.zoo else np.nan
+    return complex(sympy.N(number)) if number != sympy.zoo else np.inf

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .advice import advice_for
-from .compare import DIFFERS, AsSet, Close
+from .compare import DIFFERS, AsSet, Close, Optimal
 from .recording import Case, Recording
 from .run import Outcome
 from .values import Value, arranged_like, flat, shape
@@ -46,7 +46,8 @@ def generic(
     visible = case in recording.visible
     if outcome.error:
         advice = advice_for(outcome.error, outcome.message, outcome.line)
-        return f"Your function stopped with `{outcome.error}`. {advice}"
+        named = re.match(r"[\w.]*?(\w{1,40})(:|$)", outcome.message) if visible else None
+        return f"Your function stopped with `{named[1] if named else outcome.error}`. {advice}"
     if outcome.value is None:
         return outcome.unusable if visible else "Your function did not return real numbers."
     got, expected = arranged_like(outcome.value, case.expected), case.expected
@@ -57,6 +58,8 @@ def generic(
             f"The result is right, but your function changes `{name}` in place, which damages "
             "the caller's data. `+=` and `a[i] = ...` write into an array: work on a new one."
         )
+    if isinstance(got, tuple) and case.complaint(got[::-1]) is None:
+        return "You return the right things in the wrong order."
     if shape(got) != shape(expected):
         return _wrong_form(got, case, visible)
     if np.isnan(flat(got)).any():
@@ -68,13 +71,16 @@ def generic(
         )
     if found := _pattern(results, visible) or _wrong_part(got, case):
         return found
-    if complaint != DIFFERS or not visible:
+    if not visible or any(isinstance(rule, Optimal) for rule in case.comparisons):
         return complaint
     if outcome.formula:
-        return f"{DIFFERS} Read your formula as Python understood it: are brackets missing?"
+        return (
+            f"{complaint} Read your formula as Python understood it: are brackets missing? If it "
+            "is what you meant, redo the derivation with this case's numbers."
+        )
     if len(results) > sum(bool(o.value is None or c.complaint(o.value)) for c, o in results):
-        return f"{DIFFERS} Another case passes: what is special about this one?"
-    return f"{DIFFERS} Work this case out by hand from the task, and print your steps beside it."
+        return f"{complaint} Another case passes: what is special about this one?"
+    return f"{complaint} Work this case out by hand from the task, and print your steps beside it."
 
 
 def _wrong_form(got: Value, case: Case, visible: bool) -> str:
@@ -82,8 +88,6 @@ def _wrong_form(got: Value, case: Case, visible: bool) -> str:
     if isinstance(expected, tuple):
         if not isinstance(got, tuple) or len(got) != len(expected):
             return f"The task asks for {len(expected)} things, returned together as a tuple."
-        if case.complaint(got[::-1]) is None:
-            return "You return the right things in the wrong order."
         for ordinal, yours, right in zip(_ORDINALS, got, expected):
             if visible and yours.shape != right.shape:
                 return f"The {ordinal} thing that you return is {_form(yours)}, not {_form(right)}."
@@ -138,7 +142,9 @@ def _pattern(results: Sequence[tuple[Case, Outcome]], visible: bool) -> str | No
     if np.array_equal(yours, np.trunc(right)):
         return "Your result has lost its fractions. Is it stored in an array of integers?"
     if np.allclose(yours, right, rtol=1e-3, atol=1e-3):
-        return "Very close, but not close enough. Do you round, or add a small constant?"
+        return (
+            "Very close, but not close enough. Do you round, add a small constant, or stop early?"
+        )
     return None
 
 

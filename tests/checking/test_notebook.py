@@ -1,6 +1,7 @@
 """`check` and `solved`, as a student meets them."""
 
 import logging
+import math
 import sys
 import warnings
 
@@ -23,6 +24,10 @@ def scores(alpha, theta0, K_new, y):
 
 def gram(X, Z=None):
     return X @ (X if Z is None else Z).T
+
+
+def adagrad(theta, G, g, eta, eps):
+    return theta - eta * g / np.sqrt(eps + G + g**2), G + g**2
 
 
 def then(function, change):
@@ -96,6 +101,12 @@ def test_check_never_raises(answer):
         ("signed_gram", lambda K, y: y[y > 1].max(), "group is empty"),
         ("signed_gram", lambda K, y: K[y], "must be an integer"),
         ("signed_gram", lambda K, y: K(y), "`*` missing"),
+        ("signed_gram", lambda K, y: math.sqrt(K), "`math`"),
+        ("signed_gram", lambda K, y: list(len(y)), "`range`"),
+        ("signed_gram", lambda K, y: np.linalg.inv(0 * K), "with `LinAlgError`"),
+        ("signed_gram", lambda K, y: course_svm.theta_from_alpha(y, K, K), "earlier lesson"),
+        ("two_point_alpha", lambda a, b, c: sp.Sum(b**a, (a, 0, sp.oo)), "infinite sum"),
+        ("adagrad_update", then(adagrad, reversed), "wrong order"),
         ("signed_gram", lambda K: K, "too few arguments"),
         ("solve_dual", lambda K, y: cvxopt.solvers.qp(K, y), "`cvxopt.matrix`"),
         ("lagrangian_gradients", lambda t, t0, a, X, y: (X, 0), "first thing that you return"),
