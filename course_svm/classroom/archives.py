@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from course_svm.classroom.errors import CourseError
+from .errors import CourseError
 
 MB = 2**20
 MAX_FILE = 50 * MB
@@ -19,8 +19,7 @@ MAX_COUNT = 50_000
 INNER_SHARE = 10  # A zip inside the download may take a tenth of the limits.
 MAX_DEPTH = 3
 
-# What operating systems and Jupyter add, and the kit, which students often hand back.
-CLUTTER = {"__macosx", "__pycache__", "course_svm", "thumbs.db", "desktop.ini"}
+CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 LINK = "it is a link, and links are not followed"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
@@ -72,7 +71,7 @@ def _limited(files: Iterator[File], share: int = 1) -> list[File]:
 def _folder(folder: Path, within: tuple[str, ...]) -> Iterator[File]:
     for path in sorted(folder.iterdir()):
         parts = (*within, _composed(path.name))
-        if _is_clutter(parts):
+        if _is_clutter(parts) or (_is_kit(parts) and not path.is_dir()):
             continue
         if path.is_symlink():
             yield File(parts, problem=LINK)
@@ -90,7 +89,7 @@ def _zip(archive: zipfile.ZipFile, within: tuple[str, ...], depth: int) -> Itera
             continue
         if name.startswith("/") or ".." in parts or name[1:3] == ":/":
             yield File((*within, name), problem="its path leads out of the zip")
-        elif _is_clutter(parts):
+        elif _is_clutter(parts) or _is_kit(parts):
             continue
         elif stat.S_ISLNK(entry.external_attr >> 16):
             yield File(parts, problem=LINK)
@@ -133,6 +132,11 @@ def _inflate(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 def _is_clutter(parts: tuple[str, ...]) -> bool:
     return any(part.startswith(".") or part.lower() in CLUTTER for part in parts)
+
+
+def _is_kit(parts: tuple[str, ...]) -> bool:
+    """Students often hand the kit back. A clone has the same name, but with their work in it."""
+    return "course_svm" in parts and ".ipynb" not in parts[-1].lower()
 
 
 def _name(entry: zipfile.ZipInfo) -> str:

@@ -5,19 +5,22 @@ import re
 import shutil
 import zipfile
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import UTC
 from itertools import count
 from pathlib import Path
 
-from course_svm.classroom.archives import ZIP_ERRORS, File, folder_files, zip_files
-from course_svm.classroom.course import Course
-from course_svm.classroom.errors import CourseError
-from course_svm.classroom.lms import BLACKBOARD, CANVAS, MOODLE, Delivery, Sorting, sort_files
-from course_svm.classroom.receipt import TIMESTAMP, Receipt
+from .archives import ZIP_ERRORS, File, folder_files, zip_files
+from .course import Course
+from .decoding import parse_notebook
+from .errors import CourseError
+from .handin import MAX_NOTEBOOKS, lesson_of, read_notebook
+from .lms import BLACKBOARD, CANVAS, MOODLE, Delivery, Sorting, sort_files
+from .receipt import TIMESTAMP, Receipt
 
 NEW, REPLACED, UNCHANGED, OLDER = "new", "replaced", "unchanged", "older than the one kept"
+SAMPLE = 9  # hand-ins that are read to see which lesson a download is of
 WINDOWS_DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
@@ -39,6 +42,7 @@ def collect(course: Course, lesson: str, path: Path) -> Collected:
                 "\n  ".join([f"{path} holds no student's hand-in.", *sorting.unplaced[:20]])
                 + "\nGive an LMS's zip, or a folder of notebooks or folders named for students."
             )
+        _refuse_another_lesson(course, lesson, sorting, path)
         collected = Collected(sorting)
         students = _students(course, lesson, collected)
         for student, delivery in students.items():
@@ -63,7 +67,27 @@ def _files(course: Course, path: Path, stack: ExitStack) -> list[File]:
     except OSError:
         raise
     except ZIP_ERRORS as error:
-        raise CourseError(f"{path} is neither a folder nor a whole zip file.") from error
+        raise CourseError(
+            f"{path} is neither a folder nor a whole zip file. "
+            "A single notebook goes straight into submitted/STUDENT/LESSON/."
+        ) from error
+
+
+def _refuse_another_lesson(course: Course, lesson: str, sorting: Sorting, path: Path) -> None:
+    """A slip of the finger must not replace the hand-ins of a whole class."""
+    released, sample = read_notebook(course.released(lesson)), sorting.deliveries[:SAMPLE]
+    votes: Counter[str] = Counter()
+    for delivery in sample:
+        lessons = set()
+        for _, file in delivery.files[:MAX_NOTEBOOKS]:
+            with suppress(CourseError):
+                lessons.add(lesson_of(course, parse_notebook(file.read()), lesson, released))
+        votes.update({lesson} & lessons or lessons - {""})
+    for most, number in votes.most_common(1):
+        if most != lesson and 2 * number > len(sample):
+            raise CourseError(
+                f"{path} holds notebooks of {most}, not of {lesson}, so nothing was collected."
+            )
 
 
 def _students(course: Course, lesson: str, collected: Collected) -> dict[str, Delivery]:

@@ -5,10 +5,10 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from course_svm.classroom import generating
-from course_svm.classroom.course import COURSE_ID, Course
-from course_svm.classroom.grading import plugin
-from course_svm.classroom.receipt import RECEIPT
+from . import generating
+from .course import COURSE_ID, Course
+from .grading import plugin
+from .receipt import RECEIPT
 
 
 def configure(c: Config, config_file: str) -> None:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
+import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from course_svm.classroom.errors import CourseError
+from .errors import CourseError
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
     from traitlets.config import Config
+
+    from ..checking.exercise import Exercise
 
 COURSE_ID = "svm"
 SETTINGS = "course-svm.json"
@@ -65,6 +68,19 @@ class Course:
         """The instructor's notebook, with answers, hidden tests and rubrics."""
         return self.solutions(lesson) / f"{lesson}.ipynb"
 
+    def exercises(self, lesson: str) -> dict[str, Exercise]:
+        """A lesson's exercises by name, with those of the instructor's exercises.py."""
+        from ..checking.catalog import OWN_EXERCISES, exercises_of
+
+        path = self.solutions(lesson) / OWN_EXERCISES
+        try:
+            return exercises_of(lesson, path.parent)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f" at line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+            where = f"{path} fails{lines[-1] if lines else ''}"
+            raise CourseError(f"{where} with {type(error).__name__}: {error}") from error
+
     def release(self, lesson: str) -> Path:
         """The kit: the students' notebook, and a small course_svm beside it."""
         return self.root / "release" / lesson
@@ -98,9 +114,10 @@ class Course:
 
     def gradebook(self) -> Gradebook:
         """nbgrader's gradebook, for use in a `with` statement."""
-        from nbgrader.api import Gradebook
+        from nbgrader import api
 
-        return Gradebook(self.config().CourseDirectory.get("db_url", self.db_url), COURSE_ID)
+        api.get_alembic_version = _schema_version
+        return api.Gradebook(self.config().CourseDirectory.get("db_url", self.db_url), COURSE_ID)
 
     def config(self) -> Config:
         """What nbgrader_config.py says: our settings, then the instructor's, as a late policy."""
@@ -113,6 +130,14 @@ class Course:
             return PyFileConfigLoader(str(path)).load_config()
         except Exception as error:
             raise CourseError(f"{path} fails with {type(error).__name__}: {error}") from error
+
+
+def _schema_version() -> str:
+    """nbgrader asks the command `alembic`, which is found only in an activated environment."""
+    from alembic.script import ScriptDirectory
+    from nbgrader.dbutil import ALEMBIC_DIR
+
+    return str(ScriptDirectory(ALEMBIC_DIR).get_current_head())
 
 
 def _read_seed(path: Path) -> int:

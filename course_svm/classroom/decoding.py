@@ -7,7 +7,7 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
-from course_svm.classroom.errors import CourseError
+from .errors import CourseError
 
 MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -82,7 +82,7 @@ def parse_notebook(data: bytes) -> NotebookNode:
 def _cell(cell: dict) -> dict:
     grade_id = _part(_part(_part(cell, "metadata", dict), "nbgrader", dict), "grade_id", str)
     kind = cell.get("cell_type")
-    outputs = (_pictures(_part(output, "data", dict)) for output in _part(cell, "outputs", list))
+    shown = [_part(output, "data", dict) for output in _part(cell, "outputs", list)]
     attachments = {_text(k): _pictures(v) for k, v in _part(cell, "attachments", dict).items()}
     return {
         "id": _part(cell, "id", str),
@@ -91,9 +91,10 @@ def _cell(cell: dict) -> dict:
         "source": _text(cell.get("source")),
         "outputs": [
             {"output_type": "display_data", "data": data, "metadata": {}}
-            for data in outputs
+            for data in map(_pictures, shown)
             if data
         ],
+        "results": [_text(data.get("text/plain"))[:20] for data in shown],
         "attachments": {name: data for name, data in attachments.items() if data},
     }
 

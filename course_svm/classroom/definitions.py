@@ -105,6 +105,8 @@ def _binds(statement: ast.stmt) -> set[str]:
             return {n.id for t in targets for n in ast.walk(t) if isinstance(n, ast.Name)}
         case ast.AnnAssign(ast.Name(name)):
             return {name}
+        case ast.Try(body):
+            return {name for inner in body for name in _binds(inner)}
     return set()
 
 

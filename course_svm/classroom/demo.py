@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from course_svm.classroom.course import Course
-from course_svm.classroom.errors import CourseError
-from course_svm.classroom.init import init_course
-from course_svm.classroom.release import release
-from course_svm.classroom.samples import DAMAGE, write_class
+from .course import Course
+from .errors import CourseError
+from .init import init_course
+from .release import release
+from .samples import DAMAGE, write_class
 
 LESSON = "03_dual"
 SIZE = 20

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from nbgrader.api import Assignment, Gradebook, Student, SubmittedAssignment
 
-from course_svm.classroom.course import Course
-from course_svm.classroom.errors import CourseError
-from course_svm.classroom.matching import Person, match_rows
-from course_svm.classroom.receipt import Receipt
-from course_svm.classroom.sheet import Sheet
+from .course import Course
+from .errors import CourseError
+from .grading.gradebook import awaits_review
+from .matching import Person, match_rows
+from .receipt import Receipt
+from .sheet import Sheet
 
 # The columns of nbgrader's own export, and a note.
 COLUMNS = [
@@ -30,6 +31,7 @@ COLUMNS = [
     "note",
 ]
 ABSENT, UNGRADED, UNMARKED = "no hand-in", "not graded", "written answers not marked"
+OUTDATED = "changed since it was marked"
 
 
 @dataclass
@@ -147,7 +149,8 @@ def _results(course: Course, gradebook: Gradebook, assignment: Assignment) -> li
         if open_cells & tests:
             results.append(Result(student, UNGRADED))
         else:
-            results.append(Result(student, UNMARKED if open_cells else "", submission))
+            note = UNMARKED if open_cells else OUTDATED if any(map(awaits_review, grades)) else ""
+            results.append(Result(student, note, submission))
     return results
 
 
@@ -158,9 +161,10 @@ def _person(course: Course, lesson: str, student: Student) -> Person:
 
 
 def _remarks(course: Course, lesson: str, results: list[Result]) -> list[str]:
-    ungraded, unmarked = (
-        [r.student.id for r in results if r.note == n] for n in (UNGRADED, UNMARKED)
+    ungraded, unmarked, outdated = (
+        [r.student.id for r in results if r.note == n] for n in (UNGRADED, UNMARKED, OUTDATED)
     )
+    late = [r.student.id for r in results if r.submission and r.submission.late_submission_penalty]
     stale = [
         r.student.id for r in results if r.submission and _is_stale(course, r.student.id, lesson)
     ]
@@ -168,6 +172,8 @@ def _remarks(course: Course, lesson: str, results: list[Result]) -> list[str]:
         *_listed(f"{lesson}: files changed since grading, so grade it again", stale, 10),
         *_listed(f"{lesson}: handed in but not graded, so left blank", ungraded),
         *_listed(f"{lesson}: written answers not marked yet, counted as 0", unmarked, 10),
+        *_listed(f"{lesson}: changed since you marked it, and your old mark counts", outdated),
+        *_listed(f"{lesson}: late penalties, as `grade` last worked them out", late, 10),
     ]
 
 

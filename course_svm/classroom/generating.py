@@ -12,11 +12,11 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import CheckCellMetadata, NbGraderPreprocessor, SaveCells
 from traitlets.config import Config
 
-from course_svm.classroom.course import Course
-from course_svm.classroom.errors import CourseError
-from course_svm.classroom.kit import build_kit
-from course_svm.classroom.repair import grade_id
-from course_svm.classroom.vetting import vet
+from .course import Course
+from .errors import CourseError
+from .kit import build_kit
+from .repair import grade_id
+from .vetting import vet
 
 Step = tuple[NotebookNode, dict]
 

@@ -1,17 +1,18 @@
 """Find the notebook among a student's files, whatever they are called, and make it gradable."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from nbformat import NotebookNode, reader
 
-from course_svm.classroom import definitions
-from course_svm.classroom.archives import File, folder_files
-from course_svm.classroom.course import Course
-from course_svm.classroom.decoding import encoding_of, parse_notebook
-from course_svm.classroom.errors import CourseError
-from course_svm.classroom.receipt import TIMESTAMP, Receipt
-from course_svm.classroom.repair import HandIn, grade_id, is_answer, repair
+from . import definitions
+from .archives import File, folder_files
+from .course import Course
+from .decoding import encoding_of, parse_notebook
+from .errors import CourseError
+from .receipt import TIMESTAMP, Receipt
+from .repair import HandIn, grade_id, is_answer, repair
 
 MAX_NOTEBOOKS = 30
 
@@ -56,8 +57,9 @@ def _choose(course: Course, lesson: str, released: NotebookNode, folder: Path) -
         except CourseError as error:
             (broken if _seems_work(file) else others).append(f"{file.name}: {error}.")
             continue
-        if cause := _wrong_lesson(course, lesson, notebook, released):
-            others.append(f"{file.name}: {cause}.")
+        if (its := lesson_of(course, notebook, lesson, released)) != lesson:
+            cause = f"is the notebook of {its}, not" if its else "holds none of the exercises"
+            others.append(f"{file.name}: it {cause} of {lesson}.")
             continue
         if len(found) == MAX_NOTEBOOKS:
             raise CourseError(f"it holds more than the limit of {MAX_NOTEBOOKS} notebooks")
@@ -90,23 +92,16 @@ def _seems_work(file: File) -> bool:
     return bool(re.search(r"\.(ipynb|zip)", file.parts[-1].lower()))
 
 
-def _wrong_lesson(
-    course: Course, lesson: str, notebook: NotebookNode, released: NotebookNode
-) -> str | None:
+def lesson_of(course: Course, notebook: NotebookNode, lesson: str, released: NotebookNode) -> str:
+    """The lesson whose exercises a notebook holds, `lesson` for preference; "" if it holds none."""
     names, asked = _names(notebook), _answers(released)
     if 2 * len(names & asked) >= len(asked):
-        return None
-    best, most = lesson, len(names & asked)
+        return lesson
+    shared = {"": 0, lesson: len(names & asked)}
     for other in course.lessons():
-        if other != lesson:
-            try:
-                shared = len(names & _answers(read_notebook(course.source(other))))
-            except CourseError:
-                continue  # A draft of another lesson must not stop this one's grading.
-            best, most = (other, shared) if shared > most else (best, most)
-    if best != lesson:
-        return f"it is the notebook of {best}, not of {lesson}"
-    return None if most else f"it holds none of the exercises of {lesson}"
+        with suppress(CourseError):  # A draft of another lesson must not stop this one's grading.
+            shared.setdefault(other, len(names & _answers(read_notebook(course.source(other)))))
+    return max(shared, key=shared.__getitem__)
 
 
 def _names(notebook: NotebookNode) -> set[str]:

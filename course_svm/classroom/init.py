@@ -5,9 +5,9 @@ import secrets
 import shutil
 from pathlib import Path
 
-from course_svm.classroom import material
-from course_svm.classroom.course import FORMAT, SETTINGS, Course
-from course_svm.classroom.errors import CourseError
+from . import material
+from .course import FORMAT, SETTINGS, Course
+from .errors import CourseError
 
 CONFIG = """\
 from course_svm.classroom.config import configure

@@ -6,10 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from course_svm.classroom.archives import File
-from course_svm.classroom.decoding import encoding_of
-from course_svm.classroom.errors import CourseError
-from course_svm.classroom.receipt import Receipt
+from .archives import File
+from .decoding import encoding_of
+from .errors import CourseError
+from .receipt import Receipt
 
 CANVAS, MOODLE, BLACKBOARD, FOLDER = "Canvas", "Moodle", "Blackboard", "plain folder"
 PATTERNS = {

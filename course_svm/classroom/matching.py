@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from course_svm.classroom.lms import CANVAS, MOODLE
-from course_svm.classroom.receipt import Receipt
+from .lms import CANVAS, MOODLE
+from .receipt import Receipt
 
 Rows = dict[int, list[str]]
 

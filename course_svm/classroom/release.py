@@ -11,9 +11,9 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import ValidationError
 
-from course_svm.classroom.course import Course
-from course_svm.classroom.errors import CourseError
-from course_svm.classroom.handin import read_notebook
+from .course import Course
+from .errors import CourseError
+from .handin import read_notebook
 
 
 def release(course: Course, lesson: str, due: datetime | None = None) -> Path:

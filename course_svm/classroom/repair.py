@@ -11,7 +11,10 @@ from difflib import SequenceMatcher
 
 from nbformat import NotebookNode, from_dict
 
-from course_svm.classroom import definitions
+from . import definitions
+from .material import checked_exercise
+
+SENTENCE = 10  # words: more than a name or a heading has
 
 
 @dataclass
@@ -158,6 +161,7 @@ class _Repair:
                     self.listed["Copies of given cells were removed"].append(grade_id(cell))
                 elif self.cells[copies[0]].source.strip() != cell.source.strip():
                     self.listed["Edited cells were restored"].append(grade_id(cell))
+        self._flag_stray_text()
         self.notes += [f"{repair}: {_some(names)}." for repair, names in self.listed.items()]
         if any("### BEGIN SOLUTION" in cell.source for cell in self.cells):
             self.flags.append("It has BEGIN SOLUTION markers, which only the solutions have.")
@@ -166,6 +170,23 @@ class _Repair:
             self.notes.append("The cells were put back in the lesson's order.")
         if not any(map(grade_id, self.cells)):
             self.notes.insert(0, "The cells had lost their grading metadata, which was restored.")
+
+    def _flag_stray_text(self) -> None:
+        """An unused answer cell scores 0 unseen, though the answer may stand somewhere else."""
+        used = {i for found in self.answers.values() for i in found}
+        strays = [
+            cell.source.split()
+            for i, cell in enumerate(self.cells)
+            if self.origin[i] is None and i not in used and cell.cell_type != "code"
+        ]
+        longest = max([[], *strays], key=len)
+        for place, cell in enumerate(self.given):
+            unused = place not in self.answers and self._copies(place)
+            if is_answer(cell) and cell.cell_type != "code" and unused and len(longest) >= SENTENCE:
+                self.flags.append(
+                    f"The written answer {grade_id(cell)} is blank, but it may be the text "
+                    f"that starts `{' '.join(longest[:6])[:60]}`."
+                )
 
     def _source(self, i: int) -> str:
         """A code cell's source, less its definitions of answers that count from another cell."""
@@ -206,6 +227,10 @@ class _Repair:
         elif cell.cell_type == "code" and "figure" in cell.metadata.get("tags", ()):
             for i in self._copies(place):
                 cell.outputs = deepcopy(self.cells[i].get("outputs")) or cell.outputs
+        elif checked_exercise(cell):
+            full = repr(float(cell.metadata.nbgrader.points))
+            if any(full in self.cells[i].get("results", ()) for i in self._copies(place)):
+                cell.metadata["course_svm"] = {"passed": True}  # on her computer, by her word
         return cell
 
 

@@ -9,10 +9,10 @@ from copy import deepcopy
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from course_svm.classroom.course import Course
-from course_svm.classroom.handin import read_notebook
-from course_svm.classroom.material import checked_exercise
-from course_svm.classroom.repair import grade_id, is_answer
+from .course import Course
+from .handin import read_notebook
+from .material import checked_exercise
+from .repair import grade_id, is_answer
 
 Files = dict[str, bytes]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from course_svm.classroom.archives import MAX_FILE, MB
-from course_svm.classroom.decoding import encoding_of, other_format
-from course_svm.classroom.errors import CourseError
+from .archives import MAX_FILE, MB
+from .decoding import encoding_of, other_format
+from .errors import CourseError
 
 SEPARATORS = ",;\t|"
 # What Canvas and Blackboard append to a column's title: ` (123)`, ` [Total Pts: 9 Score] |123`.
@@ -30,6 +30,8 @@ class Sheet:
     @classmethod
     def read(cls, path: Path, column: str) -> "Sheet":
         """Open a sheet, and find the row of titles that names `column`."""
+        if not path.is_file():
+            raise CourseError(f"There is no file {path}.")
         if path.stat().st_size > MAX_FILE:
             raise CourseError(f"{path} is larger than the limit of {MAX_FILE // MB} MB.")
         data = path.read_bytes()

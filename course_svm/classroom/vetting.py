@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import traceback
 from copy import deepcopy
 from pathlib import Path
 
@@ -16,20 +15,24 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from course_svm.checking import catalog
-from course_svm.checking.exercise import Exercise
-from course_svm.classroom import definitions
-from course_svm.classroom.course import Course
-from course_svm.classroom.errors import CourseError
-from course_svm.classroom.material import checked_exercise
-from course_svm.classroom.repair import grade_id
+from ..checking.catalog import OWN_EXERCISES
+from ..checking.exercise import Exercise
+from . import definitions
+from .course import Course
+from .errors import CourseError
+from .material import checked_exercise
+from .repair import grade_id
 
 SECONDS_A_CELL = 300
 
 
 def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Exercise]:
     """The exercises that the instructor's notebook checks. Refuses one that would grade wrongly."""
-    declared = _declared(course, lesson)
+    if (course.solutions(lesson) / OWN_EXERCISES).exists() and not re.match(r"\d+\w*_", lesson):
+        raise CourseError(
+            f"Give {lesson} a number, as in 14_{lesson}: it decides what a kit holds."
+        )
+    declared = course.exercises(lesson)
     checked, faults = {}, []
     for cell in notebook.cells:
         if not (name := checked_exercise(cell)):
@@ -52,21 +55,6 @@ def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Exerci
         raise CourseError("\n".join(faults))
     _run_solutions(course, lesson, notebook)
     return checked
-
-
-def _declared(course: Course, lesson: str) -> dict[str, Exercise]:
-    path = course.solutions(lesson) / catalog.OWN_EXERCISES
-    if path.exists() and not re.match(r"\d+\w*_", lesson):
-        raise CourseError(
-            f"Give {lesson} a number, as in 14_{lesson}: it decides what a kit holds."
-        )
-    try:
-        return catalog.exercises_of(lesson, path.parent)
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f" at line {frame.lineno}" for frame in frames if frame.filename == str(path)]
-        where = f"{path} fails{lines[-1] if lines else ''}"
-        raise CourseError(f"{where} with {type(error).__name__}: {error}") from error
 
 
 def _run_solutions(course: Course, lesson: str, notebook: NotebookNode) -> None:

@@ -9,9 +9,7 @@ from typing import Any
 
 from ..classroom.course import Course
 from ..classroom.errors import CourseError
-from .grade import print_summary, show_progress
-
-LESSON_HELP = "a lesson, as 03_dual, 03 or 3"
+from .grade import LESSON_HELP, print_summary, show_progress
 
 
 def add_commands(commands: Any) -> None:

@@ -9,9 +9,12 @@ import textwrap
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ..classroom.course import Course
+
 if TYPE_CHECKING:
     from ..classroom.grading.batch import Summary
 
+LESSON_HELP = "a lesson, as 03_dual, 03 or 3"
 _MOST_ROWS = 40
 
 
@@ -19,11 +22,11 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser = commands.add_parser(
         "grade",
         help="grade the hand-ins; write feedback and a class report",
-        description="Grade submitted/ into the gradebook, and write feedback/ and reports/. Only "
-        "what changed is run again, and marks and comments made in Formgrader are kept.",
-        epilog="example: course-svm grade 3 --timeout 60",
+        description="Grade submitted/ into the gradebook, and write feedback/ and reports/.\n"
+        "Only what changed is run again. Marks and comments made in Formgrader are kept.",
+        epilog="example:\n  course-svm grade 3 --timeout 60",
     )
-    parser.add_argument("lesson", metavar="LESSON", help="such as 03_dual, 03 or 3")
+    parser.add_argument("lesson", metavar="LESSON", help=LESSON_HELP)
     parser.add_argument(
         "--jobs", type=_positive(int), metavar="N", help="notebooks at once (default: all cores)"
     )
@@ -49,8 +52,6 @@ def _positive(kind: type) -> Callable[[str], float]:
 
 
 def _grade(args: argparse.Namespace) -> None:
-    from ..classroom.course import Course
-
     course = Course.open()
     lesson = course.lesson(args.lesson)
 

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 import pytest
 from nbgrader.coursedir import CourseDirectory
 
-from course_svm.classroom import archives
+from course_svm.classroom import archives, material
 from course_svm.classroom.collect import collect
 from course_svm.classroom.errors import CourseError
 from course_svm.classroom.handin import read_hand_in
+from course_svm.classroom.samples import to_bytes
 from tests.classroom.toy import LESSON, NOTEBOOK, contents, write_files, zipped
 
 NAME = "Généré Étudiant"
@@ -97,6 +98,35 @@ def test_a_students_zip_is_opened_and_cannot_pose_as_a_classmate(toy_course, tak
     inside = {"b_2_99_n.ipynb": b"a", "kit/course_svm/x.py": b"", ".ipynb_checkpoints/n.ipynb": b""}
     take({"a_1_5_work.zip": zipped(inside), "b_2_6_n.ipynb": b"b"})
     assert handed_in(toy_course) == {"a_1": [b"a"], "b_2": [b"b"]}
+
+
+@pytest.mark.parametrize("packing", ["zip", "folder"])
+def test_work_inside_a_clone_is_not_taken_for_the_kit(toy_course, take, tmp_path, packing):
+    files = {f"a/course_svm/work/{NOTEBOOK}": b"a", "a/course_svm/plots.py": b"kit"}
+    files |= {f"b/{NOTEBOOK}": b"b", "b/course_svm/checking/run.py": b"kit"}
+    if packing == "zip":
+        take(files)
+    else:
+        collect(toy_course, LESSON, write_files(tmp_path / "class", files))
+    assert handed_in(toy_course) == {"a": [b"a"], "b": [b"b"]}
+
+
+def test_another_lessons_download_replaces_nothing(toy_course, toy_worked, take):
+    other = (material.NOTEBOOKS / "03_dual" / "03_dual.ipynb").read_bytes()
+    write_files(toy_course.solutions("03_dual"), {"03_dual.ipynb": other})
+    right = to_bytes(toy_worked)
+    take({"a_1_11_x.ipynb": right, "b_2_12_x.ipynb": right, "c_3_13_x.ipynb": other})
+    before = handed_in(toy_course)
+    assert len(before) == 3
+    with pytest.raises(CourseError, match=f"notebooks of 03_dual, not of {LESSON}"):
+        take({"a_1_21_x.ipynb": other, "b_2_22_x.ipynb": other, "c_3_23_x.ipynb": right})
+    assert handed_in(toy_course) == before
+
+
+def test_an_unreleased_lesson_is_not_collected(toy_course, take):
+    toy_course.released(LESSON).unlink()
+    with pytest.raises(CourseError, match="not released"):
+        take({"a.ipynb": b"a"})
 
 
 def test_accents_survive_a_zip_that_does_not_declare_utf8(toy_course, tmp_path):

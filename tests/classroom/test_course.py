@@ -1,4 +1,8 @@
+from pathlib import Path
+
 import pytest
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import text
 
 from course_svm.checking.lessons import LESSONS
 from course_svm.classroom.course import SETTINGS, Course
@@ -59,3 +63,10 @@ def test_a_course_is_found_from_inside_it(toy_course):
 def test_unusable_settings_are_named(tmp_path, settings, cause):
     with pytest.raises(CourseError, match=cause):
         Course.open(write_files(tmp_path, {SETTINGS: settings}))
+
+
+def test_a_course_is_made_without_activating_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with init_course(tmp_path).gradebook() as gradebook:
+        (version,) = gradebook.db.scalars(text("SELECT version_num FROM alembic_version"))
+    assert list(Path(ALEMBIC_DIR, "versions").glob(f"{version}_*.py"))

@@ -72,7 +72,8 @@ def test_grades_csv(toy_course):
     }
     assert rows["absent"]["last_name"] == 'Étudiant, "Généré"'
     assert rows["absent"]["first_name"] == "'=1+1"
-    assert [remark.rpartition(": ")[2] for remark in remarks] == ["waiting; withdrawn", "unmarked"]
+    named = [remark.rpartition(": ")[2] for remark in remarks]
+    assert named == ["waiting; withdrawn", "unmarked", "late"]
 
 
 def test_a_hand_in_that_is_newer_than_its_grade_is_pointed_out(toy_course, grade):
@@ -162,3 +163,8 @@ def test_names_match_only_where_they_are_unique(grade, fill):
 def test_a_sheet_that_cannot_be_filled_is_explained(fill, data, cause):
     with pytest.raises(CourseError, match=cause):
         fill(data, "Toy")
+
+
+def test_a_missing_sheet_is_explained(toy_course, tmp_path):
+    with pytest.raises(CourseError, match="There is no file .*nothing.csv"):
+        export_into(toy_course, LESSON, tmp_path / "nothing.csv", "Toy")

@@ -104,5 +104,6 @@ def enter_scores(course, student, double=2.0, square=2.0, written=0.0, penalty=N
         grades = {grade.name: grade for grade in notebook.grades}
         grades["test_double"].auto_score, grades["test_square"].auto_score = double, square
         grades["why"].manual_score, grades["when"].auto_score = written, 0.0
+        grades["why"].needs_manual_grade = written is None
         notebook.late_submission_penalty = penalty
         gradebook.db.commit()

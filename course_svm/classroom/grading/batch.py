@@ -21,7 +21,8 @@ from traitlets.config import Config
 
 from ..course import Course
 from ..errors import CourseError
-from ..handin import TIMESTAMP, read_hand_in
+from ..handin import read_hand_in
+from ..receipt import TIMESTAMP
 from ..repair import HandIn, grade_id
 from . import pages, records, workers
 from .execution import Setup, Step, execute

@@ -53,7 +53,7 @@ def execute(setup: Setup, rounds: Sequence[Sequence[Step]]) -> Execution:
     mine, thread = _sandboxes.setdefault(setup.batch, {}), threading.get_ident()
     if thread not in mine:
         mine[thread] = Sandbox(setup.kit, setup.secrets)
-    lesson_steps = sum(step.role != "own" for steps in rounds for step in steps)
+    lesson_steps = sum(s.role != "own" and s.source != "" for steps in rounds for s in steps)
     deadline = time.monotonic() + 60 + (lesson_steps + SPARE_CELLS) * setup.timeout
     lost: dict[tuple[int, Role], Reply] = {}
     replies = [_round(mine[thread], steps, lost, setup.timeout, deadline) for steps in rounds]
@@ -86,9 +86,8 @@ def _round(
                     raise CourseError("So many of its cells ran out of time that it was given up.")
                 reply, died = lost.get((step.cell, step.role)), False
                 if reply is None:
-                    request = {"role": step.role, "source": step.source, "cases": step.cases}
                     try:
-                        reply = kernel.ask(request, timeout)
+                        reply = kernel.ask(vars(step), timeout)
                     except Fatal as fatal:
                         reply, died = Reply(error=f"It {fatal}.", fatal=True), True
                         lost[step.cell, step.role] = reply

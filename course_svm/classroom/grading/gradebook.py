@@ -38,6 +38,7 @@ class Marks:
     scores: dict[str, float | None]
     comments: dict[str, str]
     penalty: float
+    outdated: list[str]  # marked by hand, and changed since
 
     @property
     def total(self) -> float:
@@ -118,9 +119,12 @@ class Ledger:
         with self._engine.connect() as db:
             if not (notebook := self._find(db, student)):
                 return None
-            marks = Marks(dict.fromkeys(self.points), {}, notebook.late_submission_penalty or 0.0)
+            penalty = notebook.late_submission_penalty or 0.0
+            marks = Marks(dict.fromkeys(self.points), {}, penalty, [])
             for grade in _rows(db, _GRADES, self._graded, notebook):
                 score = grade.auto_score if grade.manual_score is None else grade.manual_score
+                if awaits_review(grade):
+                    marks.outdated.append(self._graded[grade.cell_id])
                 if score is not None:
                     marks.scores[self._graded[grade.cell_id]] = score + (grade.extra_credit or 0.0)
             for comment in _rows(db, _COMMENTS, self._commented, notebook):
@@ -133,6 +137,11 @@ class Ledger:
         return submission and _row(
             db, _NOTEBOOKS, notebook_id=self._notebook, assignment_id=submission.id
         )
+
+
+def awaits_review(grade: Any) -> bool:
+    """Whether what was marked by hand has changed since. The old mark counts meanwhile."""
+    return grade.manual_score is not None and bool(grade.needs_manual_grade)
 
 
 def is_untouched(cell: NotebookNode) -> bool:

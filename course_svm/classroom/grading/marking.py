@@ -18,6 +18,7 @@ from ...checking import wire
 from ...checking.judge import judge
 from ...checking.report import Report
 from ...checking.run import Attempt
+from ...checking.watch import REFERENCE, borrowing
 from ..repair import grade_id
 from .execution import Execution, Step
 from .gradebook import is_untouched
@@ -58,6 +59,7 @@ def mark(scheme: Scheme, notebook: NotebookNode, steps: list[list[Step]], run: E
     reports = {i: judge(t.check.full, attempts[i][1]) for i, t in tests.items() if t.check}
     broken = [report.name for report in reports.values() if not report.passed]
     verdicts: dict[str, Verdict] = {}
+    disputed: list[str] = []
     for i, test in tests.items():
         cell = notebook.cells[i]
         name = test.check.full.name if test.check else grade_id(cell)
@@ -67,10 +69,19 @@ def mark(scheme: Scheme, notebook: NotebookNode, steps: list[list[Step]], run: E
             if not reports[i].passed:
                 reports[i] = judge(test.check.full, attempts[i][1], broken)
             verdict = _checked(test.check, reports[i], attempts[i][0], calls[i][0], defining)
+            if not verdict.passed and cell.metadata.get("course_svm", {}).get("passed"):
+                disputed += [name] * (not judge(test.check.visible, attempts[i][0]).passed)
         verdicts[grade_id(cell)] = verdict
         cell.source, cell.outputs = test.source, _verdict_outputs(verdict)
     _defuse_html(notebook)
     notes, flags = _incidents(steps[0], run.rounds[0], all(v.passed for v in verdicts.values()))
+    if disputed:
+        flags.append(
+            f"The saved notebook shows {', '.join(disputed)} passing, but what was graded fails "
+            "the same visible cases."
+        )
+    elif not any(v.points for v in verdicts.values()) and any(v.mistake for v in verdicts.values()):
+        flags.append("No answer earned a point.")
     return {
         "verdicts": {name: dataclasses.asdict(verdict) for name, verdict in verdicts.items()},
         "notes": notes,
@@ -115,7 +126,9 @@ def _checked(check: Check, report: Report, seen: Attempt, call: Reply, defining:
     verdict.mistake, verdict.missed = (report.mistake or "")[:1000], list(report.missed)
     evidence = {"error": shown.error, "your formula": shown.formula, **shown.given}
     evidence |= {"expected": shown.expected, "yours": shown.yours}
-    if call.error and not call.fatal:
+    if call.error and defining.error == borrowing(REFERENCE):
+        verdict.mistake, evidence = defining.error, {}
+    elif call.error and not call.fatal:
         evidence["error"] = defining.error or call.error
         if defining.error:
             verdict.mistake = "The cell with your answer stopped before the answer was defined."

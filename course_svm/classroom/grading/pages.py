@@ -72,6 +72,10 @@ def write_feedback(course: Course, ledger: Ledger, student: str, graded: Noteboo
     row.outcomes = {i["name"]: (i["state"], i["mistake"]) for i in items if "by_hand" not in i}
     comments = [piece["comment"] for piece in work if piece["comment"]]
     _feedback(course, ledger, row, items=items, penalty=marks.penalty, comments=comments)
+    if marks.outdated:
+        row.flags.append(
+            f"Review your mark on {', '.join(sorted(marks.outdated))}: it has changed since."
+        )
     return row
 
 

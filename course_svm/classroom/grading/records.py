@@ -8,7 +8,7 @@ from typing import Any
 from nbformat import NotebookNode, v4
 
 from ..course import Course
-from ..handin import TIMESTAMP
+from ..receipt import TIMESTAMP
 
 RESULT = "course_svm"  # the entry of a graded notebook's metadata
 _RECEIPTS = (TIMESTAMP, "submission_secret.txt")

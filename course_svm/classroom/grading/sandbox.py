@@ -14,7 +14,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
@@ -73,7 +73,7 @@ class Kernel:
     root: psutil.Process
     talk: threading.Thread | None = None
 
-    def ask(self, request: dict[str, str], timeout: float, watch: bool = True) -> Reply:
+    def ask(self, request: dict[str, Any], timeout: float, watch: bool = True) -> Reply:
         """Send a request and wait, with a `watch` on memory and processes."""
         lines = []
 

@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from ...checking import wire
-from ...checking.catalog import OWN_EXERCISES, exercises_of
+from ...checking.catalog import OWN_EXERCISES
 from ...checking.exercise import Exercise
 from ...checking.recording import Recording, record
 from ..course import Course
@@ -67,8 +67,8 @@ class Scheme:
         calls: list[tuple[int, Check]] = []
         for i, cell in enumerate(notebook.cells):
             if test := self.tests.get(grade_id(cell)):
-                cells += [Step(i, "test", test.visible_code)] * bool(test.visible_code)
-                again += [Step(i, "test", test.full_code)] * bool(test.full_code)
+                cells.append(Step(i, "test", test.visible_code))
+                again.append(Step(i, "test", test.full_code))
                 calls += [(i, test.check)] if test.check else []
             elif role := role_of(cell):
                 cells.append(Step(i, role, cell.source))
@@ -92,8 +92,8 @@ def role_of(cell: NotebookNode) -> Role | None:
 def prepare(course: Course, lesson: str, sources: Mapping[str, str]) -> Scheme:
     """`sources` are the released cells by grade id, with their hidden tests."""
     released = read_notebook(course.released(lesson))
+    exercises = course.exercises(lesson)
     try:
-        exercises = exercises_of(lesson, course.solutions(lesson))
         tests = {
             grade_id(cell): _test(cell, sources[grade_id(cell)], exercises, lesson, course.seed)
             for cell in released.cells

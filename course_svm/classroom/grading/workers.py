@@ -25,9 +25,9 @@ def pool(batch: str, jobs: int | None, scheduler: str | None) -> Iterator[tuple[
     try:
         from distributed import Client
     except ImportError:
-        raise CourseError('--scheduler needs Dask: pip install "course-svm[dask]"') from None
+        raise CourseError('--scheduler needs Dask: pip install "dask[distributed]"') from None
     try:
-        client = Client(scheduler, set_as_default=False)
+        client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise CourseError(f"No Dask scheduler answers at {scheduler}: {error}") from error
     with client:

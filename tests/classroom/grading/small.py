@@ -15,6 +15,7 @@ from course_svm.classroom.handin import read_notebook
 from course_svm.classroom.init import init_course
 from course_svm.classroom.release import release
 from course_svm.classroom.repair import grade_id
+from tests.classroom import toy
 
 LESSON = "03_a_small"  # its kit holds lessons 1 and 2
 FULL = {"test_signed_gram": 2, "test_length": 2, "test_double": 1}
@@ -45,11 +46,8 @@ EXERCISES = [
 """
 
 
-def _cell(name, source, new=new_code_cell, points=None, solution=False):
-    marks = {"grade_id": name, "grade": points is not None, "solution": solution}
-    marks |= {"locked": not solution, "task": False, "schema_version": 3}
-    marks |= {} if points is None else {"points": points}
-    return new(source, id=name, metadata={"nbgrader": marks})
+def _cell(name, source, new=new_code_cell, **marks):
+    return new(source, **toy.marks(name, **marks))
 
 
 def _answer(name, parameters, result):
@@ -119,10 +117,8 @@ def cell(notebook, name):
 def hand_in(course, student, work):
     """`work` is a notebook, or files by name."""
     files = {f"{LESSON}.ipynb": work} if "cells" in work else work
-    for name, content in files.items():
-        path = course.submitted(student, LESSON) / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else samples.to_bytes(content))
+    saved = {name: f if isinstance(f, bytes) else samples.to_bytes(f) for name, f in files.items()}
+    toy.write_files(course.submitted(student, LESSON), saved)
 
 
 def scores(course, student):

@@ -55,7 +55,10 @@ def test_regrading_runs_only_what_changed_and_keeps_manual_marks(course):
     hand_in(course, "c", worked(course, length=WRONG, why="Other words."))
     hand_in(course, "d", {f"{LESSON}.ipynb": b"{"})
 
-    assert grade(course, LESSON, jobs=1).executed == 2
+    summary = grade(course, LESSON, jobs=1)
+    assert summary.executed == 2
+    assert ["Review your mark on why" in str(r.flags) for r in summary.rows[:3]] == [0, 0, 1]
+    assert "your old mark counts (1): c" in "".join(export_csv(course, LESSON)[1])
     assert exported(course) == {"a": "3.5", "b": "5.5", "c": "3.5", "d": ""}
     assert [needs_review(course, student) for student in "abc"] == [False, False, True]
     assert "Say &lt;why&gt;." in small.feedback(course, "a")
@@ -78,6 +81,7 @@ def test_nbgraders_late_policy_and_extensions_apply(course):
         hand_in(course, student, {f"{LESSON}.ipynb": worked(course), "timestamp.txt": text})
     rows = grade(course, LESSON, jobs=1).rows
     assert exported(course) == {"early": "5", "late": "0", "odd": "5"}
+    assert "last worked them out (1): late" in "".join(export_csv(course, LESSON)[1])
     assert "late penalty of 5" in small.feedback(course, "late")
     assert "timestamp.txt" in rows[2].flags[0]
     with course.gradebook() as gradebook:
@@ -187,3 +191,13 @@ def test_exercises_that_no_longer_fit_the_release_are_refused(course):
     exercises.write_text(small.EXERCISES.replace("length, 2", "length, 3"), encoding="utf-8")
     with pytest.raises(CourseError, match="length is worth 3 points, and its cell 2"):
         grade(course, LESSON)
+    exercises.write_text("\n1 / 0", encoding="utf-8")
+    with pytest.raises(CourseError, match="exercises.py fails at line 2"):
+        grade(course, LESSON)
+
+
+def test_without_dask_the_package_to_install_is_named(course, monkeypatch):
+    hand_in(course, "a", worked(course))
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(CourseError, match=r'pip install "dask\[distributed\]"'):
+        grade(course, LESSON, scheduler="nonsense://")

@@ -11,6 +11,7 @@ from course_svm.classroom.handin import read_notebook
 from course_svm.classroom.samples import to_bytes
 from tests.classroom.grading import small
 from tests.classroom.grading.small import FULL, LESSON, cell, worked
+from tests.classroom.toy import contents
 
 NAME = f"{LESSON}.ipynb"
 NO_LENGTH = FULL | {"test_length": 0}
@@ -43,6 +44,14 @@ def edited(edit, **answers):
     return make
 
 
+def below(source, **answers):
+    return edited(lambda notebook: notebook.cells.append(new_code_cell(source)), **answers)
+
+
+def saved_as_passing(notebook):
+    cell(notebook, "test_length").outputs = [new_output("execute_result", {"text/plain": "2.0"})]
+
+
 def blank(course):
     return read_notebook(course.released(LESSON))
 
@@ -65,6 +74,10 @@ def strip(notebook):
 def retype(notebook):
     notebook.cells.remove(cell(notebook, "length"))
     notebook.cells[-1:] = [new_markdown_cell("Retyped words."), new_code_cell(RIGHT)]
+
+
+def guard_an_import(notebook):
+    cell(notebook, "setup").source += "\ntry:\n    from math import hypot\nexcept ImportError: pass"
 
 
 def skip_tests(notebook):
@@ -101,7 +114,7 @@ TABLE = {
     "blank": (blank, NOTHING, "Not attempted"),
     "known mistake": (answer_cell(WRONG), NO_LENGTH, "That is the squared length."),
     "partly right": (
-        length("return np.sqrt(x @ abs(x))"),
+        edited(saved_as_passing, length="length = lambda x: np.sqrt(x @ abs(x))"),
         FULL | {"test_length": 1},
         "negative entries",
     ),
@@ -122,6 +135,19 @@ TABLE = {
     "reordered": (edited(lambda notebook: notebook.cells.reverse()), FULL, "order"),
     "metadata stripped": (edited(strip), FULL, "A generated answer"),
     "retyped": (edited(retype), FULL, "Retyped words."),
+    "written elsewhere": (
+        edited(
+            lambda notebook: notebook.cells.insert(0, new_markdown_cell("It is so. " * 4)),
+            why="YOUR ANSWER HERE",
+        ),
+        FULL,
+        "may be the text that starts <code>It is so.",
+    ),
+    "guarded import in the setup": (
+        edited(guard_an_import, length="length = lambda x: hypot(*x)"),
+        FULL,
+        "restored",
+    ),
     "helpers": (
         scratch(
             "import math\ndef root(t): return math.sqrt(t)", length="length = lambda x: root(x @ x)"
@@ -134,9 +160,47 @@ TABLE = {
     "part of np overwritten": (scratch("np.sqrt = np.sqrt(2)"), FULL, ""),
     "data overwritten": (scratch("data[:] = 0"), FULL, "<code>data</code> had been overwritten"),
     "answer overwritten": (
-        edited(lambda notebook: notebook.cells.append(new_code_cell("length = length(data)"))),
+        below("length = length(data)"),
         FULL,
         "<code>length</code> had been overwritten",
+    ),
+    "built-in reused below": (
+        below("sum = 0", length="length = lambda x: sum(x * x) ** 0.5"),
+        FULL,
+        "",
+    ),
+    "constant changed below": (
+        below("p = 3", length="p = 0.5\nlength = lambda x: (x @ x) ** p"),
+        FULL,
+        "",
+    ),
+    "imports below": (below("import math as np\nfrom os.path import getsize as length"), FULL, ""),
+    "helper's name reused below": (
+        below("def f(a, b): pass", length="f = lambda t: t**0.5\nlength = lambda x: f(x @ x)"),
+        FULL,
+        "",
+    ),
+    "helper below": (
+        below("from math import sqrt", length="length = lambda x: sqrt(x @ x)"),
+        FULL,
+        "",
+    ),
+    "her library missing": (
+        scratch("import not_here\nimport math", length="length = lambda x: math.hypot(*x)"),
+        FULL,
+        "",
+    ),
+    "her file missing": (answer_cell("np.loadtxt('mine.txt')\n" + RIGHT), FULL, ""),
+    "figure's variable printed": (answer_cell("print(from_a_figure)\n" + RIGHT), FULL, ""),
+    "helper deleted after it ran": (
+        edited(saved_as_passing, length="length = lambda x: gone(x)"),
+        NO_LENGTH,
+        "saved notebook shows length passing",
+    ),
+    "every answer wrong": (
+        lambda c: worked(c, signed_gram="", double="", length="length = lambda x: x[0]"),
+        NOTHING,
+        "No answer earned a point",
     ),
     "syntax error": (length("return ("), NO_LENGTH, "SyntaxError"),
     "endless answer": (length("while True: pass"), NO_LENGTH, "did not finish within 3 s"),
@@ -178,7 +242,7 @@ TABLE = {
     "reference imported": (
         lambda c: worked(c, signed_gram="from course_svm import signed_gram"),
         FULL | {"test_signed_gram": 0},
-        "own solution",
+        "<p>Your answer leaves the work to the course",
     ),
     "reference called": (
         lambda c: worked(
@@ -224,7 +288,7 @@ TABLE = {
 
 
 def submitted_files(course):
-    return {p: p.read_bytes() for p in (course.root / "submitted").rglob("*") if p.is_file()}
+    return contents(course.root / "submitted")
 
 
 @pytest.fixture(scope="module")
@@ -280,6 +344,7 @@ def test_the_report_counts_mistakes_and_names_who_needs_a_look(batch):
     page = batch[1].report.read_text("utf-8")
     looks, rest = page.split("Students by score")
     assert f"{len(TABLE) - 4} of {len(TABLE)} hand-ins graded" in looks
-    assert ">truncated<" in looks and ">right<" not in looks
+    assert ">truncated<" in looks and ">helper deleted after it ran<" in looks
+    assert ">right<" not in looks and ">partly right<" not in looks
     assert '>5</td><td class="name"><code>length</code></td><td>That is the squared' in rest
     assert "http" not in page.replace("http-equiv", "")

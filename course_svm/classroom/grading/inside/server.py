@@ -70,7 +70,7 @@ def fork_for_each(walls: str) -> None:
     shell = start_shell()
     for library in LIBRARIES:
         importlib.import_module(library)
-    shell.step("own", (HERE / "warm_up.txt").read_text("utf-8"), "")
+    shell.step("own", (HERE / "warm_up.txt").read_text("utf-8"))
     shell.reset()
     gc.freeze()
     if walls:

@@ -1,12 +1,14 @@
 """An IPython shell that runs one student's cells and answers, and tells what came of them."""
 
 import base64
+import builtins
 import contextlib
 import io
 import random
 import re
 import sys
 import traceback
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -23,6 +25,8 @@ PICTURES = 4  # kept of a cell
 
 _INSTALL = re.compile(r"^([ \t]*)(?:[%!].*?)?(?:pip3?|conda|mamba) (?:-\S+ )*install\b.*$", re.M)
 _NUMPY = dict(vars(np))
+# Her computer has what we lack: her libraries, her files, and the variables of the figures.
+_MISSING = (ImportError, OSError, NameError)
 
 
 class _Printed(io.StringIO):
@@ -68,6 +72,9 @@ class Shell(InteractiveShell):
         self.display_formatter.active_types = ["text/plain", "image/png"]
         self.cache_size = self.displayhook.cache_size = 0
         self.shielded: dict[str, Any] = {}
+        self.tested: dict[int, dict[str, Any]] = {}  # the variables at each test cell
+        self.errors: list[BaseException] = []  # of the running cell
+        self.forgiven: tuple[type[Exception], ...] = ()
         self.reply: dict[str, Any] = {}
 
     def enable_gui(self, gui: str | None = None) -> None:
@@ -81,7 +88,16 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showtraceback
 
-    def step(self, role: str, source: str, cases: str) -> dict[str, Any]:
+    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
+        """Run one statement of a cell, and say whether the cell must stop."""
+        if not await super().run_code(code_obj, result, async_=async_):
+            return False
+        if result is None:
+            return True
+        self.errors.append(result.error_in_exec)
+        return not isinstance(result.error_in_exec, self.forgiven)
+
+    def step(self, role: str, source: str, cases: str = "", cell: int = 0) -> dict[str, Any]:
         """Run a cell, or for the role "call" the answer named by `source` on `cases`."""
         self.reply = {"pictures": [], "notes": []}
         printed, warned = _Printed(), _Printed()
@@ -90,10 +106,29 @@ class Shell(InteractiveShell):
             self._restore()
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(warned):
             if role == "call":
-                self._call(source, cases)
-            else:
+                with self._as_tested(cell):
+                    self._call(source, cases)
+            elif source:
                 self._cell(role, source)
+        if role == "test":
+            self.tested[cell] = dict(self.user_ns)
         return self.reply | {"printed": printed.getvalue() + warned.getvalue()}
+
+    @contextlib.contextmanager
+    def _as_tested(self, cell: int) -> Iterator[None]:
+        """Names mean what they did at the test cell, whatever `tol` or `sum` became below it.
+
+        Those first defined below it stay, and so does the lesson's data as `_restore` left it.
+        """
+        final, then = dict(self.user_ns), self.tested[cell]
+        data = {name for name, value in self.shielded.items() if not _is_code(value)}
+        for name in final.keys() & vars(builtins).keys():
+            del self.user_ns[name]
+        self.user_ns.update({name: then[name] for name in then.keys() - data})
+        try:
+            yield
+        finally:
+            self.user_ns.update(final)
 
     def _call(self, source: str, cases: str) -> None:
         try:
@@ -107,8 +142,9 @@ class Shell(InteractiveShell):
         source, installs = _INSTALL.subn(r"\1pass", source)
         if installs:
             self.reply["notes"].append("A line that installs packages was skipped.")
+        self.errors, self.forgiven = [], _MISSING if role in ("own", "answer") else ()
         result = self.run_cell(source, store_history=True)
-        error = result.error_before_exec or result.error_in_exec
+        error = result.error_before_exec or next(iter(self.errors), result.error_in_exec)
         if error is not None:
             self.reply["error"] = _describe(error)
         for name, value in self.user_ns.items():

@@ -1,0 +1,35 @@
+"""Every lesson of the course, through the real grader."""
+
+import pytest
+
+from course_svm.classroom import vetting
+from course_svm.classroom.grading.batch import grade
+from course_svm.classroom.handin import read_notebook
+from course_svm.classroom.init import init_course
+from course_svm.classroom.release import release
+from course_svm.classroom.samples import to_bytes, worked
+from tests.classroom.toy import write_files
+from tests.lessons import every_lesson
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return init_course(tmp_path_factory.mktemp("course"))
+
+
+@every_lesson
+def test_right_answers_earn_every_point_and_blank_ones_none(course, lesson, monkeypatch):
+    monkeypatch.setattr(vetting, "_run_solutions", lambda *_: None)  # grading runs them below
+    release(course, lesson)
+    blank = read_notebook(course.released(lesson))
+    right = worked(read_notebook(course.source(lesson)), blank)
+    for student, notebook in {"blank": blank, "right": right}.items():
+        write_files(course.submitted(student, lesson), {f"{lesson}.ipynb": to_bytes(notebook)})
+
+    nothing, full = grade(course, lesson, jobs=1).rows
+
+    marks = [cell.metadata.get("nbgrader", {}) for cell in blank.cells if cell.cell_type == "code"]
+    points = sum(mark.get("points", 0) for mark in marks)
+    assert (full.score, full.flags, full.notes) == (pytest.approx(points), [], []), course.seed
+    assert nothing.score == 0
+    assert {state for state, _ in nothing.outcomes.values()} == {"blank"}
