@@ -13,7 +13,7 @@ from ..checking.compare import AfterMap, AsSet
 from ..checking.exercise import Arguments, Exercise, Mistake
 from ..checking.values import Array
 from ..steps import feature_maps as maps
-from ..steps.dual import gram_matrix, support_vectors
+from ..steps.dual import gram_matrix, signed_gram, support_vectors
 from ..steps.lagrangian import theta_from_alpha
 from ..steps.soft_margin import soft_offset_median, solve_soft_dual
 from ._cases import labels
@@ -43,6 +43,39 @@ CIRCLE_FEATURES = Exercise(
         Mistake(
             lambda X: maps.circle_features(X).T,
             "Your examples are columns. As in `X`, each example must be a row.",
+        ),
+        Mistake(
+            lambda X: np.c_[np.ones(len(X)), X],
+            "The coordinates are not squared, so a plane in these features is still a straight "
+            "line.",
+        ),
+        Mistake(
+            lambda X: np.c_[np.ones(len(X)), 2 * X],
+            "You double the coordinates. In Python, a power takes two stars.",
+        ),
+        Mistake(
+            lambda X: np.c_[np.zeros(len(X)), X**2],
+            "Your constant feature is 0, and no weight can make an offset out of that.",
+        ),
+        Mistake(
+            lambda X: maps.circle_features(X) * [0.6, -1, -1],
+            "You multiply by the circle's weights. Those are θ, which is learned later; φ knows "
+            "nothing of any one circle.",
+        ),
+        Mistake(
+            lambda X: np.array([1, X[0] ** 2, X[1] ** 2]),
+            "`X[0]` is the first example, not the first coordinate. A coordinate is a column of "
+            "`X`, and the constant needs a whole column too.",
+        ),
+        Mistake(
+            lambda X: np.column_stack([1, X**2]),
+            "A lone 1 is not stretched into a column. The constant feature needs an entry for "
+            "each example.",
+        ),
+        Mistake(
+            lambda X: np.hstack([np.ones(len(X)), X**2]),
+            "Your ones are a flat vector, which `np.hstack` cannot set beside a matrix. "
+            "`np.column_stack` treats it as a column.",
         ),
     ],
 )
@@ -88,6 +121,20 @@ QUADRATIC_FEATURES = Exercise(
             "Right in the plane, but you use only the first two variables. `X` may have any "
             "number of columns.",
         ),
+        Mistake(
+            _quadratic(lambda variables: [(i, j) for j in variables for i in range(j + 1)]),
+            "Right in the plane, but with three variables your order differs: x₁x₃ comes before "
+            "x₂². Sort the pairs by their smaller index first.",
+        ),
+        Mistake(
+            lambda X: maps.quadratic_features(X)[:, 1:],
+            "The constant feature is missing. It comes first.",
+        ),
+        Mistake(
+            lambda X: np.delete(maps.quadratic_features(X), np.s_[1 : 1 + X.shape[1]], axis=1),
+            "The coordinates themselves are missing. Without them no conic can move off the "
+            "origin.",
+        ),
     ],
 )
 
@@ -125,6 +172,28 @@ CIRCLE_WEIGHTS = Exercise(
             lambda *circle: [-weight for weight in circle_weights(*circle)],
             "The right circle, but your score is negative inside it.",
         ),
+        Mistake(
+            lambda a, b, r: [r**2 + a**2 + b**2, 2 * a, 2 * b, -1, 0, -1],
+            "Only the constant is wrong. The minus before each bracket reaches its last term too.",
+        ),
+        Mistake(
+            lambda a, b, r: [r**2 + a**2 + b**2, -2 * a, -2 * b, -1, 0, -1],
+            "The minus before each bracket has reached only its first term. It applies to all "
+            "three.",
+        ),
+        Mistake(
+            lambda a, b, r: [r - a**2 - b**2, 2 * a, 2 * b, -1, 0, -1],
+            "The radius is not squared. The score must be 0 at the distance r from the centre.",
+        ),
+        Mistake(
+            lambda a, b, r: [r**2 - a**2 - b**2, 2 * a, 2 * b, -1, -1],
+            "Five weights for six features. One that does not occur in the score still needs its "
+            "place in the list.",
+        ),
+        Mistake(
+            lambda a, b, r: [r**2 - a**2 - b**2, 2 * a, 2 * b, -1, -1, 0],
+            "The right weights in another order. In φ₂, x₁x₂ stands between the two squares.",
+        ),
     ],
 )
 
@@ -154,6 +223,22 @@ def _fit(
         return weights(alpha, X, phi(X), y), offset(alpha, K, y, C)
 
     return fit
+
+
+def _fit_raw_gram(
+    phi: Callable[[Array], Array], X: Array, y: Array, C: float, offset_only: bool = False
+) -> tuple[Array, float]:
+    K = gram_matrix(X)
+    alpha = solve_soft_dual(gram_matrix(phi(X)) if offset_only else K, y, C)
+    return theta_from_alpha(alpha, phi(X), y), soft_offset_median(alpha, K, y, C)
+
+
+def _fit_signed_gram(
+    phi: Callable[[Array], Array], X: Array, y: Array, C: float
+) -> tuple[Array, float]:
+    Q = signed_gram(gram_matrix(phi(X)), y)
+    alpha = solve_soft_dual(Q, y, C)
+    return theta_from_alpha(alpha, phi(X), y), soft_offset_median(alpha, Q, y, C)
 
 
 def _training(rng: Generator, phi: Function, C: float, positives: int | None = None) -> Arguments:
@@ -214,14 +299,53 @@ TRANSFORM_AND_FIT = Exercise(
             "You train without an offset. The map need not supply a constant feature, so θ₀ is "
             "still needed.",
         ),
+        Mistake(
+            _fit_raw_gram,
+            "Your Gram matrix is that of the raw examples, so the solver looks for a straight "
+            "boundary. It must see the inner products of the features.",
+        ),
+        Mistake(
+            lambda *case: _fit_raw_gram(*case, offset_only=True),
+            "The weights are right, but your offset comes from the Gram matrix of the raw "
+            "examples. It needs the one that the solver saw.",
+        ),
+        Mistake(
+            _fit_signed_gram,
+            "The labels go in twice and cancel. Lesson 4's functions take the plain K and fold "
+            "the labels in themselves.",
+        ),
+        Mistake(
+            _fit(weights=lambda alpha, X, Z, y: alpha @ Z),
+            "Your θ leaves out the labels. An example pulls θ toward itself or away, by its class.",
+        ),
+        Mistake(
+            lambda *case: maps.transform_and_fit(*case)[0],
+            "You return θ alone. The task asks for the pair of θ and θ₀.",
+        ),
+        Mistake(
+            lambda phi, X, y, C: gram_matrix(np.array([phi(x) for x in X])),
+            "You call `phi` on one example at a time. It takes the whole matrix at once.",
+        ),
     ],
 )
 
 
-def _monomials(choose: Callable[[range, int], Any]) -> Callable[[Array, int], Array]:
+def _monomials(
+    choose: Callable[[range, int], Any] = itertools.combinations_with_replacement,
+    degrees: Callable[[int], Iterable[int]] = lambda degree: range(degree + 1),
+) -> Callable[[Array, int], Array]:
     return lambda X, degree: _products(
-        X, (m for k in range(degree + 1) for m in choose(range(X.shape[1]), k))
+        X, (m for k in degrees(degree) for m in choose(range(X.shape[1]), k))
     )
+
+
+def _each_exponent_up_to(X: Array, degree: int) -> Array:
+    exponents = itertools.product(range(degree + 1), repeat=X.shape[1])
+    return np.column_stack([(X**each).prod(axis=1) for each in exponents])
+
+
+def _sums_for_products(X: Array, degree: int) -> Array:
+    return np.log(maps.polynomial_features(np.exp(X), degree))
 
 
 POLYNOMIAL_FEATURES = Exercise(
@@ -252,10 +376,48 @@ POLYNOMIAL_FEATURES = Exercise(
             "The constant is missing. It is the monomial of degree 0.",
         ),
         Mistake(
-            lambda X, degree: _products(
-                X, itertools.combinations_with_replacement(range(X.shape[1]), degree)
-            ),
+            _monomials(degrees=lambda degree: [degree]),
             "You have only the monomials of exactly that degree. All lower degrees belong too.",
+        ),
+        Mistake(
+            _monomials(degrees=lambda degree: range(1, degree + 1)),
+            "The constant is missing, so at degree 0 you have no column at all.",
+        ),
+        Mistake(
+            _monomials(degrees=range),
+            "You stop one degree short, and at degree 0 have no column at all. A `range` leaves "
+            "out its end.",
+        ),
+        Mistake(
+            _monomials(degrees=lambda degree: [0, *range(1, degree)]),
+            "The highest degree is missing. A `range` leaves out its end.",
+        ),
+        Mistake(
+            _monomials(degrees=lambda degree: [0, *range(degree + 1)]),
+            "The constant comes twice. The product of no factors is 1 already.",
+        ),
+        Mistake(
+            _monomials(degrees=lambda degree: range(max(degree, 1) + 1)),
+            "Right except at degree 0, where the constant is the only monomial.",
+        ),
+        Mistake(
+            _monomials(itertools.permutations),
+            "You list x₁x₂ and x₂x₁, but never x₁². Order does not matter in a product, and a "
+            "variable may come again.",
+        ),
+        Mistake(
+            lambda X, degree: np.hstack([X**k for k in range(degree + 1)]),
+            "Powers of `X` give the constant once for each variable, and never a product of "
+            "different variables.",
+        ),
+        Mistake(
+            _each_exponent_up_to,
+            "You let each exponent go up to the degree. It is their sum that may not pass it.",
+        ),
+        Mistake(
+            _sums_for_products,
+            "You add the chosen variables, and sums of variables are still linear. A monomial is "
+            "their product.",
         ),
     ],
 )
@@ -263,7 +425,7 @@ POLYNOMIAL_FEATURES = Exercise(
 POLYNOMIAL_DIMENSION = Exercise(
     maps.polynomial_dimension,
     points=1,
-    visible=[(2, 2), (3, 3), (4, 1), (5, 0)],
+    visible=[(2, 2), (3, 3), (4, 1), (5, 0), (30, 2)],
     hidden={
         "degrees 0 and 1": lambda rng: [(rng.integers(6, 99), degree) for degree in (0, 1)],
         "many variables": lambda rng: (rng.integers(8, 30), rng.integers(2, 4)),
@@ -286,6 +448,24 @@ POLYNOMIAL_DIMENSION = Exercise(
         Mistake(
             lambda d, degree: (degree + 1) ** d,
             "You let each exponent go up to the degree. It is their sum that may not pass it.",
+        ),
+        Mistake(
+            lambda d, degree: math.comb(d, degree),
+            "That chooses different variables, so x₁² is never counted. How many places has a row "
+            "of stars and bars?",
+        ),
+        Mistake(
+            lambda d, degree: math.perm(d + degree, degree),
+            "That is the numerator alone. The stars are all alike, so their order does not count.",
+        ),
+        Mistake(
+            lambda d, degree: (d + 1) ** degree,
+            "You count x₁x₂ and x₂x₁ separately. They are one monomial.",
+        ),
+        Mistake(
+            lambda d, degree: math.comb(degree, d + degree),
+            "The two numbers are swapped: `math.comb` takes the number of places first, and then "
+            "how many to choose.",
         ),
     ],
 )

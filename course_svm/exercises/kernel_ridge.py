@@ -53,6 +53,18 @@ RIDGE_PRIMAL_OBJECTIVE = Exercise(
             _primal(lambda theta, r, lam: (lam * (theta @ theta) ** 0.5 + (r @ r) ** 0.5) / 2),
             "You use the two lengths. Both are squared.",
         ),
+        Mistake(
+            _primal(lambda theta, r, lam: (lam * theta @ theta + r.sum() ** 2) / 2),
+            "You add the errors and then square, so they can cancel. Square each one first.",
+        ),
+        Mistake(
+            _primal(lambda theta, r, lam: lam * theta @ theta / 2 + r @ r),
+            "The squared errors lack their ½. Both terms carry one.",
+        ),
+        Mistake(
+            _primal(lambda theta, r, lam: lam * theta @ theta + r @ r / 2),
+            "The penalty lacks its ½. Both terms carry one.",
+        ),
     ],
 )
 
@@ -92,6 +104,24 @@ RIDGE_DUAL_OBJECTIVE = Exercise(
             lambda alpha, K, y, lam=1.0: -lam / 2 * ridge.ridge_dual_objective(alpha, K, y, lam),
             "That is the lower bound J(α). The task asks for R(α), without the factor in front.",
         ),
+        Mistake(
+            lambda alpha, K, y, lam=1.0: ridge.ridge_dual_objective(alpha, K, -y, lam),
+            "The linear term has the wrong sign. Multipliers that agree with the targets should "
+            "lower R.",
+        ),
+        Mistake(
+            lambda alpha, K, y, lam=1.0: alpha @ (K @ alpha - 2 * y) + lam * np.linalg.norm(alpha),
+            "You use the length of α. It is squared.",
+        ),
+        Mistake(
+            lambda alpha, K, y, lam=1.0: alpha @ ((K + lam) @ alpha - 2 * y),
+            "You add λ to every entry of K. The term λ‖α‖² belongs to the diagonal only.",
+        ),
+        Mistake(
+            lambda alpha, K, y, lam=1.0: np.sum(alpha * K * alpha) + alpha @ (lam * alpha - 2 * y),
+            "`*` works entry by entry, so both your α's run along the columns of K. One belongs "
+            "to the rows.",
+        ),
     ],
 )
 
@@ -104,8 +134,12 @@ KINDS_OF_SYSTEM = {
 }
 
 
+def _ridged(K: Array, lam: float) -> Array:
+    return K + lam * np.eye(len(K))
+
+
 def _inverse(K: Array, lam: float) -> Array:
-    return np.linalg.inv(K + lam * np.eye(len(K)))
+    return np.linalg.inv(_ridged(K, lam))
 
 
 SOLVE_KERNEL_RIDGE = Exercise(
@@ -133,6 +167,29 @@ SOLVE_KERNEL_RIDGE = Exercise(
         Mistake(
             lambda K, y, lam=1.0: ridge.solve_kernel_ridge(K, y, len(y) * lam),
             "Your ridge is n times too high. That fits a mean of squared errors; ours is a sum.",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: _inverse(K, lam) * y,
+            "`*` multiplies entry by entry, which leaves a matrix. Applying an inverse to y is a "
+            "matrix product.",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: y / _ridged(K, lam),
+            "`/` divides entry by entry. There is no dividing by a matrix: solve the system.",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: _ridged(K, lam) ** -1 @ y,
+            "You take the reciprocal of each entry. That is not the matrix's inverse.",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: _ridged(K, lam) @ y,
+            "You multiply y by the matrix. The task is the reverse: which α does the matrix turn "
+            "into y?",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: _inverse(K.T @ K, lam) @ K.T @ y,
+            "That is the primal's system, with K in the place of X. The dual's is simpler: K "
+            "already is XXᵀ.",
         ),
     ],
 )
@@ -175,6 +232,18 @@ RIDGE_PRIMAL_MINIMUM = Exercise(
             lambda *case: -ridge_primal_minimum(*case),
             "The sign is reversed: a sum of squares cannot be negative.",
         ),
+        Mistake(
+            lambda alpha, y, lam: lam * alpha.dot(y - lam * alpha) / 2,
+            "That is the penalty's share alone. The squared residuals count too.",
+        ),
+        Mistake(
+            lambda alpha, y, lam: lam * alpha.dot(y + lam * alpha) / 2,
+            "The residuals' share is counted twice. By the system, Kα is y − λα, and not y.",
+        ),
+        Mistake(
+            lambda alpha, y, lam: lam * alpha.dot(y) - lam**2 * alpha.dot(alpha) / 2,
+            "You drop the term with K from J. It is not 0: the system lets you write it without K.",
+        ),
     ],
 )
 
@@ -214,6 +283,15 @@ KERNEL_RIDGE_PREDICT = Exercise(
             "These are the separate terms. Each prediction is their sum over the training "
             "examples.",
         ),
+        Mistake(
+            lambda alpha, K_new: (K_new * alpha).sum(axis=0),
+            "The right terms, summed over the new examples. Each prediction sums over the "
+            "training examples, along a row.",
+        ),
+        Mistake(
+            lambda alpha, K_new: (K_new * alpha).mean(axis=1),
+            "You average the training examples' terms. A prediction is their sum.",
+        ),
     ],
 )
 
@@ -240,6 +318,23 @@ RIDGE_SHRINKAGE = Exercise(
         Mistake(
             lambda mu, lam: lam / (mu + lam),
             "That is the share left in the residuals. The task asks for the share that is fitted.",
+        ),
+        Mistake(
+            lambda mu, lam: mu * (mu + lam),
+            "You apply K + λI to y. The system asks the reverse: which α does that matrix turn "
+            "into y?",
+        ),
+        Mistake(
+            lambda mu, lam: (mu + lam) / mu,
+            "Upside down: your fit grows with λ. A penalty can only shrink it.",
+        ),
+        Mistake(
+            lambda mu, lam: mu / mu + lam,
+            "Brackets are missing: Python divides before it adds.",
+        ),
+        Mistake(
+            lambda mu, lam: mu**2 / (mu**2 + lam),
+            "μ is an eigenvalue of K, which already is XXᵀ. It needs no squaring.",
         ),
     ],
 )
@@ -274,6 +369,27 @@ RIDGE_LOO_RESIDUALS = Exercise(
             "The sign is reversed: a residual is the target minus the prediction.",
         ),
         Mistake(lambda K, y, lam=1.0: ridge.ridge_loo_residuals(K, y), LAM_IGNORED),
+        Mistake(
+            lambda K, y, lam=1.0: _inverse(K, lam) @ y / _inverse(K, lam),
+            "You divide by the whole of G. Each example needs only its own diagonal entry.",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: _inverse(K, lam) @ y * np.diag(_inverse(K, lam)),
+            "You multiply by the diagonal of G. Solve the derivation's third line for eᵢ again.",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: y / np.diag(_inverse(K, lam)),
+            "Your numerators are the targets. They should be the multipliers of the fit to all "
+            "the examples.",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: (G := np.linalg.inv(K + lam)) @ y / np.diag(G),
+            "You add λ to every entry of K. It belongs on the diagonal only.",
+        ),
+        Mistake(
+            lambda K, y, lam=1.0: _inverse(K, lam) @ y / np.diag(np.linalg.inv(K)),
+            "Your denominators come from the inverse of K alone. G has the ridge in it too.",
+        ),
     ],
 )
 

@@ -1,5 +1,6 @@
 """Lesson 9: kernels."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..steps.dual import gram_matrix, signed_gram
 from ..steps.feature_maps import quadratic_features
 from ..steps.soft_margin import soft_offset_median, solve_soft_dual
 from ._cases import labels, optimal_dual
+from ._is_psd import IS_PSD
 from .feature_maps import mean_offset, pins_the_offset
 
 
@@ -25,6 +27,10 @@ def _weighted(linear: float, square: float, cross: float) -> Callable[[Array], A
         return quadratic_features(X) * weights
 
     return features
+
+
+def _weights_with_squares_first(d: int) -> Array:
+    return np.sqrt(np.repeat([1, 2, 1, 2], [1, d, d, math.comb(d, 2)]))
 
 
 QUADRATIC_KERNEL_FEATURES = Exercise(
@@ -54,6 +60,36 @@ QUADRATIC_KERNEL_FEATURES = Exercise(
             _weighted(2**0.5, 2**0.5, 2**0.5),
             "The squares are weighted too, but each comes only once in the expansion.",
         ),
+        Mistake(
+            _weighted(2**0.5, 1, 1),
+            "The linear terms are right, but each product of different variables also comes twice "
+            "in the expansion.",
+        ),
+        Mistake(
+            lambda X: 2**0.5 * quadratic_features(X),
+            "One weight for every column doubles every term. Only some come twice in the "
+            "expansion.",
+        ),
+        Mistake(
+            lambda X: quadratic_features(X) * np.sqrt([1, 2, 2, 1, 2, 1]),
+            "Right in the plane, but your six weights fit no other number of variables. Build the "
+            "list from the number of columns of `X`.",
+        ),
+        Mistake(
+            lambda X: quadratic_features(X) * _weights_with_squares_first(X.shape[1]),
+            "The right weights on the wrong columns. In lesson 8's order the squares do not all "
+            "come first: x₁x₂ stands before x₂².",
+        ),
+        Mistake(
+            lambda X: np.c_[np.ones(len(X)), 2**0.5 * X, [np.kron(x, x) for x in X]],
+            "You list both x₁x₂ and x₂x₁. That gives the right kernel, but the task asks for "
+            "lesson 8's columns, where one weighted product does the work of both.",
+        ),
+        Mistake(
+            lambda X: (1 + X @ X.T) ** 2,
+            "That is the kernel itself, with a column for each example. The task asks for the "
+            "features whose inner products give it.",
+        ),
     ],
 )
 
@@ -73,7 +109,7 @@ POLYNOMIAL_KERNEL = Exercise(
     points=1,
     visible=[
         ([[1, 2]], [[3, 0], [1, 1], [0, -1]], 2, 1.0, 1.0),
-        ([[1, 0], [2, 2]], [[2, 1], [-4, 1]], 3, 0.5, 2.0),
+        ([[1, 0], [2, 2]], [[2, 1], [-4, 1]], 3, 0.5, 3.0),
     ],
     hidden={
         "X and Z of different lengths": lambda rng: (*_two_sets(rng, 4, 6), 2, rng.uniform(), 3.0),
@@ -95,6 +131,28 @@ POLYNOMIAL_KERNEL = Exercise(
         ),
         Mistake(lambda X, Z, *rest: kernels.polynomial_kernel(X, X, *rest), Z_IGNORED),
         Mistake(lambda X, Z, *rest: kernels.polynomial_kernel(Z, X, *rest), SWAPPED),
+        Mistake(
+            lambda X, Z, degree, gamma, c: (gamma * X @ Z.T + 1) ** degree,
+            "Right for c = 1 only: `c` is not used.",
+        ),
+        Mistake(
+            lambda X, Z, degree, gamma, c: (gamma * X @ Z.T + c) ** 2,
+            "Right for degree 2 only: `degree` is not used.",
+        ),
+        Mistake(
+            lambda X, Z, degree, gamma, c: gamma * (X @ Z.T + c) ** degree,
+            "γ stands outside the power, where it scales all degrees alike. It belongs on the "
+            "inner product.",
+        ),
+        Mistake(
+            lambda X, Z, degree, gamma, c: gamma * X @ Z.T + c**degree,
+            "The power reaches c alone. It applies to the whole sum, so that needs brackets.",
+        ),
+        Mistake(
+            lambda X, Z, degree, gamma, c: gamma * (X @ Z.T) ** degree + c,
+            "The power reaches the inner product alone. Scale and add first, and take the power "
+            "last.",
+        ),
     ],
 )
 
@@ -144,6 +202,37 @@ GAUSSIAN_KERNEL = Exercise(
         ),
         Mistake(lambda X, Z, gamma: kernels.gaussian_kernel(X, X, gamma), Z_IGNORED),
         Mistake(lambda X, Z, gamma: kernels.gaussian_kernel(Z, X, gamma), SWAPPED),
+        Mistake(
+            lambda X, Z, gamma: kernels.gaussian_kernel(X, Z, gamma**2),
+            "γ is squared along with the distance. Only the distance is.",
+        ),
+        Mistake(
+            lambda X, Z, gamma: np.exp(-gamma * _distances(X, Z)) ** 2,
+            "You square the exponential. The square belongs on the distance, inside it.",
+        ),
+        Mistake(
+            lambda X, Z, gamma: np.exp(-gamma * (X[:, None] - Z).sum(axis=2) ** 2),
+            "You add the coordinates' differences and then square, so they can cancel. Square "
+            "each one first.",
+        ),
+        Mistake(
+            lambda X, Z, gamma: kernels.gaussian_kernel(X, Z, gamma / X.shape[1]),
+            "You average the coordinates' squared differences. A squared distance is their sum.",
+        ),
+        Mistake(
+            lambda X, Z, gamma: np.exp(-gamma * (X[:, None] - Z) ** 2).sum(axis=2),
+            "You take an exponential for each coordinate and add them. The sum belongs inside the "
+            "exponent.",
+        ),
+        Mistake(
+            lambda X, Z, gamma: -gamma * _distances(X, Z) ** 2,
+            "That is the exponent. The exponential itself is missing.",
+        ),
+        Mistake(
+            lambda X, Z, gamma: np.exp(-gamma * np.linalg.norm(X - Z) ** 2),
+            "`X - Z` pairs the rows off, and its norm is one number. Every row of `X` needs its "
+            "own distance to every row of `Z`.",
+        ),
     ],
 )
 
@@ -163,6 +252,10 @@ def _envelope(x: Any, gamma: Any) -> Any:
 def gaussian_feature(x: Any, gamma: Any, k: Any) -> Any:
     """Feature k of the Gaussian kernel on the line: exp(−γx²) √((2γ)ᵏ/k!) xᵏ."""
     return _envelope(x, gamma) * _series_term(x, 2 * gamma, k)
+
+
+def _factorial_unshared(x: Any, gamma: Any, k: Any) -> Any:
+    return gaussian_feature(x, gamma, k) * _series_term(1, 1, k)
 
 
 GAUSSIAN_FEATURE = Exercise(
@@ -196,6 +289,35 @@ GAUSSIAN_FEATURE = Exercise(
             lambda x, gamma, k: _envelope(x, gamma / 2) * _series_term(x, 2 * gamma, k),
             "You split the factor that holds x alone. It needs no sharing: z has its own.",
         ),
+        Mistake(
+            lambda x, gamma, k: gaussian_feature(abs(x), gamma, k),
+            "Right for x > 0, but a root of a square has lost the sign of x. An odd feature is "
+            "negative for x < 0.",
+        ),
+        Mistake(
+            lambda x, gamma, k: _envelope(x, gamma) * _series_term(1, 2 * gamma * x, k),
+            "The power of x stands under the root. It needs no sharing, since z has its own, and "
+            "for x < 0 the root is not real.",
+        ),
+        Mistake(
+            _factorial_unshared,
+            "The whole k! is in your feature, so φₖ(x)φₖ(z) divides by it twice. It must be "
+            "shared too.",
+        ),
+        Mistake(
+            lambda x, gamma, k: gaussian_feature(x, gamma, k) * (2 * gamma) ** (k / 2),
+            "The whole power of 2γ is in your feature, so φₖ(x)φₖ(z) carries it twice. It must be "
+            "shared, as k! is.",
+        ),
+        Mistake(
+            lambda x, gamma, k: _envelope(x, gamma) * _series_term(x, gamma, k) * 2**0.5,
+            "The power k reaches γ but not the 2. In the series it applies to both.",
+        ),
+        Mistake(
+            lambda x, gamma, k: math.factorial(k),
+            "`k` is a symbol, and Python's `math.factorial` and `range` take only numbers. SymPy "
+            "has a factorial of its own.",
+        ),
     ],
 )
 
@@ -205,8 +327,10 @@ def _words(rng: Generator, n: int) -> list[str]:
 
 
 def _mirrored(k: Callable[[Any, Any], float], A: Any, B: Any) -> Array:
-    K = kernels.kernel_matrix(k, A, B)
-    return np.triu(K) + np.triu(K, 1).T if len(A) == len(B) else K
+    K = np.zeros((len(A), len(B)))
+    for i, j in zip(*np.triu_indices(len(A), m=len(B))):
+        K[i, j] = K[j, i] = k(A[i], B[j])
+    return K
 
 
 KERNEL_MATRIX = Exercise(
@@ -250,80 +374,32 @@ KERNEL_MATRIX = Exercise(
             lambda k, A, B: kernels.kernel_matrix(k, A, B).astype(int),
             "The fractions are cut off: your matrix holds integers.",
         ),
-    ],
-)
-
-
-def _spectra(rng: Generator, good: float, bad: float, scale: float = 1) -> list[Arguments]:
-    """Two 5 × 5 matrices whose two lowest eigenvalues are `good`, or `bad`."""
-    turn = np.linalg.qr(rng.normal(size=(5, 5)))[0]
-    both = (scale * (turn * [low, low, *rng.uniform(1, 3, 3)]) @ turn.T for low in (good, bad))
-    return [((K + K.T) / 2,) for K in both]
-
-
-def _lopsided(rng: Generator) -> list[Arguments]:
-    (K,), _ = _spectra(rng, 1, -1)
-    skew = np.triu(rng.uniform(0.02, 0.1, K.shape), 1)
-    return [(K,), (K + skew,), (K + skew.T,)]
-
-
-def _symmetric_and(holds: Callable[[Array], Any]) -> Callable[[Array], bool]:
-    return lambda K: np.array_equal(K, K.T) and bool(np.all(holds(K)))
-
-
-IS_PSD = Exercise(
-    kernels.is_psd,
-    points=2,
-    visible=[
-        ([[2, -1], [-1, 2]],),
-        ([[1, 2], [2, 1]],),
-        ([[2, 1], [0, 2]],),
-        ([[1, 0], [0, 0]],),
-        ([[1, 0], [0, -1e-12]],),
-        ([[1e-10, 0], [0, -1e-10]],),
-        ([[-1, 0], [0, -1]],),
-    ],
-    hidden={
-        "symmetric matrices, some with negative eigenvalues": lambda rng: _spectra(rng, 0.5, -0.1),
-        "eigenvalues that are 0 but for rounding": lambda rng: _spectra(rng, -1e-13, -1e-4),
-        "tiny and huge entries": lambda rng: [
-            case for scale in (1e-12, 1e12) for case in _spectra(rng, -1e-13, -0.1, scale)
-        ],
-        "matrices that are not symmetric": _lopsided,
-    },
-    mistakes=[
         Mistake(
-            _symmetric_and(lambda K: K.min() >= -1e-8 * np.abs(K).max()),
-            "You test the entries. Inner products may be negative, and positive entries prove "
-            "nothing: it is the eigenvalues that count.",
+            lambda k, A, B: k(A, B),
+            "You hand `k` the whole sequences. It compares one object with one other.",
         ),
         Mistake(
-            _symmetric_and(lambda K: np.linalg.eigvalsh(K) >= 0),
-            "You allow nothing for rounding, which turns an eigenvalue of 0 into a tiny negative "
-            "one and would condemn a true Gram matrix.",
+            lambda k, A, B: [k(a, b) for a in A for b in B],
+            "The right values in one flat list. Each object of `A` needs a row of its own.",
         ),
         Mistake(
-            _symmetric_and(lambda K: np.linalg.eigvalsh(K) > 0),
-            "You test for positive definite. An eigenvalue of 0 is allowed: there is one whenever "
-            "examples outnumber features.",
+            lambda k, A, B: kernels.kernel_matrix(k, range(len(A)), range(len(B))),
+            "You hand `k` the positions i and j. It needs the objects at those positions.",
         ),
         Mistake(
-            _symmetric_and(lambda K: np.linalg.eigvalsh(K) >= -1e-8),
-            "Your allowance for rounding is fixed, but scaling K must not change the verdict. "
-            "Measure it against the largest entry.",
-        ),
-        Mistake(
-            lambda K: kernels.is_psd(np.tril(K) + np.tril(K, -1).T),
-            "A matrix that is not symmetric gets through. Its eigenvalues will not tell you: "
-            "test the symmetry separately.",
-        ),
-        Mistake(
-            _symmetric_and(lambda K: np.linalg.det(K) >= 0),
-            "The determinant is only the product of the eigenvalues: two negative ones hide each "
-            "other in it.",
+            lambda k, A, B: kernels.kernel_matrix(k, A, B).reshape(A.shape[0], -1),
+            "`A` and `B` may be plain lists, which have a length but no `shape`.",
         ),
     ],
 )
+
+
+def _normalized_entry_by_entry(K: Array) -> Array:
+    K = K.copy()
+    for i, j in np.ndindex(K.shape):
+        K[i, j] /= np.sqrt(K[i, i] * K[j, j])
+    return K
+
 
 NORMALIZE_KERNEL = Exercise(
     kernels.normalize_kernel,
@@ -350,6 +426,30 @@ NORMALIZE_KERNEL = Exercise(
             "One factor for the whole matrix keeps long vectors longer than short ones. Each "
             "example needs its own.",
         ),
+        Mistake(
+            lambda K: K / np.diag(K)[:, None],
+            "Each entry is divided only by its row's diagonal entry, so the result is not "
+            "symmetric. It involves two examples, and needs both their lengths.",
+        ),
+        Mistake(
+            lambda K: K / np.sqrt(np.diag(K)),
+            "Each entry is divided by its column's length alone. It needs its row's too, or the "
+            "diagonal will not be 1.",
+        ),
+        Mistake(
+            lambda K: K / np.linalg.norm(np.diag(K)),
+            "`@` between two vectors gives one number. You need the table of all their products.",
+        ),
+        Mistake(
+            lambda K: K / np.outer(lengths := np.linalg.norm(K, axis=1), lengths),
+            "You use the lengths of the rows of K. Those are no feature vectors: an example's "
+            "squared length is its kernel value with itself.",
+        ),
+        Mistake(
+            _normalized_entry_by_entry,
+            "You overwrite a diagonal entry with 1, and later read it as a squared length. Read "
+            "from the old matrix and write to a new one.",
+        ),
     ],
 )
 
@@ -369,6 +469,14 @@ def _same_model(K: Array, y: Array, C: float) -> Comparisons:
 
 def _with_offset(offset: Callable[[Array, Array, Array, float], float]) -> Callable[..., Any]:
     return lambda K, y, C: (alpha := solve_soft_dual(K, y, C), offset(alpha, K, y, C))
+
+
+def _with_weights(weights: Callable[[Array, Array, Array], Array]) -> Callable[..., Any]:
+    def fit(K: Array, y: Array, C: float) -> tuple[Array, float]:
+        alpha, theta0 = kernels.fit_kernel_svm(K, y, C)
+        return weights(alpha, K, y), theta0
+
+    return fit
 
 
 def _squares(*points: float) -> Array:
@@ -416,6 +524,29 @@ FIT_KERNEL_SVM = Exercise(
             lambda K, y, C: (solve_soft_dual(K, y, C, offset=False), 0.0),
             "You solve the problem without an offset, so the two classes' multipliers do not "
             "balance. The task asks for the one with θ₀.",
+        ),
+        Mistake(
+            lambda K, y, C: (
+                alpha := solve_soft_dual(signed_gram(K, y), y, C),
+                soft_offset_median(alpha, K, y, C),
+            ),
+            "You hand the solver Q. It takes the plain K and folds the labels in itself, so yours "
+            "cancel.",
+        ),
+        Mistake(
+            _with_offset(lambda *_: 0.0),
+            "The multipliers are right, but your offset is 0. The dual does not contain θ₀: it "
+            "must be recovered afterwards.",
+        ),
+        Mistake(
+            _with_weights(lambda alpha, K, y: alpha * y),
+            "You return each multiplier times its label. The task asks for α itself, which is "
+            "never negative.",
+        ),
+        Mistake(
+            _with_weights(lambda alpha, K, y: K @ (alpha * y)),
+            "You build a θ from the rows of K, which are not features. With a kernel there is no "
+            "θ to return: the multipliers take its place.",
         ),
     ],
 )
