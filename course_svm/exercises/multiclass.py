@@ -13,6 +13,7 @@ from ..checking.exercise import Arguments, Exercise, Mistake
 from ..checking.values import Array
 from ..steps import multiclass
 from ..steps.dual import gram_matrix
+from ..steps.soft_margin import soft_offset_median, solve_soft_dual
 
 targets = multiclass.ova_targets
 
@@ -74,6 +75,16 @@ OVA_TARGETS = Exercise(
             "Single labels work, but a set never equals a label. For a set, the question is "
             "whether the class is one of its members.",
         ),
+        Mistake(
+            lambda y, classes: [[1 if t in entry else -1 for t in classes] for entry in y],
+            "Sets work, but you look inside a single label too. A NumPy integer is not an `int`, "
+            "so ask whether an entry is a set.",
+        ),
+        Mistake(
+            lambda y, classes: targets([{entry} for entry in y], classes),
+            "Single labels work, but you wrap a set in another set. Ask of each entry of `y`, not "
+            "of `y` itself, whether it is a set already.",
+        ),
     ],
 )
 
@@ -125,6 +136,10 @@ OVA_PREDICT = Exercise(
             lambda scores: scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1),
             "A tie goes to your last column. In this course it goes to the first.",
         ),
+        Mistake(
+            lambda scores: scores.argmax(),
+            "You find the highest score of the whole table. Each row needs its own winner.",
+        ),
     ],
 )
 
@@ -164,6 +179,11 @@ def _in_order_of_appearance(y: Array) -> Array:
     return np.array([list(y).index(label) for label in y])
 
 
+def _assumes_class_numbers(train: Callable[..., Any], K: Array, y: Array, C: float) -> Any:
+    """Unless the labels are 0, …, L − 1, some classifier is left with no positive example."""
+    return train(K, y, C) if y.max() < len(set(y)) else solve_soft_dual(K, -np.ones(len(y)), C)
+
+
 def _training_mistakes(train: Callable[..., tuple[Array, Array]]) -> list[Mistake]:
     def then(spoil: Callable[[Array, Array], Any]) -> Callable[..., Any]:
         return lambda *case: spoil(*train(*case))
@@ -190,7 +210,31 @@ def _training_mistakes(train: Callable[..., tuple[Array, Array]]) -> list[Mistak
             lambda K, y, C: train(K, y, 1),
             "The `C` that you are given does not reach the solver.",
         ),
+        Mistake(
+            lambda K, y, C: _assumes_class_numbers(train, K, y, C),
+            "You look for a class that has no example. The labels need not be 0, …, L − 1: take "
+            "the classes from `y`.",
+        ),
+        Mistake(
+            solve_soft_dual,
+            "Lesson 4's functions are handed class labels. Both need this classifier's ±1 targets.",
+        ),
+        Mistake(
+            lambda K, y, C: (np.abs(train(K, y, C)[0]) * y, train(K, y, C)[1]),
+            "You multiply the multipliers by the class labels. It is each classifier's ±1 targets "
+            "that are folded in.",
+        ),
+        Mistake(
+            then(lambda coef, theta0: (coef.astype(int), theta0)),
+            "Your coefficients have lost their fractions. An array made in the likeness of `y` "
+            "holds only integers.",
+        ),
     ]
+
+
+def _offsets_from_coefficients(K: Array, y: Array, C: float) -> tuple[Array, list[float]]:
+    coef, Y = multiclass.train_ova(K, y, C)[0], targets(y, np.unique(y))
+    return coef, [soft_offset_median(row, K, signs, C) for row, signs in zip(coef, Y.T)]
 
 
 TRAIN_OVA = Exercise(
@@ -199,7 +243,13 @@ TRAIN_OVA = Exercise(
     visible=TRAINING,
     hidden=HIDDEN_TRAINING,
     compare=_by_scores(lambda L: L),
-    mistakes=_training_mistakes(multiclass.train_ova),
+    mistakes=[
+        *_training_mistakes(multiclass.train_ova),
+        Mistake(
+            _offsets_from_coefficients,
+            "The offset is given your signed coefficients. It needs the plain multipliers.",
+        ),
+    ],
 )
 
 
@@ -212,13 +262,23 @@ def _kept(y: Array, s: int, t: int) -> Array:
     return multiclass.ovo_targets(y, s, t)[0]
 
 
+def _relabelled_in_turn(y: Array, s: int, t: int) -> tuple[Array, Array]:
+    signs = y[_kept(y, s, t)]
+    signs[signs == s] = 1
+    signs[signs == t] = -1
+    return _kept(y, s, t), signs
+
+
 OVO_TARGETS = Exercise(
     multiclass.ovo_targets,
     points=1,
-    visible=[(np.array([2, 0, 1, 0]), 0, 2), (np.array([5, 3, 8, 8, 3]), 8, 3)],
+    visible=[(np.array([1, 0, 2, 0]), 0, 1), (np.array([5, 3, 8, 8, 3]), 8, 3)],
     hidden={
         "s smaller than t": lambda rng: _pair(rng, 1),
         "s larger than t": lambda rng: _pair(rng, -1),
+        "the labels 0 and 1": lambda rng: [
+            (_labelled(rng, 8, np.arange(3)), s, 1 - s) for s in (0, 1)
+        ],
     },
     compare=AsSet(),
     mistakes=[
@@ -247,6 +307,20 @@ OVO_TARGETS = Exercise(
             lambda y, s, t: (np.isin(y, [s, t]), multiclass.ovo_targets(y, s, t)[1]),
             "You mark the rows with True and False. The task asks for their positions.",
         ),
+        Mistake(
+            lambda y, s, t: (_kept(y, s, t), y[_kept(y, s, t)] == s),
+            "Your targets are 1 and 0. An SVM needs −1 for class t.",
+        ),
+        Mistake(
+            _relabelled_in_turn,
+            "You overwrite the labels one class after the other. When t is 1, the +1s that you "
+            "have just written pass for class t. Decide from the original labels.",
+        ),
+        Mistake(
+            lambda y, s, t: np.flatnonzero(y == s | y == t),
+            "Python wants one truth value where you have an array of them. Between arrays, `or` "
+            "is written `|`, and each comparison needs its own brackets.",
+        ),
     ],
 )
 
@@ -255,6 +329,13 @@ def _packed_to_the_left(K: Array, y: Array, C: float) -> tuple[Array, Array]:
     coef, theta0 = multiclass.train_ovo(K, y, C)
     for row, pair in zip(coef, combinations(np.unique(y), 2)):
         row[:] = row[np.argsort(~np.isin(y, pair), kind="stable")]
+    return coef, theta0
+
+
+def _one_row_for_all(K: Array, y: Array, C: float) -> tuple[Array, Array]:
+    coef, theta0 = multiclass.train_ovo(K, y, C)
+    for p, pair in enumerate(combinations(np.unique(y), 2)):
+        coef[p] = np.where(np.isin(y, pair), coef[p], coef[p - 1] if p else 0)
     return coef, theta0
 
 
@@ -279,6 +360,15 @@ TRAIN_OVO = Exercise(
             _packed_to_the_left,
             "A pair's coefficients fill the start of its row. Each belongs in the column of its "
             "own example, counted in the whole training set.",
+        ),
+        Mistake(
+            lambda K, y, C: solve_soft_dual(K[1:], np.ones(len(y) - 1), C),
+            "The matrix that you hand on is not the pair's own block of K. The solver and the "
+            "offset both need just the pair's rows, and the same columns.",
+        ),
+        Mistake(
+            _one_row_for_all,
+            "A row still holds coefficients of earlier pairs. Each pair starts from fresh zeros.",
         ),
     ],
 )
@@ -316,12 +406,28 @@ OVO_COST_RATIO = Exercise(
             lambda L, p: 1 / ovo_cost_ratio(L, p),
             "The ratio is upside down: one versus one goes on top.",
         ),
+        Mistake(
+            lambda L, p: (L - 1) / 2,
+            "That compares the numbers of classifiers. A pair's classifier also sees fewer "
+            "examples.",
+        ),
+        Mistake(
+            lambda L, p: (2 / L) ** p,
+            "That compares one classifier with one. How many does each method train?",
+        ),
+        Mistake(
+            lambda L, p: (L - 1) / L**p,
+            "The power must apply to a pair's whole number of examples, its factor of 2 included.",
+        ),
     ],
 )
 
 
 def _tally(
-    first: Callable[[Array], Any], second: Callable[[Array], Any], by_second: bool = False
+    first: Callable[[Array], Any],
+    second: Callable[[Array], Any],
+    by_second: bool = False,
+    adds: bool = True,
 ) -> Callable[[Array, int], Array]:
     """A student's totals, where a pair's score f gives `first(f)` to s and `second(f)` to t."""
 
@@ -329,8 +435,8 @@ def _tally(
         totals = np.zeros((len(pair_scores), L))
         pairs = sorted(combinations(range(L), 2), key=lambda pair: pair[by_second])
         for f, (s, t) in zip(pair_scores.T, pairs):
-            totals[:, s] += first(f)
-            totals[:, t] += second(f)
+            totals[:, s] = adds * totals[:, s] + first(f)
+            totals[:, t] = adds * totals[:, t] + second(f)
         return totals
 
     return total
@@ -349,6 +455,7 @@ PAIR_ORDER = (
     "Your pairs run (0, 1), (0, 2), (1, 2), (0, 3), …. All pairs with class 0 come first, which "
     "makes a difference from four classes on."
 )
+OVERWRITES = "Each pair overwrites what its classes had so far. A class plays in several: add."
 
 OVO_SCORES = Exercise(
     multiclass.ovo_scores,
@@ -375,6 +482,11 @@ OVO_SCORES = Exercise(
             "Only the winner's total changes. The loser's must fall by as much.",
         ),
         Mistake(_tally(np.positive, np.negative, by_second=True), PAIR_ORDER),
+        Mistake(_tally(np.positive, np.negative, adds=False), OVERWRITES),
+        Mistake(
+            lambda *case: multiclass.ovo_scores(*case).argmax(axis=1),
+            "That is the class with the largest sum. The task asks for every class's sum.",
+        ),
     ],
 )
 
@@ -417,6 +529,15 @@ OVO_VOTES = Exercise(
             "That is the class with most votes. The task asks for every class's count.",
         ),
         Mistake(_tally(lambda f: f >= 0, lambda f: f < 0, by_second=True), PAIR_ORDER),
+        Mistake(_tally(lambda f: f >= 0, lambda f: f < 0, adds=False), OVERWRITES),
+        Mistake(
+            _tally(lambda f: f >= 0, lambda f: f <= 0),
+            "A score of exactly 0 votes for both classes. Each pair has one vote.",
+        ),
+        Mistake(
+            _tally(np.sign, lambda f: -np.sign(f)),
+            "You add up signs, which gives wins minus defeats. A defeat takes no vote away.",
+        ),
     ],
 )
 

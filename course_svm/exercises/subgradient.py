@@ -56,6 +56,20 @@ HINGE_LOSS = Exercise(
             "You return the largest loss. `np.max` reads a second argument as an axis; you need "
             "the function that compares entry by entry.",
         ),
+        Mistake(
+            lambda theta, X, y: np.maximum(0, y * (X @ theta) - 1),
+            "You charge for exceeding the margin. The loss is how far an example falls short of "
+            "it.",
+        ),
+        Mistake(
+            lambda theta, X, y: np.maximum(0, 1 - y * (theta @ X)),
+            "You combine θ with the columns of X. The examples are its rows.",
+        ),
+        Mistake(
+            lambda theta, X, y: np.maximum(0, 1 - y * X @ theta),
+            "Python reads `*` and `@` from left to right, so your labels meet the columns of X. "
+            "Work out the scores first, and then bring in the labels.",
+        ),
     ],
 )
 
@@ -86,7 +100,7 @@ def _around_the_margin(
 ONE_EXAMPLE = [
     ([1, 0], [2, 3], 1),
     ([1, 0], [2, 3], -1),
-    ([1, -1], [1, 1.5], -1),
+    ([1, -1], [1.5, 1], 1),
     ([0.5, 1], [4, -1], 1),
 ]
 AT_THE_KINK = (
@@ -123,6 +137,18 @@ HINGE_SUBGRADIENT = Exercise(
             "On the flat piece you return one number. A subgradient always has an entry for each "
             "weight.",
         ),
+        Mistake(
+            lambda theta, x, y: y * slope(theta, x, y),
+            "The label is missing from your slope. A negative example pulls the opposite way.",
+        ),
+        Mistake(
+            lambda theta, x, y: -y * x * (y * theta @ x >= 1),
+            "Your two cases are swapped. The loss slopes where the margin is missed.",
+        ),
+        Mistake(
+            lambda theta, x, y: -y * x * (y * theta * x < 1),
+            "You test each feature by itself. An example has one margin, from an inner product.",
+        ),
     ],
 )
 
@@ -142,7 +168,7 @@ def _pulls_if(test: Callable[[float, float], bool]) -> Callable[..., Array]:
 HINGE_SUBGRADIENT_STEP = Exercise(
     step,
     points=2,
-    visible=[(*example, 0.75, 2.0, 4) for example in ONE_EXAMPLE],
+    visible=[(*example, 0.75, 3.0, 4) for example in [*ONE_EXAMPLE, ([4, 0], [2, 3], 1)]],
     hidden=_around_the_margin(
         lambda rng: (rng.uniform(0.4, 0.9), rng.uniform(0.1, 3), rng.integers(5, 50))
     ),
@@ -173,6 +199,22 @@ HINGE_SUBGRADIENT_STEP = Exercise(
         Mistake(_pulls_if(lambda margin, eta: margin <= 1), AT_THE_KINK),
         Mistake(_pulls_if(lambda margin, eta: margin < 0), ONLY_ERRORS),
         Mistake(
+            _pulls_if(lambda margin, eta: True),
+            "Every example pulls. One that meets its margin has a flat loss, so θ only shrinks.",
+        ),
+        Mistake(
+            lambda theta, x, y, eta, C, n: step(theta, x, y, eta, C / eta, n),
+            "η scales the shrinking but not the pull. It multiplies the whole subgradient.",
+        ),
+        Mistake(
+            lambda theta, *rest: 2 * theta - step(theta, *rest),
+            "You add the subgradient, so you climb. It points uphill.",
+        ),
+        Mistake(
+            lambda theta, x, y, eta, C, n: (theta - step(theta, x, y, eta, C, n)) / eta,
+            "That is the subgradient. The task asks for the θ that a step against it reaches.",
+        ),
+        Mistake(
             _pulls_if(lambda margin, eta: (1 - eta) * margin < 1),
             "You test the margin after shrinking θ. Both parts of the subgradient belong to the "
             "θ that you were given.",
@@ -190,14 +232,16 @@ def _descent(
     eta: Callable[[int, int], float] = lambda t, i: 1 / t,
     n: Callable[[Array, Array], int] = lambda X, order: len(X),
     row: Callable[[int, int], int] = lambda t, i: i,
+    keep: Callable[[Array, Array], Array] = lambda old, new: new,
 ) -> Callable[..., Array]:
     """A student's loop, in which step t was told to use example i."""
+    unchecked_step = _pulls_if(lambda margin, eta: margin < 1)
 
     def descend(X: Array, y: Array, C: float, order: Array) -> Array:
         theta = np.zeros(X.shape[1])
         for t, i in enumerate(order, start=1):
-            j = row(t, i) % len(X)
-            theta = step(theta, X[j], y[j], eta(t, i), C, n(X, order))
+            j = row(t, i)
+            theta = keep(theta, unchecked_step(theta, X[j], y[j], eta(t, i), C, n(X, order)))
         return theta
 
     return descend
@@ -253,6 +297,32 @@ SUBGRADIENT_DESCENT = Exercise(
             "You go through the examples from the top. The entries of `order` say which one each "
             "step uses.",
         ),
+        Mistake(
+            _descent(eta=lambda t, i: 1 / i),
+            "You divide by the example's row number, which may be 0. The step size comes from a "
+            "separate count of the steps.",
+        ),
+        Mistake(
+            _descent(n=lambda X, order: X.shape[1]),
+            "You take n to be the number of features. The examples are the rows of X.",
+        ),
+        Mistake(
+            _descent(keep=lambda old, new: old),
+            "θ never leaves 0. A step returns a new θ and leaves the old one alone: keep its "
+            "result.",
+        ),
+        Mistake(
+            _descent(keep=np.subtract),
+            "You subtract the step's result from θ. That result is already the new θ.",
+        ),
+        Mistake(
+            _descent(keep=np.add),
+            "You add the step's result to θ. That result is already the new θ.",
+        ),
+        Mistake(
+            lambda X, y, C, order: subgradient.subgradient_descent(X, y, C, order[:1]),
+            "You stop after the first step. Is `return` inside the loop?",
+        ),
     ],
 )
 
@@ -287,6 +357,14 @@ IMPLIED_MULTIPLIER = Exercise(
         Mistake(
             lambda k, T, n, C: n * C * k / (T + 1),
             "Off by one step. Try T = 1, where θ is just the first pull.",
+        ),
+        Mistake(
+            lambda k, T, n, C: n * C / T,
+            "That is what one pull is worth at the end. This example pulled k times.",
+        ),
+        Mistake(
+            lambda k, T, n, C: k / T,
+            "That is the share of steps in which the example pulled. How strong is each pull?",
         ),
     ],
 )
@@ -352,6 +430,22 @@ ADAGRAD_UPDATE = Exercise(
             "You add the same number, ‖g‖², to every entry of G. Each weight keeps the squares "
             "of its own entry.",
         ),
+        Mistake(
+            lambda theta, G, g, eta, eps: (theta - eta * g / np.sqrt(eps + G + g), G + g),
+            "G adds up the gradients themselves, which can cancel. It should add up their squares.",
+        ),
+        Mistake(
+            lambda theta, G, g, eta, eps: (update(theta, G, g, eta, eps)[0], G + g**2 + eps),
+            "θ is right, but ε has got into the G that you return, where it would pile up.",
+        ),
+        Mistake(
+            _divided_by(lambda old, new, eps: 2 * (eps + new)),
+            "Python reads `a ** 1/2` as half of a. A fractional power needs brackets.",
+        ),
+        Mistake(
+            lambda *case: update(*case)[0],
+            "You return θ alone. The next step needs the new G too, so return the pair.",
+        ),
     ],
 )
 
@@ -365,6 +459,15 @@ def _run(rng: Generator, steps: int, scale: Any = 1) -> Arguments:
     root = rng.normal(size=(5, 3)) * scale
     gradient = _bowl(root.T @ root, rng.normal(size=3))
     return gradient, rng.normal(size=3), rng.uniform(0.1, 0.5), rng.uniform(0.01, 1), steps
+
+
+def _with_state(
+    gradient: Any, theta: Array, eta: float, eps: float, steps: int, decay: int = 0
+) -> tuple[Array, Array]:
+    G = np.zeros(len(theta))
+    for t in range(1, steps + 1):
+        theta, G = update(theta, G, gradient(theta), eta / t**decay, eps)
+    return theta, G
 
 
 def _forgets(gradient: Any, theta: Array, eta: float, eps: float, steps: int) -> Array:
@@ -414,6 +517,23 @@ ADAGRAD = Exercise(
         Mistake(
             lambda gradient, theta, *rest: subgradient.adagrad(gradient, 0 * theta, *rest),
             "You start from θ = 0. Here the starting point is an argument.",
+        ),
+        Mistake(
+            _with_state,
+            "You return G as well. It is only the optimiser's memory: the task asks for θ alone.",
+        ),
+        Mistake(
+            lambda *case: _with_state(*case, decay=1)[0],
+            "You divide η by the number of the step. Here η stays fixed, and the growing G "
+            "shrinks the steps.",
+        ),
+        Mistake(
+            lambda *case: subgradient.adagrad(*case[:-1], case[-1] + 1),
+            "You take one step too many.",
+        ),
+        Mistake(
+            lambda *case: subgradient.adagrad(*case[:-1], 1) if case[-1] else None,
+            "You stop after the first step. Is `return` inside the loop?",
         ),
     ],
 )
