@@ -8,6 +8,11 @@ from numpy.random import Generator
 from ..checking.compare import Optimal
 from ..checking.values import Array
 
+BRACKETS_BELOW = (
+    "Part of the denominator has ended up on top: Python reads `a / b * c` as `(a / b) * c`."
+)
+OBJECTIVE_IN_SUM = "½‖θ‖² is counted once for every example. It belongs outside the sum."
+
 
 def labels(rng: Generator, n: int, positives: int | None = None) -> Array:
     """n labels of ±1 in a random order, with both classes."""

@@ -47,6 +47,20 @@ GRAM_MATRIX = Exercise(
             "Rows and columns are swapped: row i belongs to `X[i]` and column j to `Z[j]`. "
             "Without `Z` the matrix is symmetric, which hides this.",
         ),
+        Mistake(
+            lambda X, Z=None: X @ (X if Z is None else Z),
+            "`@` pairs the rows of its left factor with the columns of its right one, but the "
+            "examples of `Z` are rows too.",
+        ),
+        Mistake(
+            lambda X, Z=None: X @ Z.T,
+            "When `Z` is left out it is `None`, and `X` must take its place.",
+        ),
+        Mistake(
+            lambda X, Z=None: gram(X, Z or None),
+            "Your test of whether `Z` was given looks at each of its entries. Ask about the whole "
+            "object, with `is None`.",
+        ),
     ],
 )
 
@@ -106,6 +120,7 @@ MULTIPLIERS = [
     ([2, 2, 0], LINE, [-1, 1, 1]),
     ([0.5, 0.25, 0.25], PLANE, [-1, 1, 1]),
 ]
+HALF_POWER = "Python reads `x ** -1 / 2` as `(x ** -1) / 2`: a fraction in a power needs brackets."
 PLAIN_K = "The labels are missing from the double sum: it needs the signed matrix Q, not K."
 
 DUAL_OBJECTIVE = Exercise(
@@ -138,6 +153,11 @@ DUAL_OBJECTIVE = Exercise(
         Mistake(
             lambda alpha, K, y: alpha.sum() + _norm2(alpha, K, y) / 2,
             "The quadratic term is added. It must pull the value down, or there is no maximum.",
+        ),
+        Mistake(
+            lambda alpha, K, y: alpha.sum() - np.sum(alpha**2 * dual.signed_gram(K, y)) / 2,
+            "Each entry of Q meets its column's multiplier twice, and its row's never. `*` with a "
+            "flat array always runs along the rows.",
         ),
     ],
 )
@@ -175,6 +195,10 @@ TWO_POINT_ALPHA = Exercise(
             lambda K11, K12, K22: two_point_alpha(K11, K12, K22) / 2,
             "Half the right value. Both multipliers count in Σα, and the ½ before the double sum "
             "cancels when you differentiate a².",
+        ),
+        Mistake(
+            lambda K11, K12, K22: 2 / K11 - 2 * K12 + K22,
+            "You divide by the first term only. The whole bottom of a fraction needs brackets.",
         ),
     ],
 )
@@ -297,6 +321,11 @@ def _rough(rng: Generator, support: int, positives: int | None = None) -> Argume
     return np.where(rng.permutation(14) < support, rng.uniform(0.2, 1.5, 14), dust), K, y
 
 
+def _in_small_units(rng: Generator) -> Arguments:
+    alpha, K, y = _rough(rng, 5)
+    return alpha * 1e-8, K * 1e8, y
+
+
 def _offset(
     pick: Callable[[Array], Any] = np.median,
     among: Callable[[Array], Any] = dual.support_vectors,
@@ -316,9 +345,11 @@ OFFSET_MEDIAN = Exercise(
             gram(np.array([[0], [1], [6], [3], [5], [8]])),
             [-1, -1, 1, 1, 1, 1],
         ),
+        ([2e-8, 2e-8, 0], LINE * 1e8, [-1, 1, 1]),
     ],
     hidden={
         "an exact optimum": _optimal,
+        "tiny multipliers": _in_small_units,
         "rough multipliers, an odd number of support vectors": lambda rng: _rough(rng, 5),
         "rough multipliers, an even number, unequal classes": lambda rng: _rough(rng, 6, 3),
     },
@@ -368,6 +399,21 @@ OFFSET_MEDIAN = Exercise(
             _offset(each=lambda alpha, K, y: 1 - y * (K @ (alpha * y))),
             "That is yᵢθ₀, not θ₀. Multiply the margin equation through by yᵢ first.",
         ),
+        Mistake(
+            _offset(among=lambda alpha: alpha > 1e-6),
+            "Your threshold for support vectors is fixed, so in other units you find none. "
+            "Measure each multiplier against the largest.",
+        ),
+        Mistake(
+            _offset(each=lambda alpha, K, y: 1 - K @ (alpha * y)),
+            "You aim every score at +1. A negative support vector's margin is 1, but its score is "
+            "−1.",
+        ),
+        Mistake(
+            _offset(each=lambda alpha, K, y: y - K @ alpha * y),
+            "The label inside the sum is yₜ, but you apply yᵢ after summing. `@` and `*` are "
+            "worked from left to right.",
+        ),
     ],
 )
 
@@ -411,6 +457,15 @@ DISCRIMINANT = Exercise(
             "You sum down the columns of `K_new`. Each row is one new example; the training "
             "examples run along it.",
         ),
+        Mistake(
+            lambda alpha, theta0, K_new, y: K_new @ alpha * y + theta0,
+            "The labels are applied after the sum, since `@` and `*` are worked from left to "
+            "right. They belong to the training examples, inside it.",
+        ),
+        Mistake(
+            lambda alpha, theta0, K_new, y: K_new @ (alpha * y) + len(y) * theta0,
+            "The offset is added once for every training example. It belongs outside the sum.",
+        ),
     ],
 )
 
@@ -434,6 +489,11 @@ KERNEL_MARGIN = Exercise(
             "edge.",
         ),
         Mistake(lambda alpha, K, y: (alpha @ K @ alpha) ** -0.5, PLAIN_K),
+        Mistake(lambda *case: _norm2(*case) ** -1 / 2, HALF_POWER),
+        Mistake(
+            lambda alpha, K, y: alpha.sum() ** -0.5,
+            "Your shortcut holds only at the optimum. The task's formula holds for any α.",
+        ),
     ],
 )
 
@@ -466,6 +526,7 @@ MARGIN_FROM_MULTIPLIERS = Exercise(
             "A factor 2 has crept in. Σαₜ is not the optimal value ‖θ‖²/2: the dual objective "
             "has a second term.",
         ),
+        Mistake(lambda alpha: sum(alpha) ** -1 / 2, HALF_POWER),
     ],
 )
 

@@ -17,7 +17,7 @@ from ..steps.lagrangian import (
     theta_from_alpha,
 )
 from ..steps.margins import functional_margins
-from ._cases import balanced, labels
+from ._cases import BRACKETS_BELOW, OBJECTIVE_IN_SUM, balanced, labels
 
 PAIR, TRIO = [[1, 0], [2, 2]], [[0, 1], [2, 1], [3, -1]]
 
@@ -25,6 +25,10 @@ PAIR, TRIO = [[1, 0], [2, 2]], [[0, 1], [2, 1], [3, -1]]
 def one_variable_dual(alpha: Any, m: Any, c: Any) -> Any:
     """The dual function of: minimise (u − m)² subject to u ≥ c."""
     return alpha * (c - m) - alpha**2 / 4
+
+
+def _cost(u: Any, alpha: Any, m: Any, c: Any) -> Any:
+    return (u - m) ** 2 - alpha * (u - c)
 
 
 def _wall(rng: Generator, side: int) -> Arguments:
@@ -64,6 +68,26 @@ ONE_VARIABLE_DUAL = Exercise(
         Mistake(
             lambda alpha, m, c: one_variable_dual(alpha, 0, c),
             "The bowl's centre m is lost. The best reply moves with it, and so does the fine.",
+        ),
+        Mistake(
+            lambda alpha, m, c: alpha * (c - m) + alpha**2 / 4,
+            "The fine is worked out at the bowl's centre. The best u goes into the fine too, and "
+            "lowers it.",
+        ),
+        Mistake(
+            lambda alpha, m, c: _cost(m - alpha / 2, alpha, m, c),
+            "Your best reply moves the wrong way. A fine for falling short pushes u above m: "
+            "check the signs in the derivative.",
+        ),
+        Mistake(
+            lambda alpha, m, c: _cost(alpha / 2, alpha, m, c),
+            "You use the worked example's best reply, α/2. That bowl was centred at 0: "
+            "differentiate this one.",
+        ),
+        Mistake(
+            lambda alpha, m, c: (c - m) ** 2,
+            "That is the objective at the wall. In the dual function there is no wall: u goes "
+            "wherever J is least for the given α.",
         ),
     ],
 )
@@ -133,6 +157,19 @@ LAGRANGIAN = Exercise(
             ),
             "The offset escapes the label. The label multiplies the whole score.",
         ),
+        Mistake(
+            _lagrangian(fines=lambda alpha, margins: -alpha @ margins - 1),
+            "The 1 is subtracted once, after the sum. It belongs inside each example's bracket.",
+        ),
+        Mistake(
+            lambda theta, theta0, alpha, X, y: lagrangian(theta, theta0, alpha, X, y**2),
+            "The labels are missing, or applied twice, which cancels them. A functional margin "
+            "already holds its label.",
+        ),
+        Mistake(
+            lambda theta, *rest: lagrangian(theta, *rest) + (len(rest[-1]) - 1) * theta @ theta / 2,
+            OBJECTIVE_IN_SUM,
+        ),
     ],
 )
 
@@ -200,6 +237,10 @@ PRIMAL_VALUE = Exercise(
             "The infinity has the wrong sign. The adversary maximises, so a broken constraint "
             "is the worst that can happen to the learner.",
         ),
+        Mistake(
+            _primal_value(lambda margins: margins[0] >= 1 - 1e-6),
+            "The first example decides alone. Does your loop return before it has seen the others?",
+        ),
     ],
 )
 
@@ -251,6 +292,21 @@ LAGRANGIAN_GRADIENTS = Exercise(
             _gradients(d_theta0=lambda alpha, y: -alpha * y),
             "θ₀ is one number, so its derivative is one number: the examples' terms add up.",
         ),
+        Mistake(
+            _gradients(d_theta=lambda theta, pull: theta - pull.sum()),
+            "In the gradient for θ, your sum runs over the features as well as the examples. A "
+            "sum of rows is still a vector.",
+        ),
+        Mistake(
+            lambda theta, theta0, alpha, X, y: (theta - alpha * y * X, -alpha @ y),
+            "`*` pairs the n weights with the columns of `X`, and adds nothing up. Each weight "
+            "belongs to a row, and the rows are summed.",
+        ),
+        Mistake(
+            lambda theta, theta0, alpha, X, y: (theta - (alpha * y) @ X, theta0 - alpha @ y),
+            "θ₀ is in its own derivative, as if the objective charged for it. J is a straight "
+            "line in θ₀.",
+        ),
     ],
 )
 
@@ -284,6 +340,11 @@ THETA_FROM_ALPHA = Exercise(
             lambda alpha, X, y: (alpha * y)[:, None] * X,
             "Each example is weighted, but they are not yet added up into one vector.",
         ),
+        Mistake(
+            lambda alpha, X, y: theta_from_alpha(alpha, X, y).sum(),
+            "Your sum runs over the features as well as the examples. A sum of rows is still a "
+            "vector.",
+        ),
     ],
 )
 
@@ -308,13 +369,13 @@ def _negative(rng: Generator) -> list[Arguments]:
 
 def _dual_function(
     value: Callable[[float, float], float] = lambda total, norm2: total - norm2 / 2,
-    balances: Callable[[Any], bool] = lambda imbalance: abs(imbalance) <= 1e-6,
+    balances: Callable[[Array], bool] = lambda signed: abs(signed.sum()) <= 1e-6,
     least: float = -1e-6,
     otherwise: float = -np.inf,
 ) -> Callable[[Array, Array, Array], float]:
     def answer(alpha: Array, X: Array, y: Array) -> float:
         theta = theta_from_alpha(alpha, X, y)
-        allowed = balances(alpha @ y) and alpha.min() >= least
+        allowed = balances(alpha * y) and alpha.min() >= least
         return value(alpha.sum(), theta @ theta) if allowed else otherwise
 
     return answer
@@ -340,12 +401,12 @@ DUAL_FUNCTION = Exercise(
     compare=Close(atol=1e-5),  # The offset that an answer picks meets the rounding in Σ αₜ yₜ.
     mistakes=[
         Mistake(
-            _dual_function(balances=lambda imbalance: imbalance <= 1e-6),
+            _dual_function(balances=lambda signed: signed.sum() <= 1e-6),
             "You return a finite value although the negative class outweighs the positive one. "
             "If either does, the learner can run off with θ₀.",
         ),
         Mistake(
-            _dual_function(balances=lambda imbalance: imbalance == 0),
+            _dual_function(balances=lambda signed: signed.sum() == 0),
             "Multipliers that are off only by rounding get −∞. Allow the tolerance that the task "
             "gives, both in the balance and in the signs.",
         ),
@@ -355,7 +416,7 @@ DUAL_FUNCTION = Exercise(
             "it would fine the learner for keeping a constraint.",
         ),
         Mistake(
-            _dual_function(balances=lambda imbalance: True, least=-np.inf),
+            _dual_function(balances=lambda signed: True, least=-np.inf),
             "You use the formula for every α. It holds only for multipliers that balance and "
             "are not negative.",
         ),
@@ -375,6 +436,15 @@ DUAL_FUNCTION = Exercise(
         Mistake(
             _dual_function(lambda total, norm2: norm2 / 2 - total),
             "That is the negative of the dual function.",
+        ),
+        Mistake(
+            _dual_function(balances=lambda signed: abs(signed).sum() <= 1e-6),
+            "Even balanced multipliers get −∞. The two classes must get their chance to cancel: "
+            "sum with the labels first, and take the absolute value afterwards.",
+        ),
+        Mistake(
+            _dual_function(lambda total, norm2: total - norm2**0.5 / 2),
+            "You subtract half the length of θ. It should be half the squared length.",
         ),
     ],
 )
@@ -413,6 +483,7 @@ BEST_SCALED_BOUND = Exercise(
             lambda alpha, theta: alpha.dot(alpha) / (2 * theta.dot(theta)),
             "The square of a sum is not the sum of the squares.",
         ),
+        Mistake(lambda alpha, theta: sum(alpha) ** 2 / 2 * theta.dot(theta), BRACKETS_BELOW),
     ],
 )
 

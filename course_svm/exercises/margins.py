@@ -69,6 +69,11 @@ DECISION_VALUES = Exercise(
             lambda theta, theta0, X: (X * theta + theta0).sum(axis=1),
             "The offset is added once for every feature. It belongs outside the inner product.",
         ),
+        Mistake(
+            lambda theta, theta0, X: (X * theta).sum(axis=0) + theta0,
+            "You add up over the examples, which leaves one number for each feature. A score adds "
+            "up along one example's row.",
+        ),
     ],
 )
 
@@ -154,6 +159,11 @@ FUNCTIONAL_MARGINS = Exercise(
             "its own label and stay apart.",
         ),
         Mistake(lambda *case: margins.functional_margins(*case).min(), SMALLEST),
+        Mistake(
+            lambda theta, theta0, X, y: y * X @ theta + theta0,
+            "The labels meet `X` before θ does, since `*` and `@` are worked from left to right. "
+            "Finish the whole score first, and then bring in its label.",
+        ),
     ],
 )
 
@@ -172,7 +182,11 @@ STEPS_TO_BOUNDARY = Exercise(
     steps_to_boundary,
     points=2,
     symbolic=True,
-    visible=[([0, 2], -2.0, [1, 4], [1, -1]), ([3, 4], -5.0, [1, -2], [2, 1])],
+    visible=[
+        ([0, 2], -2.0, [1, 4], [1, -1]),
+        ([3, 4], -5.0, [1, -2], [2, 1]),
+        ([1, 0, 2], 4.0, [1, 5, 2], [1, 1, 1]),
+    ],
     hidden={
         "in the plane": lambda rng: _walk(rng, 2),
         "in more dimensions": lambda rng: _walk(rng, 4),
@@ -196,6 +210,20 @@ STEPS_TO_BOUNDARY = Exercise(
             lambda theta, theta0, x, v: steps_to_boundary(theta, theta0, x, theta),
             "That is the answer for steps of θ only. By how much does one step of v change the "
             "score?",
+        ),
+        Mistake(
+            lambda theta, theta0, x, v: steps_to_boundary(theta, -theta0, x, v),
+            "The offset has the wrong sign. The whole score of x crosses the equation, not just "
+            "θᵀx.",
+        ),
+        Mistake(
+            lambda theta, theta0, x, v: -theta.dot(x) - theta0 / theta.dot(v),
+            "Only the offset is divided. The whole top of a fraction needs brackets.",
+        ),
+        Mistake(
+            lambda theta, theta0, x, v: steps_to_boundary(theta[:2, :], theta0, x[:2, :], v[:2, :]),
+            "Your formula spells out two coordinates, but the columns may have any length. An "
+            "inner product copes with them all.",
         ),
     ],
 )
@@ -242,6 +270,20 @@ PROJECT_ONTO_BOUNDARY = Exercise(
             "You pair the n scores with the d entries of θ, one to one. Each example needs its "
             "own multiple of the whole of θ: an (n, d) table.",
         ),
+        Mistake(
+            _projection(lambda theta: theta / theta**2),
+            "`theta**2` squares each entry, and is still a vector. The squared length ‖θ‖² is one "
+            "number.",
+        ),
+        Mistake(
+            _projection(lambda theta: theta / (theta @ theta) ** 2),
+            "You square twice: the inner product of θ with itself is already ‖θ‖².",
+        ),
+        Mistake(
+            lambda theta, theta0, X: X - np.outer(theta, f(theta, theta0, X)) / (theta @ theta),
+            "Your table of moves has a row for each feature. Like `X`, it needs a row for each "
+            "example.",
+        ),
     ],
 )
 
@@ -277,21 +319,35 @@ GEOMETRIC_MARGINS = Exercise(
             "The length of θ is not the sum of its entries: use Pythagoras.",
         ),
         Mistake(lambda *case: margins.geometric_margins(*case).min(), SMALLEST),
+        Mistake(
+            _divided(lambda theta, theta0: len(theta)),
+            "`len` counts the entries of θ. Its length ‖θ‖ is the length of the arrow.",
+        ),
+        Mistake(
+            _divided(lambda theta, theta0: abs(theta)),
+            "You divide by a vector, the sizes of θ's entries. The length ‖θ‖ is one number.",
+        ),
     ],
 )
 
 
 def two_point_classifier(a: Any, b: Any) -> tuple[Any, Any]:
     """The primal's (θ, θ₀) for one positive example a and one negative example b."""
-    return _through_the_middle(2 * (a - b) / (a - b).dot(a - b), a, b)
+    theta = 2 * (a - b) / (a - b).dot(a - b)
+    return theta, 1 - theta.dot(a)
 
 
-def _through_the_middle(theta: Any, a: Any, b: Any) -> tuple[Any, Any]:
-    return theta, -theta.dot(a + b) / 2
+def _two_points(
+    offset: Callable[[Any, Any], Any], factor: Callable[[Any], Any] = lambda gap: 2 / gap**2
+) -> Callable[[Any, Any], tuple[Any, Any]]:
+    """θ is `factor(‖a − b‖)` times a − b, and θ₀ is `offset(θᵀa, θᵀb)`."""
 
+    def answer(a: Any, b: Any) -> tuple[Any, Any]:
+        arrow = a - b
+        k = factor(arrow.dot(arrow) ** 0.5)
+        return k * arrow, offset(k * arrow.dot(a), k * arrow.dot(b))
 
-def _rescaled(by: Callable[[Any], Any]) -> Callable[[Any, Any], tuple[Any, Any]]:
-    return lambda a, b: _through_the_middle(by((a - b).norm()) * (a - b), a, b)
+    return answer
 
 
 TWO_POINT_CLASSIFIER = Exercise(
@@ -305,9 +361,14 @@ TWO_POINT_CLASSIFIER = Exercise(
     },
     mistakes=[
         *(
-            Mistake(_rescaled(by), f"The boundary is right, but not the scale: {reason}")
-            for by, reason in [
-                (lambda gap: 1, "θ is a multiple of a − b, chosen so that the scores are ±1."),
+            Mistake(_two_points(offset, factor), f"{symptom} θ has the wrong length: {reason}")
+            for offset, symptom in [
+                (lambda at_a, at_b: -(at_a + at_b) / 2, "The boundary is right, but"),
+                (lambda at_a, at_b: 1 - at_a, "Your a scores +1, but b misses −1, because"),
+                (lambda at_a, at_b: -1 - at_b, "Your b scores −1, but a misses +1, because"),
+            ]
+            for factor, reason in [
+                (lambda gap: 1, "it is a multiple of a − b, chosen so that the scores are ±1."),
                 (lambda gap: 1 / gap, "we fix the scores at ±1, not the length of θ at 1."),
                 (lambda gap: 1 / gap**2, "from b to a the score rises by 2, from −1 to +1."),
                 (
@@ -321,13 +382,21 @@ TWO_POINT_CLASSIFIER = Exercise(
             "The classes are swapped. θ points toward the positive example, which is a.",
         ),
         Mistake(
-            lambda a, b: (theta := two_point_classifier(a, b)[0], theta.dot(a + b) / 2),
+            _two_points(lambda at_a, at_b: at_a - 1),
             "θ is right, but the offset has the wrong sign. Put both back into the score of a: "
             "do you get +1?",
         ),
         Mistake(
-            lambda a, b: (theta := two_point_classifier(a, b)[0], -theta.dot(a)),
+            _two_points(lambda at_a, at_b: -at_a),
             "θ is right, but your boundary passes through a. Its score should be +1, not 0.",
+        ),
+        Mistake(
+            _two_points(lambda at_a, at_b: 1 - at_b),
+            "θ is right, but your offset gives b the score +1. It is the negative example.",
+        ),
+        Mistake(
+            _two_points(lambda at_a, at_b: -1 - at_a),
+            "θ is right, but your offset gives a the score −1. It is the positive example.",
         ),
     ],
 )
@@ -407,6 +476,11 @@ SOLVE_PRIMAL = Exercise(
             _solver(G=lambda G: np.c_[G[:, :-1], -G[:, -1]]),
             "θ is right, but the offset has the wrong sign. Its column of G must be turned round "
             "like the others.",
+        ),
+        Mistake(
+            _solver(G=lambda G: np.c_[G[:, :-1], np.ones(len(G))]),
+            "Your column of ones joins G after the labels and the minus have been applied. In "
+            "each constraint, θ₀ is multiplied by them too.",
         ),
     ],
 )

@@ -13,7 +13,15 @@ from ..steps.dual import dual_objective, offset_median, signed_gram, support_vec
 from ..steps.dual import gram_matrix as gram
 from ..steps.lagrangian import lagrangian
 from ..steps.margins import functional_margins, geometric_margins
-from ._cases import as_a_student_solves, balanced, optimal_dual, overlapping, separable
+from ._cases import (
+    BRACKETS_BELOW,
+    OBJECTIVE_IN_SUM,
+    as_a_student_solves,
+    balanced,
+    optimal_dual,
+    overlapping,
+    separable,
+)
 
 
 def _line(*positions: float) -> Array:
@@ -40,6 +48,10 @@ IN_THE_PLANE = ([1, -1], 0.5, [[2, 0], [1, 1], [0, 1], [1, 0]], [1, 1, -1, -1])
 NO_REFUND = (
     "Points beyond the margin get a negative slack, which would pay for the others' violations. "
     "A slack is never below 0."
+)
+NO_LABELS = (
+    "Your margins lack their labels, or have them twice, which cancels them. For a negative "
+    "example a negative score is a good one."
 )
 
 SLACKS = Exercise(
@@ -71,11 +83,16 @@ SLACKS = Exercise(
         ),
         Mistake(
             lambda theta, theta0, X, y: np.maximum(0, 1 - X @ theta - theta0),
-            "The labels are missing. For a negative example a negative score is a good one.",
+            NO_LABELS,
         ),
         Mistake(
             lambda *case: soft.slacks(*case).sum(),
             "That is the total. The task asks for each example's own slack.",
+        ),
+        Mistake(
+            lambda *case: soft.slacks(*case).max(),
+            "That is the largest slack. You need a maximum that compares each entry with 0 and "
+            "keeps them all.",
         ),
     ],
 )
@@ -119,6 +136,13 @@ SOFT_PRIMAL_OBJECTIVE = Exercise(
             "same.",
         ),
         Mistake(_bill(lambda norm2, short, C: norm2 / 2 + C * short.sum()), NO_REFUND),
+        Mistake(
+            _bill(lambda norm2, short, C: norm2 / 2 + short.clip(0).sum()),
+            "C plays no part: every unit of slack costs you 1.",
+        ),
+        Mistake(
+            _bill(lambda norm2, short, C: np.sum(norm2 / 2 + C * short.clip(0))), OBJECTIVE_IN_SUM
+        ),
     ],
 )
 
@@ -172,6 +196,12 @@ SOFT_LAGRANGIAN = Exercise(
             "You work the slacks out from θ. In the Lagrangian they are variables of their own: "
             "use the `xi` that you are given.",
         ),
+        Mistake(
+            lambda theta, theta0, xi, alpha, beta, X, y, C: soft.soft_lagrangian(
+                theta, theta0, xi, alpha, beta, X, y**2, C
+            ),
+            NO_LABELS,
+        ),
     ],
 )
 
@@ -204,6 +234,12 @@ SQUARED_SLACK_TERM = Exercise(
             lambda alpha, C: -(alpha**2) / (2 * C),
             "Twice the right value. The price is Cξ², with no half, and it is still paid at the "
             "best ξ.",
+        ),
+        Mistake(lambda alpha, C: -(alpha**2) / 4 * C, BRACKETS_BELOW),
+        Mistake(
+            lambda alpha, C: alpha + squared_slack_term(alpha, C),
+            "Your lone α holds no slack, and is in the hard margin's dual already. Keep only the "
+            "terms with ξ.",
         ),
     ],
 )
@@ -323,6 +359,16 @@ OFFSET_INTERVAL = Exercise(
             "θx has the wrong sign. Check which example is subtracted in θ, and what happens to "
             "θx when it crosses the inequality.",
         ),
+        Mistake(
+            lambda a, b, C: (1 - C * (b - a) * a, 1 - C * (b - a) * b),
+            "The negative example has lost its label. Its margin is at most 1, which is not the "
+            "same as its score being so.",
+        ),
+        Mistake(
+            lambda a, b, C: (-1 + C * (b - a) * a, 1 - C * (b - a) * b),
+            "In the lower end, θx has the wrong sign. The label −1 multiplies the whole score, θx "
+            "as well as θ₀.",
+        ),
     ],
 )
 
@@ -355,6 +401,11 @@ def _rough(rng: Generator, free: int, dust: float = 1e-10) -> Arguments:
     return C * rng.permutation(np.r_[at_bounds, rng.uniform(0.2, 0.8, free)]), K, y, C
 
 
+def _in_small_units(alpha: Array, K: Array, y: Array, C: float) -> Arguments:
+    """The same scores from tiny multipliers, all far below C."""
+    return alpha * 1e-8, K * 1e8, y, C
+
+
 def _free(alpha: Array, C: float) -> Array:
     return np.logical_and(*soft._off_the_bounds(alpha, C, 1e-6))
 
@@ -376,11 +427,25 @@ def _support_only(alpha: Array, K: Array, y: Array, C: float) -> float:
     return soft.soft_offset_median(alpha[kept], K[np.ix_(kept, kept)], y[kept], C)
 
 
-def _floors_by_label(alpha: Array, K: Array, y: Array, C: float) -> float:
-    implied = y - K @ (alpha * y)
-    return (implied[y > 0].max() + implied[y < 0].min()) / 2
+def _interval(
+    pick: Callable[[Array, Array], Any] = lambda floors, ceilings: (
+        (floors.max() + ceilings.min()) / 2
+    ),
+    is_floor: Callable[[Array, Array], Array] = np.not_equal,
+) -> Callable[..., float]:
+    """`is_floor` is told which examples are positive, and which are at C."""
+
+    def answer(alpha: Array, K: Array, y: Array, C: float) -> float:
+        implied, floor = y - K @ (alpha * y), is_floor(y > 0, alpha > C / 2)
+        return pick(implied[floor], implied[~floor])
+
+    return answer
 
 
+NOT_RELATIVE = (
+    "Tiny multipliers all count as 0. Whether one is a solver's dust depends on the largest "
+    "multiplier, not on C or on a fixed threshold."
+)
 SIX = _line(0, 1, 2, 3, 5, 6), [-1, -1, 1, -1, 1, 1]
 DUSTY = [1e-10, 0.5, 1 - 1e-10, 1, 0.5, 0]
 
@@ -392,11 +457,13 @@ SOFT_OFFSET_MEDIAN = Exercise(
         (DUSTY, *SIX, 1.0),
         ([0, 0.5, 0.5, 0], _line(-1, 1, 2, 6), [-1, -1, 1, 1], 0.5),
         ([0.01] * 4, _line(0, 1, 2, 6), [-1, -1, 1, 1], 0.01),
+        ([2e-8, 1e-8, 1e-8], _line(1e4, 2e4, 3e4), [-1, 1, 1], 1.0),
     ],
     hidden={
         "rough multipliers, some exactly at C": lambda rng: _rough(rng, 3, dust=0),
         "multipliers a hair from 0 and from C": lambda rng: [_rough(rng, 4), _rough(rng, 1)],
         "no free support vector": _none_free,
+        "tiny multipliers, all far below C": lambda rng: _in_small_units(*_rough(rng, 2)),
     },
     mistakes=[
         Mistake(
@@ -443,9 +510,39 @@ SOFT_OFFSET_MEDIAN = Exercise(
             "Examples with α = 0 limit it too: they must stay outside the margin.",
         ),
         Mistake(
-            _offset(otherwise=_floors_by_label),
+            _offset(otherwise=_interval(is_floor=lambda positive, at_C: positive)),
             "You tell floors from ceilings by the label alone. It also depends on the multiplier: "
             "α = C turns the inequality round.",
+        ),
+        Mistake(
+            _offset(otherwise=_interval(is_floor=lambda positive, at_C: ~positive)),
+            "You treat every example as if it were at C. At α = 0 the inequality points the other "
+            "way, so floors and ceilings swap.",
+        ),
+        Mistake(
+            _offset(
+                otherwise=_interval(lambda floors, ceilings: (floors.min() + ceilings.max()) / 2)
+            ),
+            "You take the loosest limits, or have floors and ceilings swapped. θ₀ must be above "
+            "every floor and below every ceiling.",
+        ),
+        Mistake(
+            _offset(
+                otherwise=_interval(lambda floors, ceilings: (ceilings.min() - floors.max()) / 2)
+            ),
+            "That is half the interval's width. The task asks for its midpoint.",
+        ),
+        Mistake(
+            _offset(
+                otherwise=_interval(lambda floors, ceilings: floors.max() + ceilings.min() / 2)
+            ),
+            "Your midpoint halves only one end of the interval. Are brackets missing?",
+        ),
+        Mistake(
+            lambda alpha, K, y, C: (_offset() if alpha.max() > 1e-6 else _interval())(
+                alpha, K, y, C
+            ),
+            NOT_RELATIVE,
         ),
     ],
 )
@@ -463,23 +560,24 @@ def _nearly_solved(rng: Generator) -> list[Arguments]:
 
 
 def _one_wrong_kind(rng: Generator) -> list[Arguments]:
-    """Every α at 0; every α at C; then every α free, too small and too large."""
+    """Every α at 0; at a large C and at a small one; then free, too small and too large."""
     X, y = separable(rng, 8, 2, positives=4)
     K, theta0 = gram(X - X.mean(axis=0)), rng.uniform(0.1, 0.3)
-    levels = [(0, 1), (2, 2), (0.001, 1), (2, 5)]
-    return [(np.full(8, float(a)), theta0, K, y, float(C)) for a, C in levels]
+    levels = [(0, 1), (2, 2), (0.001, 0.001), (0.001, 1), (2, 5)]
+    cases = [(np.full(8, float(a)), K, y, float(C)) for a, C in levels]
+    return [(alpha, theta0, *rest) for alpha, *rest in [*cases, _in_small_units(*cases[-1])]]
 
 
 def _violation(
-    pick: Callable[[Array], Any] = np.max,
+    pick: Callable[[Array, Array], Any] = lambda over, under: max([0, *over, *under]),
     kinds: Callable[[Array, float], Any] = lambda alpha, C: soft._off_the_bounds(alpha, C, 1e-6),
 ) -> Callable[..., float]:
     """`kinds` gives the masks of examples that need a margin of at most 1, and of at least 1."""
 
     def answer(alpha: Array, theta0: float, K: Array, y: Array, C: float) -> float:
         excess = y * (K @ (alpha * y) + theta0) - 1
-        at_most, at_least = kinds(alpha, C)
-        return pick(np.maximum(excess * at_most, -excess * at_least).clip(0))
+        at_most, at_least = (np.broadcast_to(mask, len(y)) for mask in kinds(alpha, C))
+        return pick(excess[at_most], -excess[at_least])
 
     return answer
 
@@ -494,6 +592,7 @@ KKT_VIOLATION = Exercise(
         ([1, 1], 0.5, *PAIR, 1.0),
         ([0.25, 0.25 - 1e-12, 1e-12], 0.0, _line(-1, 1, 4), [-1, 1, 1], 0.25),
         ([0.5, 0.5, 0], 0.0, _line(-1, 1, 0.5), [-1, 1, 1], 1.0),
+        ([1e-8, 1e-8], 0.0, _line(-1e4, 1e4), [-1, 1], 1.0),
     ],
     hidden={
         "all multipliers of one kind": _one_wrong_kind,
@@ -501,7 +600,10 @@ KKT_VIOLATION = Exercise(
         "rough multipliers of all three kinds": lambda rng: _with_offset(_rough(rng, 3, dust=0)),
     },
     mistakes=[
-        Mistake(_violation(np.sum), "You add the violations up. The task asks for the largest."),
+        Mistake(
+            _violation(lambda over, under: np.r_[over, under].clip(0).sum()),
+            "You add the violations up. The task asks for the largest.",
+        ),
         Mistake(
             _violation(kinds=lambda alpha, C: (False, True)),
             "That is the largest slack. An example at C may be inside the margin; what it may "
@@ -530,6 +632,40 @@ KKT_VIOLATION = Exercise(
         Mistake(
             lambda alpha, theta0, K, y, C: soft.kkt_violation(alpha, 0, K, y, C),
             "Your margins leave out the offset.",
+        ),
+        Mistake(
+            lambda alpha, theta0, K, y, C: _violation()(alpha, theta0, K * y, y**2, C), NO_LABELS
+        ),
+        Mistake(
+            _violation(lambda over, under: max([*over, *under])),
+            "Your result can be negative. An example with room to spare has a violation of 0.",
+        ),
+        Mistake(
+            _violation(lambda over, under: max(0, over.max(), under.max())),
+            "You take the largest of an empty group. There may be no example of some kind, and "
+            "then it adds no violation.",
+        ),
+        Mistake(
+            _violation(kinds=lambda alpha, C: soft._off_the_bounds(alpha, C, 1e-6)[::-1]),
+            "The conditions are swapped. An example at α = 0 may be beyond the margin, and one at "
+            "C may be inside it.",
+        ),
+        Mistake(
+            _violation(
+                kinds=lambda alpha, C: (alpha >= C * (1 - 1e-6), alpha <= 1e-6 * alpha.max())
+            ),
+            "The free support vectors go untested. Their margin must be exactly 1, so they can "
+            "miss it on either side.",
+        ),
+        Mistake(
+            _violation(
+                kinds=lambda alpha, C: (alpha > 1e-6 * alpha.max(), alpha <= 1e-6 * alpha.max())
+            ),
+            "A free support vector with a margin below 1 goes unnoticed. Only an example at C may "
+            "be inside the margin.",
+        ),
+        Mistake(
+            _violation(kinds=lambda alpha, C: (alpha > 1e-6, alpha < C * (1 - 1e-6))), NOT_RELATIVE
         ),
     ],
 )
@@ -589,6 +725,30 @@ DUALITY_GAP = Exercise(
         Mistake(
             lambda alpha, theta0, K, y, C: soft.duality_gap(alpha, 0, K, y, C),
             "Your slacks leave out the offset. The dual does not hold θ₀, but the primal does.",
+        ),
+        Mistake(
+            _gap(lambda norm2, short, C: norm2**2 / 2 + C * short.clip(0).sum()),
+            "You square twice: αᵀQα is already ‖θ‖².",
+        ),
+        Mistake(
+            _gap(lambda norm2, short, C: C * short.clip(0).sum() - norm2 / 2),
+            "The halves of ‖θ‖² cancel, but they should add up. The whole dual objective is "
+            "subtracted, the minus inside it too.",
+        ),
+        Mistake(
+            lambda alpha, theta0, K, y, C: (
+                soft.duality_gap(alpha, theta0, K, y, C)
+                + (alpha @ K @ alpha - alpha @ signed_gram(K, y) @ alpha) / 2
+            ),
+            "The labels are missing from ‖θ‖² in your primal value: it needs Q, not K.",
+        ),
+        Mistake(
+            lambda alpha, theta0, K, y, C: (
+                alpha @ signed_gram(K, y) @ alpha
+                - alpha.sum()
+                + C * np.maximum(0, 1 - K @ (alpha * y) - theta0).sum()
+            ),
+            NO_LABELS,
         ),
     ],
 )
