@@ -523,16 +523,22 @@ ADAGRAD = Exercise(
             "You return G as well. It is only the optimiser's memory: the task asks for θ alone.",
         ),
         Mistake(
-            lambda *case: _with_state(*case, decay=1)[0],
+            lambda gradient, theta, eta, eps, steps: _with_state(
+                gradient, theta, eta, eps, steps, decay=1
+            )[0],
             "You divide η by the number of the step. Here η stays fixed, and the growing G "
             "shrinks the steps.",
         ),
         Mistake(
-            lambda *case: subgradient.adagrad(*case[:-1], case[-1] + 1),
+            lambda gradient, theta, eta, eps, steps: subgradient.adagrad(
+                gradient, theta, eta, eps, steps + 1
+            ),
             "You take one step too many.",
         ),
         Mistake(
-            lambda *case: subgradient.adagrad(*case[:-1], 1) if case[-1] else None,
+            lambda gradient, theta, eta, eps, steps: (
+                subgradient.adagrad(gradient, theta, eta, eps, 1) if steps else None
+            ),
             "You stop after the first step. Is `return` inside the loop?",
         ),
     ],
