@@ -26,7 +26,7 @@ def gram(X, Z=None):
     return X @ (X if Z is None else Z).T
 
 
-def adagrad(theta, G, g, eta, eps):
+def update(theta, G, g, eta, eps):
     return theta - eta * g / np.sqrt(eps + G + g**2), G + g**2
 
 
@@ -96,7 +96,7 @@ def test_check_never_raises(answer):
         ("two_point_alpha", lambda a, b, c: 2 / (a - 2) * b + c / 3, "brackets missing"),
         ("margin_from_multipliers", lambda alpha: 1 / (alpha * alpha), "a.dot(b)"),
         ("signed_gram", lambda K, y: K ^ 2, "a power is"),
-        ("signed_gram", lambda K, y: K > 0 & y, "in brackets"),
+        ("signed_gram", lambda K, y: y > 0 & K, "in brackets"),
         ("signed_gram", lambda K, y: np.max(0, K), "np.maximum"),
         ("signed_gram", lambda K, y: y[y > 1].max(), "group is empty"),
         ("signed_gram", lambda K, y: K[y], "must be an integer"),
@@ -106,7 +106,7 @@ def test_check_never_raises(answer):
         ("signed_gram", lambda K, y: np.linalg.inv(0 * K), "with `LinAlgError`"),
         ("signed_gram", lambda K, y: course_svm.theta_from_alpha(y, K, K), "earlier lesson"),
         ("two_point_alpha", lambda a, b, c: sp.Sum(b**a, (a, 0, sp.oo)), "infinite sum"),
-        ("adagrad_update", then(adagrad, reversed), "wrong order"),
+        ("adagrad_update", then(update, reversed), "wrong order"),
         ("signed_gram", lambda K: K, "too few arguments"),
         ("solve_dual", lambda K, y: cvxopt.solvers.qp(K, y), "`cvxopt.matrix`"),
         ("lagrangian_gradients", lambda t, t0, a, X, y: (X, 0), "first thing that you return"),
