@@ -82,6 +82,7 @@ def grade(
             batch.run(chosen, jobs, scheduler, force, progress)
     except OperationalError as error:
         raise CourseError(f"The gradebook cannot be used: {error.orig}. Try again.") from error
+    records.complete_receipts(course, lesson)
     rows = [batch.rows[student] for student in chosen]
     report = pages.write_report(course, batch.ledger, rows) if chosen == everyone else None
     return Summary(rows, report, batch.executed)

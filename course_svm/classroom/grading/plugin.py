@@ -80,6 +80,7 @@ def _generate_feedback(
                 records.copy_receipts(course, student, lesson)
                 pages.write_feedback(course, ledger, student, graded)
                 written += 1
+    records.complete_receipts(course, lesson)
     if not written:
         raise CourseError(f"Nothing is graded yet. Run `course-svm grade {lesson}`.")
     app.log.info("Pages of feedback written: %d", written)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..course import Course
 from ..receipt import TIMESTAMP
 
 RESULT = "course_svm"  # the entry of a graded notebook's metadata
-_RECEIPTS = (TIMESTAMP, "submission_secret.txt")
+_SECRET = "submission_secret.txt"
 
 
 def replace(path: Path, content: bytes) -> None:
@@ -41,8 +42,21 @@ def result(notebook: NotebookNode) -> dict[str, Any]:
 
 def copy_receipts(course: Course, student: str, lesson: str) -> None:
     """The exchange finds a student's feedback by two files that came with the hand-in."""
-    for name in _RECEIPTS:
+    for name in (TIMESTAMP, _SECRET):
         source = course.submitted(student, lesson) / name
-        if source.is_file() and not source.is_symlink() and source.stat().st_size < 1000:
+        if source.is_file() and not source.is_symlink() and 0 < source.stat().st_size < 1000:
             for folder in (course.autograded(student, lesson), course.feedback(student, lesson)):
                 replace(folder / name, source.read_bytes())
+
+
+def complete_receipts(course: Course, lesson: str) -> None:
+    """The exchange stops at a page without those files, as of work that came by mail.
+
+    Such a page gets a secret that no student has, and is fetched by nobody.
+    """
+    folders = [course.feedback(student, lesson) for student in course.students(lesson)]
+    if any((folder / _SECRET).exists() for folder in folders):
+        for folder in filter(Path.is_dir, folders):
+            for name, content in ((TIMESTAMP, ""), (_SECRET, secrets.token_hex())):
+                if not (folder / name).exists():
+                    replace(folder / name, content.encode())

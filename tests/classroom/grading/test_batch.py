@@ -95,6 +95,7 @@ def test_formgraders_buttons_grade_give_feedback_and_release_it(course, tmp_path
     receipts = {"timestamp.txt": b"2027-01-01 12:00:00 UTC", "submission_secret.txt": b"abc"}
     hand_in(course, "a", files | receipts)
     hand_in(course, "b", {f"{LESSON}.ipynb": b"", **receipts, "submission_secret.txt": b"def"})
+    hand_in(course, "mailed", {"sorry.txt": b""})
     config = course.config()
     config.Exchange.root = str(tmp_path / "exchange")
     (tmp_path / "exchange").mkdir()
@@ -106,6 +107,8 @@ def test_formgraders_buttons_grade_give_feedback_and_release_it(course, tmp_path
     refused = formgrader.autograde(LESSON, "b")
     assert not refused["success"] and "empty" in refused["log"]
 
+    formgrader.autograde(LESSON, "mailed")
+
     mark(course, "a", 1, "Well put.")
     assert formgrader.generate_feedback(LESSON)["success"]
     page = small.feedback(course, "a")
@@ -115,7 +118,7 @@ def test_formgraders_buttons_grade_give_feedback_and_release_it(course, tmp_path
         result = formgrader.release_feedback(LESSON)
         assert result["success"], result
         released = {path.read_text("utf-8") for path in (tmp_path / "exchange").rglob("*.html")}
-        assert released == {page, small.feedback(course, "b")}
+        assert released == {small.feedback(course, student) for student in ("a", "b", "mailed")}
 
 
 def wait_for(condition):
