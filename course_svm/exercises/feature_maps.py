@@ -305,7 +305,7 @@ TRANSFORM_AND_FIT = Exercise(
             "boundary. It must see the inner products of the features.",
         ),
         Mistake(
-            lambda *case: _fit_raw_gram(*case, offset_only=True),
+            lambda phi, X, y, C: _fit_raw_gram(phi, X, y, C, offset_only=True),
             "The weights are right, but your offset comes from the Gram matrix of the raw "
             "examples. It needs the one that the solver saw.",
         ),
