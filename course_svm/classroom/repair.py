@@ -179,7 +179,7 @@ class _Repair:
             for i, cell in enumerate(self.cells)
             if self.origin[i] is None and i not in used and cell.cell_type != "code"
         ]
-        longest = max([[], *strays], key=len)
+        longest: list[str] = max(strays, key=len, default=[])
         for place, cell in enumerate(self.given):
             unused = place not in self.answers and self._copies(place)
             if is_answer(cell) and cell.cell_type != "code" and unused and len(longest) >= SENTENCE:
