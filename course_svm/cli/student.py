@@ -79,4 +79,4 @@ def _progress(args: argparse.Namespace) -> None:
         following = lesson.problem or (lesson.left[0] if lesson.left else "done")
         print(f"{lesson.name:{width}}  {lesson.passed:>2}/{lesson.total:<2}   {following}")
     passed, total = sum(each.passed for each in lessons), sum(each.total for each in lessons)
-    print(f"{passed} of {total} exercises pass their visible cases.")
+    print(f"{passed} of {total} exercises have a saved check that passes.")

@@ -43,8 +43,6 @@ def subsequence_kernel(s: Text, t: Text, length: Length, decay: Decay) -> float:
     >>> subsequence_kernel("cat", "car", 2, 0.5)
     0.0625
     """
-    from scipy.signal import lfilter
-
     _require_text(s=s, t=t)
     if length > min(len(s), len(t)):
         return 0.0
@@ -52,9 +50,7 @@ def subsequence_kernel(s: Text, t: Text, length: Length, decay: Decay) -> float:
     match = np.equal.outer([code[letter] for letter in s], [code[letter] for letter in t])
     E = decay**2 * match
     for _ in range(int(length) - 1):
-        for axis in (0, 1):
-            E = lfilter([0, decay], [1, -decay], E, axis)  # out[i] = λ (out[i−1] + E[i−1])
-        E *= match
+        E = match * _earlier_rows(_earlier_rows(E.T, decay).T, decay)
     return float(E.sum())
 
 
@@ -92,6 +88,14 @@ def pyramid_match_kernel(X: PointSet, Z: OtherPointSet, levels: Levels) -> float
     matches = [(_bins(X, level) & _bins(Z, level)).total() for level in range(L + 1)]
     new_matches = -np.diff([*matches, 0])
     return float(2.0 ** np.arange(-L, 1) @ new_matches)
+
+
+def _earlier_rows(E: Array, decay: float) -> Array:
+    """Row i is Σ_{a<i} λ^(i−a) E[a]."""
+    sums = np.zeros(E.shape)
+    for i in range(1, len(E)):
+        sums[i] = decay * (sums[i - 1] + E[i - 1])
+    return sums
 
 
 def _substrings(s: Text, length: int) -> Counter[tuple[Hashable, ...]]:
