@@ -29,7 +29,7 @@ def solve(
     max_passes: int,
     random: RandomState,
     progress: Progress | None = None,
-) -> tuple[Array, Solution]:
+) -> Solution:
     """The best θ met before the relative gap fell to `tol`, and the best dual point beside it."""
     signed = y[:, None] * X
     passes = METHODS[method](signed, y, C, offset, random)
@@ -50,8 +50,9 @@ def solve(
         if primal - dual <= tol * primal or done >= max_passes:
             break
         theta, alpha = passes.send(theta0)
-    norm = float(np.linalg.norm(best[0]))
-    return best[0], Solution(best_alpha * y, best[1], norm, primal, primal - dual, 0.0, done)
+    theta, theta0 = best
+    norm = float(np.linalg.norm(theta))
+    return Solution(best_alpha * y, theta0, norm, primal, primal - dual, 0.0, done, theta)
 
 
 def subgradient(signed: Array, y: Array, C: Array, offset: bool, random: RandomState) -> Passes:

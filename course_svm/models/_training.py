@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..solvers import blocks, certificate, interior, qp, smo
 from ..solvers.blocks import Array, Blocks
-from ..solvers.certificate import Solution
+from ..solvers.certificate import InseparableError, Solution
 from ._targets import Problem
 
 # cvxopt works on about ten dense n × n matrices, which is 2 GB at this size.
@@ -37,6 +37,8 @@ def train_all(
         else:
             try:
                 solution = train(problem, reporter(prefix) if verbose else None)
+            except InseparableError as error:
+                raise ValueError(f"{prefix}{error}") from None
             except ValueError as error:
                 if prefix and type(error) is ValueError:
                     error.args = (f"{prefix}{error}",)
@@ -63,10 +65,21 @@ def by_smo(
     progress: smo.Progress | None,
     cache_size: float = 200,
 ) -> Solution:
-    """The tuned path."""
+    """The tuned path. Where rounding defeats it, a linear SVM is solved again without K."""
     limit = None if max_iter < 0 else max_iter
     start = interior.warm_start(K, y, C, offset) if interior.suits(K, C) else None
-    return smo.solve(K, y, C, offset, tol, cache_size * 2**20, limit, progress, start)
+    try:
+        first = smo.solve(K, y, C, offset, tol, cache_size * 2**20, limit, progress, start)
+    except InseparableError:
+        if interior.applies(K) and (second := interior.solve(K, y, C, offset)):
+            return second
+        raise
+    if first.meets(tol) or first.steps == limit or not interior.applies(K):
+        return first
+    second = interior.solve(K, y, C, offset)
+    if second and (second.meets(tol) or second.gap < first.gap):
+        return second._replace(steps=first.steps)
+    return first
 
 
 def by_qp(K: Blocks, y: Array, C: Array, offset: bool) -> Solution:
@@ -87,12 +100,12 @@ def by_qp(K: Blocks, y: Array, C: Array, offset: bool) -> Solution:
             warnings.filterwarnings("ignore", "rounding limits", RuntimeWarning)
             beta = qp.solve_qp(gram, -y, A=A, b=b, lower=low, upper=high)
     except qp.NoOptimumError:
-        raise ValueError(certificate.INSEPARABLE) from None
+        raise InseparableError from None
     except qp.NotConvexError:
         raise ValueError(certificate.INDEFINITE) from None
-    solution = certificate.certify(beta, y - gram @ beta, y, C, offset, steps=1)
+    solution = certificate.certify(beta, y - gram @ beta, y, C, offset, 1, gram.diagonal().max())
     if np.isinf(solution.gap):  # A hard margin that leaves points on the wrong side.
-        raise ValueError(certificate.INSEPARABLE)
+        raise InseparableError
     return solution
 
 
@@ -105,15 +118,22 @@ def centred(X: Any, offset: bool) -> tuple[Any, Array]:
     return X - centre, centre
 
 
-def hyperplanes(coef: Any, X: Any) -> Array:
-    """θ = Σ βᵢxᵢ for each row of coefficients."""
-    theta = coef @ X[: coef.shape[1]]
-    return theta.toarray() if sparse.issparse(theta) else theta
+def record_hyperplanes(
+    model: Any, coef: Any, solutions: list[Solution], X: Any, centre: Array
+) -> None:
+    """Set `coef_` to each SVM's own θ, else to Σ βᵢxᵢ, and undo the centring of X in θ₀."""
+    sums = coef @ X[: coef.shape[1]]
+    model.coef_ = sums.toarray() if sparse.issparse(sums) else sums
+    for row, solution in zip(model.coef_, solutions):
+        if solution.theta is not None:
+            row[:] = solution.theta
+    model.intercept_ -= model.coef_ @ centre
 
 
 def record(model: Any, solutions: list[Solution]) -> None:
     """Set the attributes that describe the optimum: numbers for one SVM, arrays for several."""
-    _, theta0, norm, primal, gap, _, steps = map(np.array, zip(*solutions))
+    numbers = ((s.theta0, s.norm, s.primal, s.gap, s.steps) for s in solutions)
+    theta0, norm, primal, gap, steps = map(np.array, zip(*numbers))
     margin = np.divide(1, norm, out=np.full(len(norm), np.inf), where=norm > 0)
     model.intercept_, model.n_iter_ = theta0, steps
     for name, values in (("margin_", margin), ("objective_", primal), ("duality_gap_", gap)):

@@ -76,6 +76,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
     (array([[-0.125, -0.125,  0.125,  0.125]]), 2.0)
     """
 
+    coef_: Array
     intercept_: Array
 
     def __init__(
@@ -140,7 +141,9 @@ class KernelSVC(ClassifierMixin, KernelModel):
                 self.classes_, codes, self.class_weight_, weights, self._pairs
             )
             linear = self.kernel == "linear"
-            points, centre = _training.centred(X, self.fit_intercept) if linear else (X, None)
+            points, centre = (
+                _training.centred(X, self.fit_intercept) if linear else (X, np.empty(0))
+            )
             K = self._gram(points)
 
             def train(problem: _targets.Problem, progress: Progress | None) -> Solution:
@@ -157,8 +160,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
             self._keep_support(coef, codes, X)
             self.__dict__.pop("coef_", None)
             if linear:
-                self.coef_ = _training.hyperplanes(coef, points)
-                self.intercept_ -= self.coef_ @ centre
+                _training.record_hyperplanes(self, coef, solutions, points, centre)
         return self
 
     def decision_function(self, X: Any) -> Array:

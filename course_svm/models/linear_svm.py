@@ -56,6 +56,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     (array([[-1.]]), array([2.]), ['low', 'high'])
     """
 
+    coef_: Array
     intercept_: Array
     n_iter_: Any
 
@@ -102,7 +103,6 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
             problems = _targets.problems(self.classes_, codes, self.class_weight_, weights, False)
             X, centre = _training.centred(X, offset)
             random = check_random_state(self.random_state)
-            thetas = {}
 
             def train(problem: _targets.Problem, progress: Progress | None) -> Solution:
                 points = X[ALL if len(problem.rows) == X.shape[0] else problem.rows]
@@ -110,19 +110,13 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
                 if exact:
                     K = blocks.linear(points, points)
                     solution = _training.by_smo(K, *goal, self.max_iter, progress)
-                    thetas[problem.name] = solution.beta @ points
                     return solution._replace(violation=0.0)  # Here tol speaks of the gap alone.
                 passes = 1000 if self.max_iter < 0 else self.max_iter
-                thetas[problem.name], solution = _first_order.solve(
-                    self.solver, points, *goal, passes, random, progress
-                )
-                return solution
+                return _first_order.solve(self.solver, points, *goal, passes, random, progress)
 
-            problems = list(problems)
-            _, solutions = _training.train_all(problems, train, offset, tol, self.verbose)
+            coef, solutions = _training.train_all(problems, train, offset, tol, self.verbose)
             _training.record(self, solutions)
-            self.coef_ = np.array([thetas.get(p.name, 0 * centre) for p in problems])
-            self.intercept_ -= self.coef_ @ centre
+            _training.record_hyperplanes(self, coef, solutions, X, centre)
             self.n_iter_ = max(1, int(self.n_iter_.max()))
         return self
 

@@ -11,16 +11,24 @@ from scipy.linalg.lapack import dpotrf
 
 from .blocks import Array
 
-INSEPARABLE = (
-    "the classes are not separable with this kernel (or only by a margin under a millionth of the "
-    "data's radius), so the hard margin C=inf has no solution. Use a finite C, or scale the "
-    "features if their sizes differ widely"
-)
+EPS = float(np.finfo(float).eps)
 INDEFINITE = (
     "the kernel is indefinite (not positive semidefinite) on this data, so it is no inner product "
     "and training is not a convex problem. Use a valid kernel, or set the negative eigenvalues of "
     "its matrix to zero"
 )
+
+
+class InseparableError(ValueError):
+    """No hard margin was found."""
+
+    def __init__(
+        self,
+        message: str = "the classes are not separable with this kernel, or only by a margin so "
+        "thin that rounding hides it, so the hard margin C=inf cannot be met. Use a finite C, or "
+        "scale the features if their sizes differ widely",
+    ) -> None:
+        super().__init__(message)
 
 
 class Solution(NamedTuple):
@@ -33,6 +41,7 @@ class Solution(NamedTuple):
     gap: float  # primal − dual
     violation: float
     steps: int
+    theta: Array | None = None  # θ itself, from a method that finds it apart from β.
 
     def meets(self, tol: float) -> bool:
         """Whether both the KKT violation and the relative gap are within `tol`."""
@@ -45,16 +54,25 @@ def bounds(y: Array, C: Array | float) -> tuple[Array, Array]:
 
 
 def certify(
-    beta: Array, g: Array, y: Array, C: Array | float, offset: bool, steps: int
+    beta: Array, g: Array, y: Array, C: Array | float, offset: bool, steps: int, scale: float
 ) -> Solution:
-    """Judge a feasible β by g = y − Kβ."""
+    """Judge a feasible β by g = y − Kβ, where `scale` is the largest Kᵢᵢ.
+
+    A violation below the rounding error of g would be luck, so no less than that is claimed.
+    """
     low, high = bounds(y, C)
     *_, top, bottom = pulls(beta, g, low, high, offset)
     theta0 = best_offset(beta, g, low, high) if offset else 0.0
     norm2 = max(float(beta @ (y - g)), 0.0)
     dual = float(beta @ y) - norm2 / 2
     gap = duality_gap(beta, g - theta0, low, high, dual)
-    return Solution(beta, theta0, norm2**0.5, dual + gap, gap, max(top - bottom, 0.0), steps)
+    violation = max(top - bottom, noise(beta, scale))
+    return Solution(beta, theta0, norm2**0.5, dual + gap, gap, violation, steps)
+
+
+def noise(beta: Array, scale: float) -> float:
+    """A low estimate of the rounding error in Kβ, where `scale` is the largest Kᵢᵢ."""
+    return float(EPS * scale * np.abs(beta).max() / 16)
 
 
 def pulls(

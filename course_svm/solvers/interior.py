@@ -1,33 +1,83 @@
-"""A near-optimal start for a linear SVM with many more rows than features.
+"""A linear SVM with few features: a near-optimal start for SMO, or an answer where SMO fails.
 
 Mehrotra's interior-point method on the dual. K = XXᵀ has rank d, so by Woodbury's identity a Newton
 step costs O(nd²), and a few dozen of them are enough whatever n and C are.
 """
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg.lapack import dpotrf, dpotrs
 
+from . import certificate
 from .blocks import Array, Blocks, with_constant
+from .certificate import Solution
+
+
+def applies(K: Blocks) -> bool:
+    """Whether K is a linear kernel with few enough features for a d × d system."""
+    return K.factored and K.left.shape[1] <= 1000
 
 
 def suits(K: Blocks, C: Array) -> bool:
     """Whether `warm_start` applies, and is likely to save time."""
-    if not K.factored or not np.isfinite(C).all():
+    if not applies(K) or not np.isfinite(C).all():
         return False
     n, d = K.left.shape
-    return n >= max(1000, 10 * d) and d <= 1000
+    return n >= max(1000, 10 * d)
 
 
 def warm_start(K: Blocks, y: Array, C: Array, offset: bool) -> Array | None:
     """A feasible β = yα with nearly every multiplier on the right bound, or None on failure."""
-    with np.errstate(all="ignore"):
-        (alpha, room), (excess, slack) = _central_path(K.left, y, C, offset)
-        size = alpha.max()
-        alpha = np.where(alpha < excess * size, 0.0, np.where(room < slack * size, C, alpha))
-    alpha = np.clip(alpha, 0.0, C)
-    if not np.isfinite(alpha).all():
+    alpha, _ = _central_path(*_design(K, offset), y, C)
+    return _feasible(alpha, y, C, offset) if np.isfinite(alpha).all() else None
+
+
+@np.errstate(all="ignore")
+def solve(K: Blocks, y: Array, C: Array, offset: bool) -> Solution | None:
+    """The optimum with θ found apart from β, or None on failure or if there is no hard margin.
+
+    Going through K squares the ratio of the data's radius to the margin, and so loses twice the
+    digits. Here the primal is judged at θ and the dual at β, which need not agree to the last one.
+    """
+    X, penalised = _design(K, offset)
+    size = np.sqrt((X * X).mean(axis=0))
+    size[size == 0] = 1.0
+    hard = bool(np.isinf(C).any())
+    # Any C above every α gives the hard margin. This allows a millionth of the smallest feature.
+    cap = np.full(len(y), 1e12 / size[penalised].min() ** 2) if hard else C
+    alpha, w = _central_path(X, penalised, y, cap)
+    if not np.isfinite(np.r_[alpha, w]).all():
         return None
-    if offset:  # Rounding upset Σαy = 0. Take the surplus off the heavier class, the free first.
+
+    # With the others on their bounds, the free rows lie on the margin and make up the rest of θ.
+    free = np.flatnonzero((alpha > 0) & (alpha < cap))
+    rows = (X[free].toarray() if sparse.issparse(X) else X[free]) * y[free, None] / size
+    w += np.linalg.lstsq(rows, 1 - rows @ (w * size))[0] / size
+    alpha[free] += np.linalg.lstsq(rows.T, (penalised * w - (alpha * y) @ X) / size)[0]
+    beta = _feasible(np.clip(alpha, 0.0, cap), y, cap, offset)
+
+    least, rounding = np.min(y * (X @ w)), 4 * certificate.EPS * (abs(X) @ abs(w)).max()
+    if hard and not least > rounding:
+        return None
+    if hard or least > 1 - 1e-9:  # A huge C would charge dearly for slack that is only rounding.
+        w *= (1 + rounding) / min(least, 1.0)
+    theta, theta0, residual = w[penalised], w[~penalised].sum(), y - X @ w
+    primal = theta @ theta / 2 + (0.0 if hard else C @ np.maximum(y * residual, 0))
+    gap = max(primal - beta @ y + np.sum((beta @ K.left) ** 2) / 2, 0.0)
+    *_, top, bottom = certificate.pulls(beta, residual, *certificate.bounds(y, C), offset)
+    norm = float(np.linalg.norm(theta))
+    return Solution(beta, theta0, norm, primal, gap, max(top - bottom, 0.0), 0, theta)
+
+
+def _design(K: Blocks, offset: bool) -> tuple[Array, Array]:
+    """The rows, with a constant for the offset, and which columns' weights are penalised."""
+    X = with_constant(K.left) if offset else K.left
+    return X, np.arange(X.shape[1]) < K.left.shape[1]
+
+
+def _feasible(alpha: Array, y: Array, C: Array, offset: bool) -> Array:
+    """β = yα. Where rounding upset Σβ = 0, the surplus comes off the heavier class, free first."""
+    if offset:
         surplus = alpha @ y
         heavy = np.flatnonzero(alpha * y * surplus > 0)
         heavy = heavy[np.argsort(alpha[heavy] / C[heavy])]
@@ -36,11 +86,13 @@ def warm_start(K: Blocks, y: Array, C: Array, offset: bool) -> Array | None:
     return alpha * y
 
 
-def _central_path(X: Array, y: Array, C: Array, offset: bool) -> tuple[Array, Array]:
-    """The rows (α, C − α) and their multipliers (yf − 1 where positive, ξ), near the optimum."""
-    n, d = X.shape
-    X = with_constant(X) if offset else X
-    penalised = np.arange(X.shape[1]) < d
+@np.errstate(all="ignore")
+def _central_path(X: Array, penalised: Array, y: Array, C: Array) -> tuple[Array, Array]:
+    """α, on its bounds where it belongs there, and the weights w, near the optimum.
+
+    x has the rows (α, C − α), and z their multipliers (yf − 1 where positive, ξ).
+    """
+    n = len(y)
     x, z, w = np.array([C / 2, C / 2]), np.ones((2, n)), np.zeros(X.shape[1])
     for _ in range(80):
         products = x * z
@@ -65,4 +117,5 @@ def _central_path(X: Array, y: Array, C: Array, offset: bool) -> tuple[Array, Ar
                 reached = np.vdot(x + step * dx, z + step * dz) / products.sum()
                 target = (reached**3 * products.mean() - dx * dz) / x
         x, z, w = x + step * dx, z + step * dz, w + step * dw
-    return x, z
+    (alpha, room), (excess, slack) = x, z * x[0].max()
+    return np.where(alpha < excess, 0.0, np.where(room < slack, C, np.clip(alpha, 0.0, C))), w

@@ -91,12 +91,15 @@ def solve(
 
 def _newton_direction(X: Any, diagonal: Array, u: Array, penalty: Array, gradient: Array) -> Array:
     """Solve H·direction = −gradient, where row i's loss has the Hessian diag(diagonalᵢ) − uᵢuᵢᵀ."""
-    curved = np.flatnonzero((diagonal - u**2).max(axis=1) > 1e-12 * diagonal.max())
+    unit = diagonal.max()
+    curved = np.flatnonzero((diagonal - u**2).max(axis=1) > 1e-12 * unit)
     X, diagonal, u = X[curved], diagonal[curved], u[curved]
     d, L = gradient.shape
     scale = require_finite((X * X).T @ np.maximum(diagonal - u**2, 0) + penalty)
     # Adding one number to every offset changes nothing, so H needs a little damping.
-    damping = penalty + 1e-11 * scale + (penalty == 0) * 1e-6 * diagonal.max(initial=1.0)
+    # It shrinks with the curvature, which is tiny once the classes are well separated.
+    unit = min(unit, scale[-1].max()) or unit
+    damping = penalty + 1e-11 * scale + (penalty == 0) * 1e-6 * unit
     if d * L <= _DIRECT:
         H = np.zeros((L * d, L * d))
         for start in range(0, len(curved), 1024):

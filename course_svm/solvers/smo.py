@@ -12,8 +12,8 @@ import numpy as np
 from . import certificate
 from .blocks import ALL, Array, Blocks, Products
 from .cache import RowCache
-from .certificate import Solution
-from .subproblem import EPS, improve, plain_smo
+from .certificate import EPS, Solution
+from .subproblem import improve, plain_smo
 
 Progress = Callable[[int, float, float], None]
 
@@ -66,9 +66,14 @@ def solve(
         drifted = EPS * run.scale * np.abs(beta).sum() > 1e-4 * tol
         if drifted:  # Updates may have added up enough rounding to flatter the result.
             g = _gradient(K, y, beta)
-        solution = certificate.certify(beta, g, y, C, offset, run.steps)
+        solution = certificate.certify(beta, g, y, C, offset, run.steps, run.scale)
         if solution.meets(tol) or not drifted:
             break
+    if run.hard and max_steps is None and np.isinf(solution.gap):
+        raise certificate.InseparableError(
+            f"{run.steps:,} steps found no boundary between the classes, so they are probably not "
+            "separable with this kernel. Use a finite C"
+        )
     return solution
 
 
@@ -115,7 +120,7 @@ class _Run:
         """Solve, or return the multipliers still in play once it pays to set the others aside."""
         n = len(beta)
         size = _WORKING * (2 if cache.K.left.size > 4 * _CHEAP_ROWS else 1)
-        recent = np.zeros(0, int)
+        recent, most = np.zeros(0, int), max(self._most_free, size // 2)
         least, idle, polished = np.inf, 0, False
         while True:
             rise, fall, top, bottom = certificate.pulls(beta, g, low, high, self.offset)
@@ -137,6 +142,10 @@ class _Run:
             whole = self._affords(len(free), close)
             polished = close and whole
             kept = free if whole else recent[: size // 2]
+            # Under a violation of 2 the classes are separated. If they cannot be, only a working
+            # set that is inseparable itself lets α run away, and that may take a large one.
+            if self.hard and violation >= 2 and not whole and self._affords(most, close):
+                kept = free[np.argsort(-np.abs(beta[free]))[:most]]
             index = _working_set(kept, rise, fall, top, bottom, size // (16 if polished else 4))
             aim = max(noise, violation * (1e-6 if polished else 0.2))
             before = self.dual
@@ -184,15 +193,19 @@ class _Run:
         self.scale = diagonal.max()
         self.steps += plain_smo(cache.filler(), diagonal, beta, g, low, high, _NEAR, limit)
 
+    @property
+    def _most_free(self) -> int:
+        """The largest block that fits, with five more of its size, in what the cache leaves."""
+        return int(((1 - _ROWS) * self.cache_bytes / (6 * 8)) ** 0.5)
+
     def _affords(self, n_free: int, close: bool) -> bool:
         """Whether to work on all the free multipliers at once, as a Newton step needs.
 
-        They must fit the memory that the cache leaves, with five more arrays of their block's size,
-        and cost less than SMO has so far.
+        They must fit the memory, and cost less than SMO has so far.
         """
         if n_free <= (_WORKING if close else _WORKING // 2):
             return True
-        fits = 6 * 8 * n_free**2 <= (1 - _ROWS) * self.cache_bytes
+        fits = n_free <= self._most_free
         return fits and self.steps > n_free * ((1 if close else 4) + n_free / 100)
 
     def _tight(self, beta: Array, g: Array, low: Array, high: Array) -> bool:
@@ -205,11 +218,10 @@ class _Run:
 
         While the dual is positive, margin² ≤ 2/Σα. So a huge Σα proves that there is no margin.
         """
-        alpha = np.abs(beta)
-        if self.hard and alpha.sum() * (self.scale or 1.0) > 1e13:
-            raise ValueError(certificate.INSEPARABLE)
+        if self.hard and np.abs(beta).sum() * (self.scale or 1.0) > 1e13:
+            raise certificate.InseparableError
         certificate.require_finite(g)
-        return EPS * max(8.0, self.scale * alpha.max() / 16)
+        return max(8 * EPS, certificate.noise(beta, self.scale))
 
 
 def _working_set(

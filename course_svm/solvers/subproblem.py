@@ -12,8 +12,8 @@ from scipy.linalg.blas import daxpy, dtrsv
 from scipy.linalg.lapack import dpotrf
 
 from .blocks import Array
+from .certificate import EPS
 
-EPS = float(np.finfo(float).eps)
 # Curvature below this share of K's diagonal is rounding noise.
 FLAT = 1e-14
 
@@ -181,6 +181,7 @@ def _single_steps(
     return limit
 
 
+@np.errstate(over="ignore")  # The room to a huge bound may come out as infinite.
 def newton(K: Array, beta: Array, g: Array, low: Array, high: Array, offset: bool) -> None:
     """Head for the optimum over the free multipliers, pinning each one that meets a bound.
 

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import make_blobs, make_moons
+from scipy import sparse
+from sklearn.datasets import load_breast_cancer, make_blobs, make_moons
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import sigmoid_kernel
 
@@ -43,6 +44,37 @@ def test_a_large_inseparable_problem_raises_and_names_the_classes(model):
     points, labels = make_blobs(6000, centers=3, cluster_std=3, random_state=0)
     with pytest.raises(ValueError, match="class 0 versus .*finite C"):
         model.fit(points, labels)
+
+
+def test_an_inseparable_kernel_of_higher_rank_than_the_working_set_raises_early():
+    rng = np.random.default_rng(0)
+    points, labels = rng.normal(size=(2000, 11)), rng.integers(0, 2, 2000)  # The rank is 364.
+    with pytest.raises(ValueError, match="not separable"):
+        KernelSVC(C=np.inf, kernel="poly", coef0=1, max_iter=50_000).fit(points, labels)
+
+
+@pytest.mark.parametrize("offset", [True, False])
+@pytest.mark.parametrize("C", [np.inf, 1e10])
+def test_a_linear_margin_too_thin_for_the_gram_matrix_is_still_found(offset, C):
+    points, labels = load_breast_cancer(return_X_y=True)  # The margin is 1e-8 of the radius.
+    model = KernelSVC(C=C, kernel="linear", fit_intercept=offset).fit(points, labels)
+    theta, beta = model.coef_[0], model.dual_coef_[0]
+    assert np.min((2 * labels - 1) * model.decision_function(points)) >= 1 - 1e-9
+    assert_array_equal(beta > 0, labels[model.support_] == 1)
+    assert abs(beta.sum()) <= 1e-12 * np.abs(beta).sum() or not offset
+    dual = np.abs(beta).sum() - np.sum((beta @ model.support_vectors_) ** 2) / 2
+    assert dual == pytest.approx(theta @ theta / 2, rel=1e-3)
+    assert model.objective_ == pytest.approx(theta @ theta / 2)
+    assert len(beta) <= 30 + offset
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_features_of_very_different_sizes_do_not_hide_a_linear_margin(form):
+    points = np.zeros((4, 30))
+    points[:, :2] = [[-1e4, -1e-5], [1e4, -1e-5], [-3e3, 1e-5], [2e4, 1e-5]]
+    model = LinearSVM(C=np.inf).fit(form(points), [0, 0, 1, 1])
+    assert model.margin_ == pytest.approx(1e-5)
+    assert_allclose(model.decision_function(points), [-1, -1, 1, 1], atol=1e-5)
 
 
 @pytest.mark.parametrize("size", [1e-6, 1, 1e6])
@@ -109,8 +141,13 @@ def test_a_kernel_rounded_to_single_precision_is_not_called_indefinite(SVM):
 
 def test_a_huge_c_warns_with_its_gap(SVM):
     with pytest.warns(ConvergenceWarning, match=r"duality gap .*relative \d"):
-        model = SVM(C=1e10, kernel="linear", tol=1e-9).fit(X, y)
+        model = SVM(C=1e10, kernel="precomputed", tol=1e-9).fit(X @ X.T, y)
     assert 1e-9 < model.duality_gap_ / model.objective_ < 1e-3
+
+
+def test_a_huge_c_is_no_obstacle_to_the_linear_kernel():
+    huge, large = (LinearSVM(C=C, tol=1e-9).fit(X, y) for C in (1e12, 1e4))
+    assert_allclose(huge.coef_, large.coef_, rtol=1e-6)  # The path in C ends at one hyperplane.
 
 
 def test_running_out_of_steps_warns_with_a_gap_that_is_true():

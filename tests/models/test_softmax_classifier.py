@@ -27,6 +27,15 @@ def test_softmax_is_multinomial_logistic_regression(points, offset):
     )
 
 
+@pytest.mark.parametrize(
+    "loss, lam, rows", [("softmax", 1e-3, slice(None)), ("ranking", 10, [0, 1, 100])]
+)
+def test_offsets_keep_up_when_large_features_leave_little_curvature(loss, lam, rows):
+    points, labels = 1e3 * RAW[rows], y[rows]
+    model = SoftmaxClassifier(lam, loss=loss, max_iter=100).fit(points, labels)
+    assert model.duality_gap_ <= 1e-6 * model.objective_ and model.score(points, labels) == 1
+
+
 def test_ranking_is_crammer_and_singers_svm():
     ours = SoftmaxClassifier(2, loss="ranking", fit_intercept=False, tol=1e-10).fit(X, y)
     peer = LinearSVC(C=1 / 4, multi_class="crammer_singer", fit_intercept=False, tol=1e-9)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import make_classification, make_moons
 
 import course_svm as svm
-from course_svm.solvers import blocks, interior, smo, subproblem
+from course_svm.solvers import blocks, certificate, interior, smo, subproblem
 
 
 def relative_gap(solution, K, y, C, offset):
@@ -48,6 +48,12 @@ def test_tol_bounds_the_gap_even_where_c_magnifies_each_violation():
     X, y = make_classification(700, 40, random_state=0)
     y, K = 2.0 * y - 1, blocks.gaussian(X, X, 0.05)
     assert relative_gap(smo.solve(K, y, 1e5), K.rows(), y, 1e5, True) <= 1e-3
+
+
+def test_a_violation_below_the_rounding_of_the_gradient_is_not_claimed():
+    y = np.array([-1.0, 1.0])
+    exact, lucky = (certificate.certify(y, 0 * y, y, 2, True, 1, scale) for scale in (1, 1e20))
+    assert exact.meets(1e-12) and not lucky.meets(1e-3)
 
 
 def test_newton_steps_keep_a_large_c_from_costing_many_more_steps():
