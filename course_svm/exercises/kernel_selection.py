@@ -1,5 +1,6 @@
 """Lesson 12: judging, choosing and learning kernels."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +11,9 @@ from ..checking.compare import Close
 from ..checking.exercise import Arguments, Exercise, Mistake
 from ..checking.values import Array
 from ..steps import kernel_selection as steps
-from ..steps.dual import gram_matrix, kernel_margin
+from ..steps.dual import discriminant, gram_matrix, kernel_margin
 from ..steps.kernels import fit_kernel_svm, gaussian_kernel
-from ._cases import balanced, labels, overlapping, separable
+from ._cases import BRACKETS_BELOW, balanced, labels, overlapping, separable
 
 
 def _line(*x: float) -> Array:
@@ -29,15 +30,40 @@ def _folded(rng: Generator, sizes: list[int], gaussian: bool) -> Arguments:
     return K[np.ix_(order, order)], y[order], rng.uniform(1, 5), folds[order]
 
 
+@functools.lru_cache(maxsize=256)
+def _trained(K: bytes, y: tuple[float, ...], C: float) -> tuple[Array, float]:
+    """Most mistakes train the same SVMs, and a first check would wait for each of them."""
+    return fit_kernel_svm(np.frombuffer(K).reshape(len(y), len(y)), np.array(y), C)
+
+
 def _wrong_by_fold(
-    K: Array, y: Array, C: float, folds: Array, *, peek: bool = False, offset: bool = True
+    K: Array,
+    y: Array,
+    C: float,
+    folds: Array,
+    *,
+    split: Callable[[Array], tuple[Array, Array]] = lambda inside: (~inside, inside),
+    block: Callable[[Array, Array], Any] = lambda train, test: np.ix_(test, train),
+    offset: bool = True,
+    predict: Callable[[Array], Array] = np.sign,
 ) -> list[Array]:
+    """Which examples of each fold are misclassified. Each keyword can make one slip."""
     wrong = []
     for fold in np.unique(folds):
-        test, train = folds == fold, (folds != fold) | peek
-        alpha, theta0 = fit_kernel_svm(K[np.ix_(train, train)], y[train], C)
-        wrong.append(y[test] * (K[np.ix_(test, train)] @ (alpha * y[train]) + offset * theta0) < 0)
+        train, test = split(folds == fold)
+        alpha, theta0 = _trained(K[np.ix_(train, train)].tobytes(), tuple(y[train]), C)
+        scores = discriminant(alpha, offset * theta0, K[block(train, test)], y[train])
+        wrong.append(predict(scores) != y[test])
     return wrong
+
+
+def _held_out(**slip: Any) -> Callable[..., float]:
+    return lambda *case: np.concatenate(_wrong_by_fold(*case, **slip)).mean()
+
+
+def _some_folds(chosen: slice) -> Callable[..., float]:
+    """Counts the mistakes of some folds only, among all n examples."""
+    return lambda *case: np.concatenate(_wrong_by_fold(*case)[chosen]).sum() / len(case[1])
 
 
 CROSS_VALIDATION_ERROR = Exercise(
@@ -46,15 +72,16 @@ CROSS_VALIDATION_ERROR = Exercise(
     visible=[
         (_line(1, 2, 5, 6), [-1, -1, 1, 1], 10.0, np.array([0, 1, 0, 1])),
         (_line(1, 2, 6, 7, 14), [-1, -1, -1, 1, 1], 10.0, np.array([0, 1, 0, 0, 1])),
+        (_line(1, 2, 3, 4, 8, 9, 10), [-1, -1, -1, -1, 1, 1, 1], 0.001, np.arange(7)),
     ],
     hidden={
-        "folds of equal size": lambda rng: _folded(rng, [5, 5, 5], gaussian=True),
+        "folds of equal size": lambda rng: _folded(rng, [5] * 6, gaussian=True),
         "folds of different sizes": lambda rng: _folded(rng, [8, 5, 2], gaussian=True),
         "data far from the origin": lambda rng: _folded(rng, [9, 8], gaussian=False),
     },
     mistakes=[
         Mistake(
-            lambda *case: np.concatenate(_wrong_by_fold(*case, peek=True)).mean(),
+            _held_out(split=lambda inside: (inside | ~inside, inside)),
             "That is the training error: the SVM has seen the fold that tests it. Train a new "
             "one for each fold, on the other folds alone.",
         ),
@@ -64,16 +91,62 @@ CROSS_VALIDATION_ERROR = Exercise(
             "Every point should count the same.",
         ),
         Mistake(
-            lambda *case: np.concatenate(_wrong_by_fold(*case, offset=False)).mean(),
+            _held_out(offset=False),
             "The held-out points are scored without the offset θ₀.",
         ),
         Mistake(
-            lambda *case: 1 - steps.cross_validation_error(*case),
+            lambda *case: 1 - _held_out()(*case),
             "That is the accuracy. The task asks for the share of mistakes.",
         ),
         Mistake(
             lambda *case: np.concatenate(_wrong_by_fold(*case)).sum(),
             "That is the number of mistakes. The task asks for their share of all points.",
+        ),
+        Mistake(
+            _held_out(split=lambda inside: (inside, ~inside)),
+            "You train on one fold and test on all the others. It is the other way round.",
+        ),
+        Mistake(
+            _held_out(block=lambda train, test: np.ix_(test, test)),
+            "What you score with does not fit the multipliers. The block of K needs a row for each "
+            "held-out example, and its columns and the labels must be the training examples'.",
+        ),
+        Mistake(
+            lambda K, y, C, folds: fit_kernel_svm(K[folds > 0, folds > 0], y[folds > 0], C),
+            "`K[rows, columns]` with two arrays picks single entries, here the diagonal. Training "
+            "needs a whole block.",
+        ),
+        Mistake(
+            _held_out(predict=lambda scores: scores),
+            "You compare the scores themselves with the labels. Turn them into labels first.",
+        ),
+        Mistake(
+            _some_folds(slice(-1)),
+            "The last fold is never tested. Folds are numbered from 0, so there is one more than "
+            "the largest number.",
+        ),
+        Mistake(_some_folds(slice(5)), "You assume five folds. `folds` says how many there are."),
+        Mistake(
+            lambda K, y, C, folds: _held_out()(K, y, 1, folds),
+            "The given C does not reach the SVM.",
+        ),
+        Mistake(
+            lambda *case: np.concatenate(_wrong_by_fold(*case)[:-1]).mean(),
+            "Your share leaves out the last fold. Every example must be tested once.",
+        ),
+        Mistake(
+            lambda *case: _wrong_by_fold(*case)[0].mean(),
+            "That is the error of the first fold alone. Is `return` inside the loop?",
+        ),
+        Mistake(
+            lambda *case: _wrong_by_fold(*case)[-1].mean(),
+            "That is the error of the last fold alone. Each fold's mistakes must add to the "
+            "count, not replace it.",
+        ),
+        Mistake(
+            lambda *case: np.mean([wrong.sum() for wrong in _wrong_by_fold(*case)]),
+            "You divide the mistakes by the number of folds. The task asks for their share of all "
+            "examples.",
         ),
     ],
 )
@@ -111,6 +184,19 @@ NORMALIZED_MARGIN = Exercise(
         Mistake(
             lambda alpha, K, y: kernel_margin(alpha, K, y) / K.diagonal()[alpha > 0].max() ** 0.5,
             "R is taken over the support vectors only. The ball must hold every example.",
+        ),
+        Mistake(
+            lambda alpha, K, y: kernel_margin(alpha, K, y) * K.diagonal().max() ** 0.5,
+            "You multiply by R, so stretching the features counts twice. It should cancel.",
+        ),
+        Mistake(
+            lambda alpha, K, y: 1 / kernel_margin(alpha, K, y) / K.diagonal().max() ** 0.5,
+            "You divide by the margin. `kernel_margin` returns 1/‖θ‖ already, not ‖θ‖.",
+        ),
+        Mistake(
+            lambda alpha, K, y: kernel_margin(alpha, K, y) / np.linalg.norm(K, axis=1).max(),
+            "You measure the rows of K, which are not the feature vectors. Which entry is a "
+            "vector's inner product with itself?",
         ),
     ],
 )
@@ -188,6 +274,21 @@ KERNEL_ALIGNMENT = Exercise(
             "For a matrix, `np.linalg.norm(K, 2)` is the largest singular value. Here K is "
             "measured as one long vector of entries.",
         ),
+        Mistake(lambda K, y: y @ K @ y / len(y) * np.linalg.norm(K), BRACKETS_BELOW),
+        Mistake(
+            lambda K, y: K.sum() / np.linalg.norm(K),
+            "The labels drop out of your answer. For a vector, `y @ y.T` is one number, not the "
+            "matrix yyᵀ: see `np.outer`.",
+        ),
+        Mistake(
+            lambda K, y: K.sum() / len(y) / np.linalg.norm(K),
+            "The labels cancel in your numerator: `y * K * y` multiplies each column by its label "
+            "twice. One label belongs to the row.",
+        ),
+        Mistake(
+            lambda K, y: y @ K @ y / len(y) / np.sum(K @ K) ** 0.5,
+            "`K @ K` is a matrix product. The length of K comes from squaring each entry.",
+        ),
     ],
 )
 
@@ -222,6 +323,11 @@ COMBINE_KERNELS = Exercise(
             lambda kernels, weights: steps.combine_kernels(kernels, weights) / len(weights),
             "You take the mean of the weighted matrices. The task asks for their sum.",
         ),
+        Mistake(
+            lambda kernels, weights: steps.combine_kernels(kernels, weights**0.5),
+            "The roots of the weights scale the feature vectors. Their inner products gain the "
+            "whole weight.",
+        ),
     ],
 )
 
@@ -250,6 +356,12 @@ def _unscaled(kernels: Array, y: Array) -> Array:
     weights = steps.optimize_kernel_weights(kernels, y)
     K = steps.combine_kernels(kernels, weights)
     return weights * (y @ K @ y) / np.sum(K**2)
+
+
+def _scrambled(kernels: Array, y: Array) -> Array:
+    from scipy.optimize import nnls
+
+    return _shares(nnls(kernels.reshape(-1, len(kernels)), np.outer(y, y).ravel())[0])
 
 
 OPTIMIZE_KERNEL_WEIGHTS = Exercise(
@@ -289,6 +401,15 @@ OPTIMIZE_KERNEL_WEIGHTS = Exercise(
         Mistake(
             lambda kernels, y: np.eye(len(kernels))[_alignments(kernels, y).argmax()],
             "You pick the best single kernel, but a mixture can align better than any one.",
+        ),
+        Mistake(
+            lambda kernels, y: _unscaled(kernels, y) / np.linalg.norm(_unscaled(kernels, y)),
+            "Your weights have length 1. On the simplex it is their sum that is 1.",
+        ),
+        Mistake(
+            _scrambled,
+            "Your matrix has the right shape, but each column mixes entries of several kernels: "
+            "`reshape` does not transpose.",
         ),
     ],
 )
@@ -331,20 +452,53 @@ WEIGHTED_GAUSSIAN_KERNEL = Exercise(
             lambda X, Z, weights: np.exp(-weights * (X[:, None] - Z) ** 2).sum(axis=2),
             "You add one Gaussian for each feature. The sum belongs inside the exponential.",
         ),
+        Mistake(
+            _weighted(lambda w, gap: -w * gap**2),
+            "Your kernel grows with the distance. The exponent has lost its minus.",
+        ),
+        Mistake(
+            _weighted(lambda w, gap: gap**2 / w),
+            "You divide by the weights, as by a variance. A weight plays the part of γ, and 0 "
+            "must remove its feature.",
+        ),
+        Mistake(
+            _weighted(lambda w, gap: w**0.5 * gap**2),
+            "The root of a weight stretches a difference before it is squared. Afterwards it "
+            "takes the whole weight.",
+        ),
+        Mistake(
+            lambda X, Z, weights: gaussian_kernel(X * weights**0.5, Z, 1),
+            "Only X is stretched. Both sets of points must be measured on the same axes.",
+        ),
+        Mistake(
+            gaussian_kernel,
+            "Lesson 9's kernel takes one γ for all features. Put the weights into the points "
+            "before you call it.",
+        ),
     ],
 )
 
 
 def _climb(
-    sign: int = 1, floor: float = 0, quotient: bool = True, afresh: bool = True
+    *,
+    sign: int = 1,
+    floor: float = 0,
+    pairs: Callable[[Array, Array], Array] = np.outer,
+    second: Callable[[float], float] = lambda norm: norm**-2,
+    chain: Callable[[Array, Array], Array] = np.multiply,
+    afresh: bool = True,
+    onward: bool = True,
 ) -> Callable[..., Array]:
+    """Projected gradient ascent. The defaults are right, and each keyword makes one slip."""
+
     def climb(X: Array, y: Array, weights: Array, eta: float, count: int) -> Array:
         squares, w = (X[:, None] - X) ** 2, weights
         for _ in range(count):
             K = np.exp(-squares @ (w if afresh else weights))
-            slope = np.outer(y, y) - quotient * (y @ K @ y) * K / np.sum(K**2)
-            gradient = -np.tensordot(slope * K, squares) / (len(y) * np.linalg.norm(K))
-            w = np.maximum(floor, w + sign * eta * gradient)
+            norm = float(np.linalg.norm(K))
+            G = (pairs(y, y) - (y @ K @ y) * K * second(norm)) / (len(y) * norm)
+            gradient = -np.tensordot(chain(G, K), squares)
+            w = np.maximum(floor, (w if onward else weights) + sign * eta * gradient)
         return w
 
     return climb
@@ -367,12 +521,12 @@ OPTIMIZE_FEATURE_WEIGHTS = Exercise(
     points=3,
     visible=[
         ([[0], [1]], [-1, 1], [1], 1.0, 1),
-        ([[0], [1]], [-1, 1], [1], 1.0, 2),
+        ([[0], [1]], [-1, 1], [1], 0.5, 2),
         ([[-1, 0], [1, 0], [0, 1]], [1, 1, -1], [0.1, 0.1], 1.0, 1),
     ],
     hidden={
         "one step": lambda rng: _ascent(rng, 1.0, 1),
-        "several steps": lambda rng: _ascent(rng, 1.0, 4),
+        "several steps": lambda rng: _ascent(rng, 1.5, 4),
         "a weight that reaches 0": _overshoot,
     },
     compare=Close(rtol=1e-4, atol=1e-4),
@@ -387,7 +541,7 @@ OPTIMIZE_FEATURE_WEIGHTS = Exercise(
             "A weight goes negative, and then K is no kernel. Each step must end at 0 or above.",
         ),
         Mistake(
-            _climb(quotient=False),
+            _climb(second=lambda norm: 0),
             "You treat ‖K‖ as a constant. It changes with the weights too, which gives the "
             "gradient its second term.",
         ),
@@ -395,6 +549,47 @@ OPTIMIZE_FEATURE_WEIGHTS = Exercise(
             _climb(afresh=False),
             "Your first step is right, but later ones repeat it. K and the gradient change "
             "whenever the weights do.",
+        ),
+        Mistake(
+            _climb(onward=False),
+            "Every step sets out from the starting weights again. It should go on from where the "
+            "last one ended.",
+        ),
+        Mistake(
+            _climb(chain=lambda G, K: G),
+            "The factor K is missing from the gradient. The derivative of an exponential holds "
+            "the exponential itself.",
+        ),
+        Mistake(
+            _climb(chain=np.matmul),
+            "`G @ K` is a matrix product. The chain rule multiplies the two entry by entry.",
+        ),
+        Mistake(
+            _climb(second=lambda norm: 1 / norm),
+            "The second term of G needs the square of ‖K‖ below the line.",
+        ),
+        Mistake(
+            _climb(pairs=np.dot),
+            "For a vector, `y @ y.T` is one number. G needs the table of all products of two "
+            "labels: see `np.outer`.",
+        ),
+        Mistake(
+            _climb(pairs=np.multiply),
+            "For a vector, `y * y.T` squares each label, since `.T` does nothing to it. G needs "
+            "the product for every pair.",
+        ),
+        Mistake(
+            lambda X, y, weights, eta, count: _climb()(X, y, weights, 1, count),
+            "The step size `eta` is unused.",
+        ),
+        Mistake(
+            lambda X, y, weights, eta, count: _climb()(X, y, weights, eta, 1),
+            "You take one step, whatever `steps` says. Is `return` inside the loop?",
+        ),
+        Mistake(
+            lambda X, y, weights, eta, count: weights,
+            "Your weights never move. Are the differences squared? If not, the terms for (a, b) "
+            "and (b, a) cancel.",
         ),
     ],
 )

@@ -11,13 +11,15 @@ from ..checking.exercise import Arguments, Exercise, Mistake
 from ..checking.values import Array
 from ..steps import scaling
 from ..steps.dual import gram_matrix
-from ._cases import labels, overlapping
+from ._cases import BRACKETS_BELOW, labels, overlapping
 
 
-def _state(rng: Generator, bounded: bool = False, tied: bool = False) -> Arguments:
+def _state(
+    rng: Generator, bounded: bool = False, tied: bool = False, shift: float = 0
+) -> Arguments:
     """With `bounded`, the points with the most extreme wishes cannot move that way."""
     y, C = labels(rng, 12), float(rng.integers(1, 4))
-    r = rng.permutation(np.arange(12) // 4 if tied else rng.normal(size=12))
+    r = shift + rng.permutation(np.arange(12) // 4 if tied else rng.normal(size=12))
     alpha = C * rng.uniform(0.1, 0.9, 12)
     if bounded:
         low, high = np.argsort(r)[:2], np.argsort(r)[-2:]
@@ -26,8 +28,27 @@ def _state(rng: Generator, bounded: bool = False, tied: bool = False) -> Argumen
     return alpha, y - r, y, C
 
 
+def _rooms(alpha: Array, y: Array, C: float) -> tuple[Array, Array]:
+    return np.where(y > 0, C - alpha, alpha), np.where(y > 0, alpha, C - alpha)
+
+
 def _pair(r: Array, rise: Array, fall: Array) -> tuple[Any, Any]:
     return np.where(rise, r, -np.inf).argmax(), np.where(fall, r, np.inf).argmin()
+
+
+def _choosing(choose: Callable[[Array, Array, Array], Any]) -> Callable[..., Any]:
+    """An answer that finds r and who has room, and leaves the rest to `choose`."""
+
+    def answer(alpha: Array, scores: Array, y: Array, C: float) -> Any:
+        rise, fall = _rooms(alpha, y, C)
+        return choose(y - scores, rise > 0, fall > 0)
+
+    return answer
+
+
+def _ranking(r: Callable[[Array, Array], Array]) -> Callable[..., Any]:
+    """An answer that ranks the examples by r(scores, y)."""
+    return lambda alpha, scores, y, C: scaling.select_pair(alpha, y - r(scores, y), y, C)
 
 
 def _last_of_ties(alpha: Array, scores: Array, y: Array, C: float) -> Array:
@@ -41,11 +62,14 @@ SELECT_PAIR = Exercise(
         ([0, 0, 0], [0, 0, 0], [-1, 1, 1], 1.0),
         ([1, 0.5, 0.5, 1], [-2, 0.5, 1, 3], [1, 1, -1, -1], 1.0),
         ([0.5, 0, 0, 0.5], [0, 4, -4, 0.5], [1, 1, -1, -1], 2.0),
+        ([1, 1, 0.5, 0.5], [2, 2, 3, 2], [1, -1, 1, -1], 1.0),
     ],
     hidden={
         "free multipliers": _state,
-        "multipliers at 0 and at C": lambda rng: _state(rng, bounded=True),
-        "ties": lambda rng: _state(rng, tied=True),
+        "multipliers at 0 and at C": lambda rng: [
+            _state(rng, bounded=True, shift=shift) for shift in (-4, 0, 4)
+        ],
+        "ties": lambda rng: [_state(rng, bounded, tied=True) for bounded in (False, True)],
     },
     mistakes=[
         Mistake(
@@ -67,7 +91,51 @@ SELECT_PAIR = Exercise(
             "The pair is right, in the wrong order. First comes the point whose αy rises.",
         ),
         Mistake(_last_of_ties, "Among equal candidates you take the last. Ties go to the first."),
+        Mistake(
+            _ranking(lambda scores, y: scores - y),
+            "Your r has the opposite sign. It is the offset that an example asks for: its label "
+            "less its score.",
+        ),
+        Mistake(
+            _ranking(lambda scores, y: scores),
+            "You rank the examples by their scores. Rank them by r, the offset that each asks for.",
+        ),
+        Mistake(
+            _ranking(lambda scores, y: 1 - y * scores),
+            "You rank by 1 − yg, which has the opposite sign to r where the label is negative.",
+        ),
+        Mistake(
+            _choosing(lambda r, rise, fall: _pair(r, fall, rise)),
+            "The two kinds of room are swapped. Read the table again for a positive example with "
+            "α = 0.",
+        ),
+        Mistake(
+            _choosing(lambda r, rise, fall: (r[rise].argmax(), r[fall].argmin())),
+            "Those are positions among the candidates. The task asks for indices among all "
+            "examples.",
+        ),
+        Mistake(
+            _choosing(lambda r, rise, fall: ((r * rise).argmax(), (r * fall).argmin())),
+            "You give the examples without room the value 0, which can still win: all the "
+            "candidates may lie on one side of 0.",
+        ),
+        Mistake(
+            _choosing(
+                lambda r, rise, fall: (np.argmax(r == r[rise].max()), np.argmax(r == r[fall].min()))
+            ),
+            "You find the best value among the candidates, but then look it up among all "
+            "examples. One without room may have the same value.",
+        ),
+        Mistake(
+            _choosing(lambda r, rise, fall: (r[rise].max(), r[fall].min())),
+            "Those are the two values of r. The task asks which examples have them.",
+        ),
     ],
+)
+
+
+CROSS_TERM = (
+    "The curvature is a squared distance, and multiplying out a square gives two cross terms."
 )
 
 
@@ -103,6 +171,18 @@ SMO_GAIN = Exercise(
             lambda *case: 3 * smo_gain(*case),
             "The quadratic term is added. The parabola opens downward, so it is subtracted.",
         ),
+        Mistake(
+            lambda r_i, r_j, K_ii, K_jj, K_ij: (r_i - r_j) ** 2 / 2 * (K_ii + K_jj - 2 * K_ij),
+            BRACKETS_BELOW,
+        ),
+        Mistake(
+            lambda r_i, r_j, K_ii, K_jj, K_ij: smo_gain(r_i, r_j, K_ii, K_jj, K_ij / 2), CROSS_TERM
+        ),
+        Mistake(
+            lambda r_i, r_j, K_ii, K_jj, K_ij: smo_gain(r_i, r_j, K_ii, K_jj, -K_ij),
+            "Your curvature is the squared length of the sum of the two feature vectors. θ moves "
+            "along their difference.",
+        ),
     ],
 )
 
@@ -124,18 +204,33 @@ def _step_case(rng: Generator, walls: tuple[int, ...] = (), twins: bool = False)
     return cases
 
 
-def _free_step(
-    alpha: Array, scores: Array, i: int, j: int, K_i: Array, K_j: Array, y: Array, C: float
-) -> tuple[Array, Array]:
-    r = y - scores
-    delta = (r[i] - r[j]) / max(K_i[i] + K_j[j] - 2 * K_i[j], 1e-12)
-    direction = np.eye(len(y))[i] - np.eye(len(y))[j]
-    return alpha + delta * y * direction, scores + delta * (K_i - K_j)
+def _step(
+    *,
+    curvature: Callable[[float, float, float], float] = lambda ii, jj, ij: ii + jj - 2 * ij,
+    flat: float = np.inf,
+    rooms: Callable[[Array, Array, float], Any] = _rooms,
+    signs: Callable[[float, float], tuple[float, float]] = lambda y_i, y_j: (y_i, -y_j),
+    rows: Callable[[float, float], tuple[float, float]] = lambda y_i, y_j: (1, -1),
+) -> Callable[..., tuple[Array, Array]]:
+    """One step of SMO. The defaults are right, and each keyword makes one slip."""
+
+    def step(
+        alpha: Array, scores: Array, i: int, j: int, K_i: Array, K_j: Array, y: Array, C: float
+    ) -> tuple[Array, Array]:
+        r, kappa = y - scores, curvature(K_i[i], K_j[j], K_i[j])
+        rise, fall = rooms(alpha, y, C)
+        delta = min((r[i] - r[j]) / kappa if kappa > 0 else flat, rise[i], fall[j])
+        alpha = alpha.copy()
+        alpha[[i, j]] += delta * np.array(signs(y[i], y[j]))
+        return alpha, scores + delta * np.dot(rows(y[i], y[j]), [K_i, K_j])
+
+    return step
 
 
-def _without_labels(alpha: Array, *rest: Any) -> tuple[Array, Array]:
-    new, scores = scaling.smo_step(alpha, *rest)
-    return alpha + (new - alpha) * rest[-2], scores
+_free_step = _step(
+    curvature=lambda ii, jj, ij: max(ii + jj - 2 * ij, 1e-12),
+    rooms=lambda alpha, y, C: np.full((2, len(y)), np.inf),
+)
 
 
 SMO_STEP = Exercise(
@@ -143,7 +238,9 @@ SMO_STEP = Exercise(
     points=3,
     visible=[
         ([0, 0], [0, 0], 0, 1, [1, -1], [-1, 1], [1, -1], 10.0),
+        ([0, 0], [0, 0], 0, 1, [3, 0], [0, 1], [1, -1], 10.0),
         ([0.75, 0.25, 0.5], [-2.5, -1.25, 0], 1, 2, [2, 1, 0], [0, 0, 0], [-1, 1, 1], 1.0),
+        ([0.25, 0.5, 0.75], [-1, 0, 1], 0, 1, [1, 0, -1], [0, 0, 0], [-1, -1, 1], 1.0),
         ([1.5, 1.5], [-0.375, 0.375], 1, 0, [0, 0.25], [0.25, 0], [-1, 1], 2.0),
         ([0.5, 0.5], [0, 0], 0, 1, [1, 1], [1, 1], [1, -1], 2.0),
     ],
@@ -164,16 +261,53 @@ SMO_STEP = Exercise(
             "the scores no longer fit them. Shorten δ itself, before using it.",
         ),
         Mistake(
-            _without_labels,
+            _step(signs=lambda y_i, y_j: (1, -1)),
             "You move α where αy should move. For a negative label, α goes the other way.",
         ),
         Mistake(
-            lambda *case: (scaling.smo_step(*case)[0], case[1]),
+            _step(rows=lambda y_i, y_j: (0, 0)),
             "The multipliers are right, but the scores are the old ones.",
         ),
         Mistake(
-            lambda *case: (scaling.smo_step(*case)[0], 2 * case[1] - scaling.smo_step(*case)[1]),
+            _step(rows=lambda y_i, y_j: (-1, 1)),
             "The scores move the wrong way. Point i gains weight in θ and point j loses it.",
+        ),
+        Mistake(
+            _step(flat=0),
+            "Without curvature you do not move. But J then rises along a straight line, all the "
+            "way to a wall.",
+        ),
+        Mistake(_step(curvature=lambda ii, jj, ij: ii + jj - ij), CROSS_TERM),
+        Mistake(
+            _step(curvature=lambda ii, jj, ij: 2 - 2 * ij),
+            "You take the diagonal of K to be 1. That holds for the Gaussian kernel, but not for "
+            "all.",
+        ),
+        Mistake(
+            _step(rooms=lambda alpha, y, C: (C - alpha, alpha)),
+            "Your rooms are those of a positive example. For a negative label the two walls "
+            "change places.",
+        ),
+        Mistake(
+            _step(rooms=lambda *state: [_rooms(*state)[0]] * 2),
+            "You give j its room to rise. Its αy falls, toward the other wall.",
+        ),
+        Mistake(
+            _step(signs=lambda y_i, y_j: (y_i, y_j)),
+            "Both products αy rise, which breaks Σαy = 0. That of j must fall.",
+        ),
+        Mistake(
+            _step(rows=lambda y_i, y_j: (y_i, -y_j)),
+            "The labels enter your scores a second time. δ is already the change in αy.",
+        ),
+        Mistake(
+            lambda *case: (scaling.smo_step(*case)[0], _free_step(*case)[1]),
+            "The multipliers stop at the wall, but the scores take the full step. Use the "
+            "shortened δ for both.",
+        ),
+        Mistake(
+            lambda *case: scaling.smo_step(*case)[0],
+            "That is the new α alone. Return the new scores with it.",
         ),
     ],
 )
@@ -186,17 +320,20 @@ def _epoch_case(rng: Generator, C: float, warm: bool, visits: int) -> Arguments:
 
 def _epoch(
     *,
-    warm: bool = True,
+    start: Callable[[Array, Array], Array] = np.multiply,
     power: int = 2,
-    change: Callable[[float, float], float] = lambda made, wanted: made,
+    floor: float = 0,
+    change: Callable[..., float] = lambda y, made, **_: y * made,
 ) -> Callable[..., Array]:
-    def epoch(alpha: Array, X: Array, y: Array, C: float, order: Array) -> Array:
-        alpha, theta = alpha.copy(), warm * (alpha * y) @ X
+    """Coordinate descent. The defaults are right, and each keyword makes one slip."""
+
+    def epoch(given: Array, X: Array, y: Array, C: float, order: Array) -> Array:
+        alpha, theta = given.copy(), start(given, y) @ X
         for t in order:
             wanted = (1 - y[t] * theta @ X[t]) / np.linalg.norm(X[t]) ** power
-            made = np.clip(alpha[t] + wanted, 0, C) - alpha[t]
-            alpha[t] += made
-            theta += change(made, wanted) * y[t] * X[t]
+            new = np.clip(alpha[t] + wanted, floor, C)
+            made, alpha[t] = new - alpha[t], new
+            theta += change(y=y[t], made=made, wanted=wanted, new=new, first=given[t]) * X[t]
         return alpha
 
     return epoch
@@ -210,6 +347,7 @@ COORDINATE_DESCENT_EPOCH = Exercise(
         ([0, 0], [[2, 0], [1, 1]], [1, -1], 0.25, np.array([1, 0])),
         ([1, 0.5], [[1, 0], [2, 0]], [1, 1], 2.0, np.array([1, 0, 1])),
         ([0, 0], [[2, 0], [0.5, 0.5]], [1, 1], 1.0, np.array([1, 0])),
+        ([0.5, 0.5], [[1, 0], [1, 1]], [1, -1], 10.0, np.array([0, 1, 0, 1])),
     ],
     hidden={
         "a start from 0": lambda rng: _epoch_case(rng, 10.0, warm=False, visits=8),
@@ -218,16 +356,16 @@ COORDINATE_DESCENT_EPOCH = Exercise(
     },
     mistakes=[
         Mistake(
-            _epoch(change=lambda made, wanted: 0),
+            _epoch(change=lambda **_: 0),
             "θ stays as it was at the start. Each visit must see the changes of the visits "
             "before it.",
         ),
         Mistake(
-            _epoch(change=lambda made, wanted: wanted),
+            _epoch(change=lambda y, wanted, **_: y * wanted),
             "θ moves by the step that you wanted, not by the one that the box allowed.",
         ),
         Mistake(
-            _epoch(warm=False),
+            _epoch(start=lambda alpha, y: 0 * alpha),
             "Your θ starts at 0, but the α that you are given already stands for some θ.",
         ),
         Mistake(
@@ -242,6 +380,29 @@ COORDINATE_DESCENT_EPOCH = Exercise(
             lambda alpha, X, y, C, order: _epoch()(alpha, X, y, C, range(len(y))),
             "You visit the examples from first to last. `order` says which to visit, and when.",
         ),
+        Mistake(_epoch(floor=-np.inf), "A multiplier goes negative. The box has a lower wall too."),
+        Mistake(
+            _epoch(start=lambda alpha, y: alpha),
+            "The labels are missing from the θ that you start with.",
+        ),
+        Mistake(
+            _epoch(change=lambda made, **_: made),
+            "The label is missing when you update θ. A negative example pulls it the other way.",
+        ),
+        Mistake(
+            _epoch(change=lambda y, new, **_: y * new),
+            "θ gains the whole new multiplier, but it already holds the old one. Add only the "
+            "change.",
+        ),
+        Mistake(
+            _epoch(change=lambda y, new, first, **_: y * (new - first)),
+            "You measure the change from the α that you were given, so a second visit adds the "
+            "first one's change to θ again.",
+        ),
+        Mistake(
+            lambda alpha, X, y, C, order: (_epoch()(alpha, X, y, C, order) * y) @ X,
+            "That is θ. The task asks for the multipliers.",
+        ),
     ],
 )
 
@@ -251,11 +412,21 @@ def _landmarks(rng: Generator, m: int, distinct: int) -> Arguments:
     return gram_matrix(rng.normal(size=(m, 7)), Z), gram_matrix(Z)
 
 
-def _root(power: float, floor: float = 1e-10, back: bool = True) -> Callable[..., Array]:
+def _nearly_repeated(rng: Generator) -> Arguments:
+    """One eigenvalue is far from 0, yet negligible beside the others."""
+    U = np.linalg.qr(rng.normal(size=(4, 4)))[0]
+    roots = np.append(rng.uniform(1e4, 2e4, 3), 0.01)
+    return gram_matrix(rng.normal(size=(3, 4)), U * roots), gram_matrix(U * roots)
+
+
+def _root(
+    power: float,
+    floor: Callable[[Array], float] = lambda values: 1e-10 * values.max(),
+    product: Callable[[Array, Array], Array] = lambda U, D: U @ D @ U.T,
+) -> Callable[..., Array]:
     def features(K_new: Array, K_landmarks: Array) -> Array:
         values, U = np.linalg.eigh(K_landmarks)
-        scales = np.where(values > floor * values.max(), values**power, 0)
-        return K_new @ (U * scales) @ (U.T if back else np.eye(len(U)))
+        return K_new @ product(U, np.diag(np.where(values > floor(values), values**power, 0)))
 
     return features
 
@@ -264,14 +435,18 @@ NYSTROM_FEATURES = Exercise(
     scaling.nystrom_features,
     points=2,
     visible=[
-        ([[2, 3]], [[4, 0], [0, 9]]),
+        ([[6, 1, 6]], [[9, 0, 0], [0, 1, 0], [0, 0, 4]]),
         ([[5, 4], [4, 5], [3, 0]], [[5, 4], [4, 5]]),
         ([[4, 4]], [[2, 2], [2, 2]]),
+        ([[1e6, 1]], [[1e12, 0], [0, 1]]),
     ],
     hidden={
         "more examples than landmarks": lambda rng: _landmarks(rng, 8, 5),
         "as many examples as landmarks": lambda rng: _landmarks(rng, 5, 5),
-        "repeated landmarks": lambda rng: _landmarks(rng, 4, 2),
+        "landmarks that repeat, or nearly": lambda rng: [
+            _landmarks(rng, 4, 2),
+            _nearly_repeated(rng),
+        ],
     },
     compare=Close(rtol=1e-5, atol=1e-5),
     mistakes=[
@@ -282,18 +457,32 @@ NYSTROM_FEATURES = Exercise(
         ),
         Mistake(_root(0.5), "You multiply by the square root. It is the root of the inverse."),
         Mistake(
-            _root(-0.5, back=False),
+            _root(-0.5, product=lambda U, D: U @ D),
             "These features have the right inner products, in rotated axes. The task asks for "
             "the symmetric root, which turns back with Uᵀ.",
         ),
         Mistake(
-            _root(-0.5, floor=-np.inf),
+            _root(-0.5, floor=lambda values: -np.inf),
             "Repeated landmarks give an eigenvalue of 0, and you divide by it. That direction "
             "must be left out.",
         ),
         Mistake(
             lambda K_new, K_landmarks: K_new @ K_landmarks**-0.5,
             "`**` works entry by entry. A matrix's root comes from its eigenvalues.",
+        ),
+        Mistake(
+            _root(-0.5, floor=lambda values: 1e-10),
+            "You keep an eigenvalue that is negligible beside the largest. Rounding errors grow "
+            "with M, so the cut must be relative to its largest eigenvalue.",
+        ),
+        Mistake(
+            _root(-0.5, product=lambda U, D: U.T @ D @ U),
+            "U and Uᵀ have changed places. The eigenvectors are the columns of what `eigh` "
+            "returns.",
+        ),
+        Mistake(
+            _root(-0.5, product=lambda U, D: U * D * U.T),
+            "`*` multiplies entry by entry. The root is a product of three matrices.",
         ),
     ],
 )
@@ -336,6 +525,20 @@ RANDOM_FOURIER_FEATURES = Exercise(
         Mistake(
             lambda X, W, b: scaling.random_fourier_features(X, W, 0 * b),
             "The phases are unused. They are what averages away the term in x + z.",
+        ),
+        Mistake(
+            lambda X, W, b: _cosines(X, W, b) * (2 / len(X)) ** 0.5,
+            "You scale by the number of examples, so one example's features depend on the others. "
+            "The average is over the D frequencies.",
+        ),
+        Mistake(
+            lambda X, W, b: _cosines(X, W, b) * 2**0.5 / len(b),
+            "D belongs under the root too: the two feature vectors share the factor 1/D.",
+        ),
+        Mistake(
+            lambda X, W, b: scaling.random_fourier_features(X, W, 0 * b) + b,
+            "You add the phase after the cosine. It shifts the wave sideways, so it belongs "
+            "inside.",
         ),
     ],
 )

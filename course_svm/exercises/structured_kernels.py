@@ -34,7 +34,13 @@ def _barely_long_enough(rng: Generator, *rest: float) -> list[Arguments]:
 SPECTRUM_KERNEL = Exercise(
     steps.spectrum_kernel,
     points=2,
-    visible=[("cat", "scat", 2), ("aaaa", "aaab", 2), ("banana", "ananas", 3), ("ab", "abc", 3)],
+    visible=[
+        ("cat", "scat", 2),
+        ("abb", "bbba", 1),
+        ("aaaa", "aaab", 2),
+        ("banana", "ananas", 3),
+        ("ab", "abc", 3),
+    ],
     hidden={
         "strings of different lengths": lambda rng: (
             _string(rng, 20),
@@ -70,6 +76,39 @@ SPECTRUM_KERNEL = Exercise(
             "You count a substring's occurrences in `s`, but only ask whether it occurs in `t`. "
             "A kernel treats its two arguments alike.",
         ),
+        Mistake(
+            lambda s, t, length: sum(t.count(u) for u in _windows(s, length).elements()),
+            "You find every window of `s`, but `str.count` skips occurrences that overlap. Slide "
+            "the window along `t` as well.",
+        ),
+        Mistake(
+            lambda s, t, length: sum(
+                s[i : i + length] == t[j : j + length] for i in range(len(s)) for j in range(len(t))
+            ),
+            "Your window slides off the end, where a slice silently comes out shorter. Only "
+            "windows of the full length count.",
+        ),
+        Mistake(
+            lambda s, t, length: sum(
+                n * n * _windows(t, length)[u] for u, n in _windows(s, length).items()
+            ),
+            "A substring that repeats in `s` adds its product of counts again at each occurrence. "
+            "The sum has one term for each different substring.",
+        ),
+        Mistake(
+            lambda s, t, length: sum(
+                s[i : i + length] == t[i : i + length] for i in range(len(s) - length + 1)
+            ),
+            "You compare only windows at the same position. A substring counts wherever it lies "
+            "in either string.",
+        ),
+        Mistake(
+            lambda s, t, length: sum(
+                m * n for m, n in zip(_windows(s, length).values(), _windows(t, length).values())
+            ),
+            "You multiply counts of different substrings: each string lists its own, in its own "
+            "order. Look up the same substring in both.",
+        ),
     ],
 )
 
@@ -91,6 +130,33 @@ def _subsequences(power: Callable[[int, int], float]) -> Callable[..., float]:
     return kernel
 
 
+def _tables(
+    *,
+    first: int = 2,
+    nearest: int = 1,
+    charge: int = 0,
+    matched: bool = True,
+    fresh: bool = True,
+    dtype: type = float,
+    total: Callable[[Array], Any] = np.sum,
+) -> Callable[..., float]:
+    """The lesson's dynamic program. The defaults are right, and each keyword makes one slip."""
+
+    def kernel(s: str, t: str, length: int, decay: float) -> float:
+        M = np.equal.outer(list(s), list(t))
+        E = decay**first * M
+        for _ in range(length - 1):
+            new = np.zeros(M.shape, dtype) if fresh else E
+            for i, j in np.argwhere(M | (not matched)):
+                steps_back = i - np.arange(i + 1 - nearest), j - np.arange(j + 1 - nearest)
+                spans = np.add.outer(*steps_back) + charge
+                new[i, j] = np.sum(decay**spans * E[: spans.shape[0], : spans.shape[1]])
+            E = new
+        return float(total(E))
+
+    return kernel
+
+
 def _gappy(rng: Generator, length: int) -> Arguments:
     return _string(rng, 9), _string(rng, 7), length, rng.uniform(0.5, 0.9)
 
@@ -102,6 +168,7 @@ SUBSEQUENCE_KERNEL = Exercise(
         ("ab", "ba", 1, 0.5),
         ("cat", "ct", 2, 0.5),
         ("abab", "ab", 2, 1.0),
+        ("aab", "aaba", 2, 0.5),
         ("cart", "cat", 3, 0.5),
         ("ab", "abc", 3, 0.5),
     ],
@@ -136,6 +203,55 @@ SUBSEQUENCE_KERNEL = Exercise(
             _subsequences(lambda span, length: span / 2),
             "The decay is applied once for a pair of occurrences. Each of the two strings "
             "charges for its own span.",
+        ),
+        Mistake(
+            lambda s, t, length, decay: steps.subsequence_kernel(s, t, length + 1, decay),
+            "Your subsequences are one letter too long. E₁ already has one letter: how many more "
+            "tables lead to Eₚ?",
+        ),
+        Mistake(
+            _tables(first=1),
+            "Your first table charges the decay once. A single letter has span 1 in each of the "
+            "two strings.",
+        ),
+        Mistake(
+            _tables(nearest=0),
+            "One letter is matched twice. The letter before must lie strictly earlier, in both "
+            "strings.",
+        ),
+        Mistake(
+            _tables(nearest=2),
+            "The letter before is never allowed to be next door. Your sums stop one short: "
+            "`range(i)` already ends at i − 1.",
+        ),
+        Mistake(
+            _tables(charge=2),
+            "Each further letter is charged twice. The powers i − a and j − b already include it.",
+        ),
+        Mistake(
+            _tables(charge=-2),
+            "After the first letter, you charge only for the gaps. A matched letter lengthens the "
+            "span too.",
+        ),
+        Mistake(
+            _tables(matched=False),
+            "Your pairs may end in two different letters. Every table needs the factor M, not "
+            "only the first.",
+        ),
+        Mistake(
+            _tables(fresh=False),
+            "You overwrite the table while you still read it, so later entries mix two lengths. "
+            "Fill a new one.",
+        ),
+        Mistake(
+            _tables(dtype=int),
+            "Your table holds integers, so the fractions stored in it are cut off. "
+            "`np.zeros_like` copies the type of its argument.",
+        ),
+        Mistake(
+            _tables(total=lambda E: E[-1, -1]),
+            "You return the table's last entry: only the pairs that end at both last letters. A "
+            "pair may end anywhere.",
         ),
     ],
 )
@@ -232,6 +348,21 @@ RANDOM_WALK_KERNEL = Exercise(
             "The decay is unused. Without it the series diverges, and the matrix is singular or "
             "its inverse means nothing.",
         ),
+        Mistake(
+            _walks(lambda eye, W: np.linalg.inv(1 - W).sum()),
+            "`1 - W` subtracts from a matrix full of ones. The series starts with the identity "
+            "matrix.",
+        ),
+        Mistake(
+            _walks(lambda eye, W: np.sum(1 / (eye - W))),
+            "`1 / M` and `M ** -1` work entry by entry. The series sums to the inverse of the "
+            "matrix.",
+        ),
+        Mistake(
+            _walks(lambda eye, W: sum(np.linalg.matrix_power(W, k).sum() for k in range(100))),
+            "You stop the series after 100 terms, and near the limiting decay the rest still "
+            "matters. The closed form sums them all.",
+        ),
     ],
 )
 
@@ -250,7 +381,7 @@ REGULAR_WALK_KERNEL = Exercise(
     regular_walk_kernel,
     points=2,
     symbolic=True,
-    visible=[(2, 1, 3, 2, 0.25), (4, 3, 5, 2, 0.125)],
+    visible=[(2, 1, 3, 2, 0.2), (4, 3, 5, 2, 0.125)],
     hidden={
         "a small decay": lambda rng: _regular(rng, 0.2),
         "a large decay": lambda rng: _regular(rng, 0.9),
@@ -268,24 +399,53 @@ REGULAR_WALK_KERNEL = Exercise(
             lambda n, p, m, q, decay: n * m * decay * p * q / (1 - decay * p * q),
             "Your series starts at one step. Walks of no steps count too.",
         ),
+        Mistake(
+            lambda n, p, m, q, decay: n * m / (1 + decay * p * q),
+            "That is the sum of a series whose signs alternate. Here every term is positive.",
+        ),
+        Mistake(
+            lambda n, p, m, q, decay: 1 / (1 - decay * n * m * p * q),
+            "The numbers of nodes are in your ratio. A walker chooses a start once, not at every "
+            "step.",
+        ),
+        Mistake(
+            lambda n, p, m, q, decay: n * m / (1 - decay * p) / (1 - decay * q),
+            "You sum a series for each graph and then multiply, which pairs walks of different "
+            "lengths. Multiply term by term first.",
+        ),
+        Mistake(
+            lambda n, p, m, q, decay: n * m / (1 - decay**0.5 * p * q),
+            "Each of the two feature vectors carries a root of the decay, so their product "
+            "carries all of it.",
+        ),
     ],
 )
 
 
 def _pyramid(
     match: Callable[[int, int], int] = min,
-    cut: Callable[[Array], Array] = np.floor,
+    cut: Callable[[Array, int], Array] = lambda P, level: np.floor(P * 2**level),
     worth: Callable[[Array], Array] = lambda level: 2.0 ** (level - level[-1]),
     new: Callable[[Array], Array] = lambda matches: -np.diff(matches, append=0),
 ) -> Callable[..., float]:
     def kernel(X: Array, Z: Array, levels: int) -> float:
         matches = []
         for level in range(levels + 1):
-            in_X, in_Z = (Counter(map(tuple, cut(P * 2**level))) for P in (X, Z))
+            in_X, in_Z = (Counter(map(tuple, cut(P, level))) for P in (X, Z))
             matches.append(sum(match(count, in_Z[box]) for box, count in in_X.items()))
         return float(worth(np.arange(levels + 1)) @ new(np.array(matches)))
 
     return kernel
+
+
+def _bins_of_own_range(P: Array, level: int) -> Array:
+    return np.floor((P - P.min(axis=0)) / np.ptp(P, axis=0) * 2**level).clip(max=2**level - 1)
+
+
+def _one_level_more(X: Array, Z: Array, levels: int) -> float:
+    """Takes off the matches of level L + 1."""
+    finer = _pyramid(worth=lambda level: level == level[-1])
+    return steps.pyramid_match_kernel(X, Z, levels) - finer(X, Z, levels + 1)
 
 
 PYRAMID_MATCH_KERNEL = Exercise(
@@ -296,6 +456,7 @@ PYRAMID_MATCH_KERNEL = Exercise(
         ([[0.4], [0.5]], [[0.5], [0.7], [0.9]], 1),
         ([[0.1, 0.1], [0.8, 0.6]], [[0.1, 0.6], [0.8, 0.1], [0.2, 0.2]], 1),
         ([[0.1], [0.3], [0.8]], [[0.9], [0.6]], 0),
+        ([[0.1], [0.3]], [[0.2], [0.3]], 3),
     ],
     hidden={
         "sets of different sizes on a line": lambda rng: (
@@ -329,7 +490,7 @@ PYRAMID_MATCH_KERNEL = Exercise(
             "smaller count is the limit.",
         ),
         Mistake(
-            _pyramid(cut=np.round),
+            _pyramid(cut=lambda P, level: np.round(P * 2**level)),
             "Your bins are shifted by half a width. A bin runs from its left edge up to the next "
             "one, so round down, not to the nearest.",
         ),
@@ -337,6 +498,31 @@ PYRAMID_MATCH_KERNEL = Exercise(
             _pyramid(worth=lambda level: 2.0 ** (level - level[-1]) * (level > 0)),
             "Level 0 is missing: one bin that holds everything, where all remaining points can "
             "match.",
+        ),
+        Mistake(
+            _pyramid(worth=lambda level: 2.0 ** (level - level[-1]) * (level < level[-1])),
+            "The finest level is missing. From 0 to L there are L + 1 levels.",
+        ),
+        Mistake(
+            _one_level_more,
+            "You take off the matches of a grid finer than level L. There is none: all matches at "
+            "level L are new.",
+        ),
+        Mistake(
+            _pyramid(cut=lambda P, level: np.floor(P * (level + 1))),
+            "Each level adds one bin to an axis. It should cut every bin in two.",
+        ),
+        Mistake(
+            _pyramid(cut=_bins_of_own_range),
+            "Each set gets a grid of its own, from its smallest point to its largest, as NumPy's "
+            "histograms do by default. Both need the same grid on [0, 1).",
+        ),
+        Mistake(
+            lambda X, Z, levels: sum(
+                steps.pyramid_match_kernel(x[:, None], z[:, None], levels) for x, z in zip(X.T, Z.T)
+            ),
+            "You match each coordinate on its own. Two points share a bin only if they do so on "
+            "every axis at once.",
         ),
     ],
 )
