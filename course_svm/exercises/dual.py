@@ -321,9 +321,9 @@ def _rough(rng: Generator, support: int, positives: int | None = None) -> Argume
     return np.where(rng.permutation(14) < support, rng.uniform(0.2, 1.5, 14), dust), K, y
 
 
-def _in_small_units(rng: Generator) -> Arguments:
+def _in_two_units(rng: Generator) -> list[Arguments]:
     alpha, K, y = _rough(rng, 5)
-    return alpha * 1e-8, K * 1e8, y
+    return [_rough(rng, 5), (alpha * 1e-8, K * 1e8, y)]
 
 
 def _offset(
@@ -349,8 +349,7 @@ OFFSET_MEDIAN = Exercise(
     ],
     hidden={
         "an exact optimum": _optimal,
-        "tiny multipliers": _in_small_units,
-        "rough multipliers, an odd number of support vectors": lambda rng: _rough(rng, 5),
+        "rough multipliers, large or tiny, an odd number of support vectors": _in_two_units,
         "rough multipliers, an even number, unequal classes": lambda rng: _rough(rng, 6, 3),
     },
     mistakes=[
