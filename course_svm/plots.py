@@ -8,6 +8,8 @@
 >>> plt.close()
 """
 
+import inspect
+import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -122,8 +124,6 @@ def explore(draw: Callable[..., object], **choices: Sequence[Any]) -> None:
 
     A slider starts at the argument's default in `draw`, if that is among the choices.
     """
-    import inspect
-
     import ipywidgets
     from IPython.display import display
 
@@ -138,5 +138,32 @@ def explore(draw: Callable[..., object], **choices: Sequence[Any]) -> None:
             style={"description_width": "initial"},
             layout={"width": "28em"},
         )
-    output = ipywidgets.interactive_output(draw, sliders)
+    output = ipywidgets.Output()
+
+    # Outputs are assigned whole. Capturing them with `with output:` makes a headless client, such
+    # as nbgrader's, send messages back during the cell, and that can stall the kernel.
+    def redraw(change: object = None) -> None:
+        output.outputs = _outputs_of(draw, {name: s.value for name, s in sliders.items()})
+
+    for slider in sliders.values():
+        slider.observe(redraw, "value")
+    redraw()
     display(ipywidgets.VBox([*sliders.values(), output]))
+
+
+def _outputs_of(draw: Callable[..., object], arguments: dict[str, Any]) -> list[dict[str, Any]]:
+    """What a call displays, prints and raises, as a notebook stores it."""
+    from IPython.utils.capture import capture_output
+
+    with capture_output() as captured:
+        try:
+            draw(**arguments)
+        except Exception:
+            plt.close()
+            traceback.print_exc()
+    shown = [
+        {"output_type": "display_data", "data": each.data, "metadata": each.metadata}
+        for each in captured.outputs
+    ]
+    texts = {"stdout": captured.stdout, "stderr": captured.stderr}
+    return shown + [{"output_type": "stream", "name": k, "text": v} for k, v in texts.items() if v]

@@ -105,7 +105,8 @@ def test_stock_nbgrader_gives_the_solution_all_and_the_blank_nothing(lesson, sto
     assert pictures >= (4 if lesson < "05" else 3)
     for widget in notebook(lesson, tmp_path / "autograded/right").metadata.widgets.values():
         shown = [out for w in widget["state"].values() for out in w["state"].get("outputs", [])]
-        assert shown and all(out["output_type"] != "error" for out in shown), shown
+        assert any("image/png" in out.get("data", {}) for out in shown)
+        assert not [out for out in shown if out.get("name") == "stderr"]
     feedback = (tmp_path / "feedback/blank" / lesson / f"{lesson}.html").read_text("utf-8")
     assert "not attempted yet" in feedback
 
