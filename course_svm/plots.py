@@ -49,7 +49,8 @@ def points(
         style = int(label < 0) if signed else index
         name = f"y = {label:+.0f}".replace("-", "−") if signed else f"class {label}"
         ax.scatter(
-            *X[y == label].T,
+            X[y == label, 0],
+            X[y == label, 1],
             s=np.broadcast_to(sizes, y.shape)[y == label],
             color=COLORS[style % len(COLORS)],
             marker=_MARKERS[style % len(_MARKERS)],
@@ -89,8 +90,8 @@ def boundary(
 
 def ring(ax: Axes, X: ArrayLike, label: str = "support vector", *, color: str = "black") -> None:
     """Draw a ring around each of the points X (m, 2)."""
-    X = np.reshape(X, (-1, 2))
-    ax.scatter(*X.T, s=170, facecolors="none", edgecolors=color, label=label, zorder=4)
+    x1, x2 = np.reshape(X, (-1, 2)).T
+    ax.scatter(x1, x2, s=170, facecolors="none", edgecolors=color, label=label, zorder=4)
 
 
 def matrix(ax: Axes, M: ArrayLike, title: str = "") -> None:
@@ -114,8 +115,13 @@ def show() -> None:
     if entries:
         letters = 14 + max(map(len, entries)) / 2
         columns = min(len(entries), max(1, int(current.get_figwidth() * 13 / letters)))
-        where = "outside lower center"
-        current.legend(entries.values(), entries.keys(), loc=where, ncols=columns, frameon=False)
+        current.legend(
+            entries.values(),
+            entries.keys(),
+            loc="outside lower center",
+            ncols=columns,
+            frameon=False,
+        )
     plt.show()
 
 

@@ -29,8 +29,8 @@ def known_mistake(recording: Recording, outcomes: Sequence[Outcome]) -> str | No
 
 def _alike(case: Case, yours: Outcome, theirs: Outcome) -> bool:
     if yours.value is None or theirs.value is None:
-        said = [re.sub(r"\d+", "", o.message + o.unusable) for o in (yours, theirs)]
-        return yours.error == theirs.error and difflib.SequenceMatcher(None, *said).ratio() > 0.8
+        a, b = (re.sub(r"\d+", "", o.message + o.unusable) for o in (yours, theirs))
+        return yours.error == theirs.error and difflib.SequenceMatcher(a=a, b=b).ratio() > 0.8
     other = arranged_like(theirs.value, case.expected)
     got = arranged_like(arranged_like(yours.value, case.expected), other)
     same_form = shape(other) == shape(case.expected)

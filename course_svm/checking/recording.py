@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,7 @@ def record(exercise: Exercise, seed: int | str | None) -> Recording:
     if seed is not None:
         seen = record(exercise, None)
         hidden = {kind: _group(exercise, kind, seed) for kind in exercise.hidden}
-        return Recording(**vars(seen) | {"hidden": hidden})
+        return replace(seen, hidden=hidden)
     visible = tuple(_case(exercise, arguments) for arguments in exercise.visible)
     inputs = [case.arguments for case in visible]
     mistakes = {m.diagnosis: run(m.answer, inputs).outcomes for m in exercise.mistakes}

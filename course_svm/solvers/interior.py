@@ -4,6 +4,8 @@ Mehrotra's interior-point method on the dual. K = XXᵀ has rank d, so by Woodbu
 step costs O(nd²), and a few dozen of them are enough whatever n and C are.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dpotrf, dpotrs
@@ -69,7 +71,7 @@ def solve(K: Blocks, y: Array, C: Array, offset: bool) -> Solution | None:
     return Solution(beta, theta0, norm, primal, gap, max(top - bottom, 0.0), 0, theta)
 
 
-def _design(K: Blocks, offset: bool) -> tuple[Array, Array]:
+def _design(K: Blocks, offset: bool) -> tuple[Any, Array]:
     """The rows, with a constant for the offset, and which columns' weights are penalised."""
     X = with_constant(K.left) if offset else K.left
     return X, np.arange(X.shape[1]) < K.left.shape[1]
