@@ -68,7 +68,7 @@ def test_a_lesson_imports_only_what_its_kit_holds(lesson):
 
 def test_the_index_links_every_lesson_and_exercises_have_unique_names():
     index = "\n".join(cell.source for cell in nbformat.read(NOTEBOOKS / "index.ipynb", 4).cells)
-    assert re.findall(r"\((\w+)/\1\.ipynb\)", index)[: len(LESSONS)] == list(LESSONS)
+    assert set(re.findall(r"\((\w+)/\1\.ipynb\)", index)) == set(LESSONS)
     names = [name for lesson in LESSONS for name in exercises_of(lesson)]
     assert len(names) == len(set(names))
 
