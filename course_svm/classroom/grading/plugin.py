@@ -1,8 +1,8 @@
 """Send `nbgrader autograde`, `generate_feedback` and Formgrader's buttons through our grading.
 
 nbgrader names its two converters outright, and they lose a renamed or oddly encoded file before
-any preprocessor sees it. So their `start` is wrapped. It does as before for other courses, and
-for an assignment that is not a single notebook of its own name.
+any preprocessor sees it. So their `start` is wrapped. It does as before for other courses.
+In ours it grades or refuses, since nbgrader's own would run students' code unconfined.
 """
 
 import fnmatch
@@ -36,9 +36,7 @@ def _wrap(converter: Any, ours: Callable[[Any, Course, str, list[str]], None]) -
         place = self.coursedir
         try:
             course = Course.open(place.root)
-            lesson = place.assignment_id
-            if [path.stem for path in course.release(lesson).glob("*.ipynb")] != [lesson]:
-                return stock(self)
+            lesson = course.lesson(place.assignment_id)
             students = [
                 student
                 for student in course.students(lesson)

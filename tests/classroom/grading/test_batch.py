@@ -1,6 +1,7 @@
 """The books: regrading, manual marks, lateness, being killed, nbgrader's own buttons, and Dask."""
 
 import csv
+import shutil
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from datetime import datetime
 import psutil
 import pytest
 from nbgrader.apps import NbGraderAPI
+from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 
 from course_svm.classroom.errors import CourseError
@@ -119,6 +121,28 @@ def test_formgraders_buttons_grade_give_feedback_and_release_it(course, tmp_path
         assert result["success"], result
         released = {path.read_text("utf-8") for path in (tmp_path / "exchange").rglob("*.html")}
         assert released == {small.feedback(course, student) for student in ("a", "b", "mailed")}
+
+
+@pytest.mark.parametrize(
+    ("damage", "assignment", "cause"),
+    [
+        (shutil.rmtree, LESSON, "not released yet"),
+        (lambda kit: shutil.copy(kit / f"{LESSON}.ipynb", kit / "Copy.ipynb"), LESSON, ""),
+        (lambda kit: None, "*", "There is no lesson"),
+    ],
+    ids=["kit gone", "stray notebook", "wildcard"],
+)
+def test_the_autograde_button_never_hands_student_code_to_stock_nbgrader(
+    course, damage, assignment, cause, monkeypatch
+):
+    executed = []
+    monkeypatch.setattr(Autograde, "convert_notebooks", lambda app: executed.append(app))
+    hand_in(course, "a", {f"{LESSON}.ipynb": to_bytes(worked(course))})
+    damage(course.release(LESSON))
+    config = course.config()
+    result = NbGraderAPI(CourseDirectory(config=config), config=config).autograde(assignment, "a")
+    assert not executed
+    assert result["success"] == (not cause) and cause in result["log"]
 
 
 def wait_for(condition):
