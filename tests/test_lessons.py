@@ -3,6 +3,7 @@
 import ast
 import re
 import shutil
+from itertools import pairwise
 
 import nbformat
 import pytest
@@ -52,6 +53,13 @@ def test_a_lesson_has_its_parts_and_hides_its_rubric(lesson):
     assert not any(re.search("Rubric|SOLUTION|hidden=True", cell.source) for cell in blank)
     assert not outputs(cells + blank)
     assert all(is_figure(cell) or marks(cell) for cell in cells if cell.cell_type == "code")
+
+
+@every_lesson
+def test_a_widget_comes_with_a_question_whose_answer_is_folded(lesson):
+    for before, cell in pairwise(notebook(lesson).cells):
+        if "plots.explore(" in cell.source:
+            assert re.search(r"\*\*Try it\.\*\*.*\n\n<details>", before.source)
 
 
 @every_lesson
