@@ -18,10 +18,6 @@ from tests.lessons import notebook
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
 PATIENCE = 120  # seconds, for a busy machine
-SETTINGS = {
-    "notebook-extension/tracker": {"windowingMode": "none"},
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-}
 
 
 @pytest.fixture
@@ -29,10 +25,9 @@ def server(tmp_path):
     """A running `course-svm lab` with settings of its own: its address and token."""
     folders = ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")
     env = os.environ | {name: str(tmp_path / name) for name in folders}
-    for name, values in SETTINGS.items():
-        path = tmp_path / f"JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/{name}"
-        path.parent.mkdir(parents=True)
-        path.with_suffix(".jupyterlab-settings").write_text(json.dumps(values))
+    settings = tmp_path / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/notebook-extension"
+    settings.mkdir(parents=True)
+    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     command = [sys.executable, "-m", "course_svm.cli", "lab", str(tmp_path / "work")]
     offline = ["--no-browser", "--LabApp.extension_manager=readonly"]
     with subprocess.Popen([*command, "--", *offline], env=env) as process:
@@ -103,6 +98,8 @@ def test_a_student_is_told_her_mistake_mends_it_and_sees_her_figure(server, page
     lesson = Lesson(page, "03_dual")
     lesson.run("setup")
     expect(lesson.run("Figure: twenty examples").locator("img")).to_be_visible()
+    for distraction in ("Jupyter news", "Create Assignment"):
+        expect(page.get_by_text(distraction)).to_have_count(0)
     lesson.run("offset_median")
     expect(lesson.run("test_offset_median")).to_contain_text("not attempted yet")
     for name in ("gram_matrix", "signed_gram", "solve_dual", "support_vectors", "discriminant"):

@@ -50,10 +50,13 @@ def _lab(args: argparse.Namespace) -> int:
     theirs |= {"log_level"} if "debug" in theirs else set()
     ours = [f"--{k}={v}" for k, v in _settings(folder).items() if k.split(".")[1] not in theirs]
     command = [sys.executable, "-m", "jupyterlab", *ours, *args.jupyter]
+    # labconfig/, beside this file, turns off a news pop-up and the instructor's side panel.
+    paths = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent)]
+    env = os.environ | {"JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, paths))}
     sys.stdout.flush()
     if os.name == "posix":
-        os.execv(sys.executable, command)  # so that signals reach Jupyter itself
-    return subprocess.call(command)
+        os.execve(sys.executable, command, env)  # so that signals reach Jupyter itself
+    return subprocess.call(command, env=env)
 
 
 def _settings(folder: Path) -> dict[str, object]:

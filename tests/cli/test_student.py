@@ -11,8 +11,8 @@ from course_svm.cli import main
 @pytest.fixture
 def launched(monkeypatch):
     commands = []
-    monkeypatch.setattr(os, "execv", lambda program, command: commands.append(command))
-    monkeypatch.setattr("subprocess.call", commands.append)
+    monkeypatch.setattr(os, "execve", lambda program, command, env: commands.append(command))
+    monkeypatch.setattr("subprocess.call", lambda command, env: commands.append(command))
     return commands
 
 

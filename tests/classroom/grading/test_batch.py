@@ -142,7 +142,7 @@ def test_the_autograde_button_never_hands_student_code_to_stock_nbgrader(
     config = course.config()
     result = NbGraderAPI(CourseDirectory(config=config), config=config).autograde(assignment, "a")
     assert not executed
-    assert result["success"] == (not cause) and cause in result["log"]
+    assert result["success"] == (not cause) and cause in result.get("log", "")
 
 
 def wait_for(condition):
