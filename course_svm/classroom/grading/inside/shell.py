@@ -191,10 +191,8 @@ def _seed() -> None:
 def _describe(error: BaseException) -> str:
     """The error and the line of the notebook that raised it."""
     text = f"{type(error).__name__}: {error}"
-    if isinstance(error, SyntaxError):
-        return f"{type(error).__name__}: {error.msg}\nline {error.lineno}: {error.text or ''}"[
-            :TEXT
-        ]
+    if isinstance(error, SyntaxError):  # its subclasses' names differ between Pythons
+        return f"SyntaxError: {error.msg}\nline {error.lineno}: {error.text or ''}"[:TEXT]
     if watch.is_missing_reference(error):
         return watch.borrowing(watch.REFERENCE)
     frames = traceback.extract_tb(error.__traceback__)
