@@ -9,6 +9,7 @@ from ..errors import CourseError
 if TYPE_CHECKING:
     from traitlets.config import Config
 
+TIMEOUT = 30.0  # CPU seconds
 NO_LIMIT = 3600.0  # seconds, where nbgrader would wait for ever
 _FOLDERS = {
     "source_directory": "solutions",
@@ -33,12 +34,13 @@ def refuse_other_folders(config: Config) -> None:
             )
 
 
-def timeout(config: Config) -> float | None:
+def timeout(config: Config) -> float:
+    """The CPU seconds that one cell may take."""
     for section in _EXECUTORS:
         if "timeout" in config[section]:
             seconds = config[section].timeout
             return float(seconds) if seconds and float(seconds) > 0 else NO_LIMIT
-    return None
+    return TIMEOUT
 
 
 def excluded(config: Config) -> list[str]:

@@ -11,7 +11,7 @@ from ...files import replacing
 from .. import settings
 from ..course import SETTINGS, Course
 from ..grading.gradebook import open_ledger
-from ..grading.scheme import TIMEOUT, prepare
+from ..grading.scheme import prepare
 from ..handins.reading import read_notebook
 from .autograder import ASSIGNMENT, COURSE
 
@@ -24,7 +24,7 @@ def write_autograder(course: Course, lesson: str) -> Path:
     """The zip holds the solutions and the seed, and is for Gradescope alone."""
     released, config = read_notebook(course.released(lesson)), course.config()
     with open_ledger(course, lesson, config) as ledger:
-        tests, timeout = ledger.sources, settings.timeout(config) or TIMEOUT
+        tests, timeout = ledger.sources, settings.timeout(config)
     prepare(course, lesson, released, tests)  # It refuses exercises that do not fit the release.
     requirements = _requirements()
     texts = {

@@ -24,7 +24,7 @@ from ..reporting.script import changed_by_hand
 from . import storage
 from .gradebook import open_ledger
 from .result import Result
-from .scheme import TIMEOUT, Scheme, prepare
+from .scheme import Scheme, prepare
 from .standing import Standing, Standings, conditions_key
 from .workers import Workers, hire
 
@@ -78,7 +78,7 @@ def grade(
                 raise CourseError(f"Nothing was graded, since code cannot be confined here: {why}.")
             warn(f"Student code will run UNCONFINED, with your files and the network: {why}.")
         standings = Standings(course, ledger)
-        batch = _Batch(standings, workers, timeout or settings.timeout(config) or TIMEOUT)
+        batch = _Batch(standings, workers, timeout or settings.timeout(config))
         batch.run(chosen, force, progress)
         report = pages.write_report(standings, batch.rows)
     return Summary([batch.rows[student] for student in chosen], report, batch.executed)

@@ -20,9 +20,8 @@ from ..course import Course
 from ..handins import definitions
 from ..handins.reading import read_notebook
 from ..releasing.kit import rebuild_kit
+from ..settings import TIMEOUT
 from .sandbox.confinement import INSIDE
-
-TIMEOUT = 30.0  # CPU seconds
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..course import Course
 from ..grading.notebook import grade_notebook
 from ..grading.result import Result
 from ..grading.sandbox.process import Sandbox
-from ..grading.scheme import TIMEOUT, prepare
+from ..grading.scheme import prepare
 from ..handins.repair import HandIn, repair
 
 
@@ -20,11 +20,11 @@ def prove(
     source: NotebookNode,
     blank: NotebookNode,
     with_hidden_tests: NotebookNode,
-    timeout: float | None,
+    timeout: float,
 ) -> None:
     """Refuse the kit in release/LESSON/, whose notebook is `blank`, unless it grades rightly."""
     tests = {grade_id(cell): cell.source for cell in filter(is_test, with_hidden_tests.cells)}
-    scheme = prepare(course, lesson, blank, tests, timeout or TIMEOUT)
+    scheme = prepare(course, lesson, blank, tests, timeout)
     with closing(Sandbox(scheme.kit, [str(course.root)])) as sandbox:
         solved = grade_notebook(scheme, filled_in(blank, source), sandbox)
         if faults := _errors(solved) or lost_points(solved):
