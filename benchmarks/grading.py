@@ -29,13 +29,7 @@ from course_svm.classroom.releasing.release import release
 LESSON = "03_dual"
 TARGET = 25
 RUNS = 5  # One run of ten seconds varies by a tenth. Stock nbgrader's five minutes vary less.
-OURS = [
-    sys.executable,
-    "-c",
-    "import sys, course_svm.cli as c; sys.exit(c.main())",
-    "grade",
-    LESSON,
-]
+OURS = [sys.executable, "-m", "course_svm.cli", "grade", LESSON]
 STOCK = [sys.executable, "-m", "nbgrader", "autograde", LESSON]
 STOCK_CONFIG = 'get_config().CourseDirectory.source_directory = "solutions"\n'
 SLOW_BUT_RIGHT = """\

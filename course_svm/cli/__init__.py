@@ -1,9 +1,7 @@
 """The `course-svm` command."""
 
 import argparse
-import atexit
 import functools
-import gc
 import importlib.metadata
 import io
 import sys
@@ -49,8 +47,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected output may lack a name's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
     skip_slow_import()
-    gc.set_threshold(100_000)  # Imports and notebooks make many objects, and little garbage.
-    atexit.register(gc.freeze)  # Collecting them all at the exit would take most of a second.
     words = list(sys.argv[1:] if argv is None else argv)
     end = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
     args = build_parser().parse_args(words[:end], argparse.Namespace(jupyter=words[end + 1 :]))

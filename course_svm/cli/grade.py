@@ -48,10 +48,18 @@ def _grade(args: argparse.Namespace) -> None:
 
     from ..classroom.grading.batch import grade
 
-    sys.setswitchinterval(0.0005)  # A sandbox is idle while its thread waits for its turn.
-    names = ("jobs", "timeout", "scheduler", "force", "require_confinement")
-    options = {name: getattr(args, name) for name in names}
-    print_summary(grade(course, lesson, progress=show_progress, warn=show_warning, **options))
+    summary = grade(
+        course,
+        lesson,
+        jobs=args.jobs,
+        timeout=args.timeout,
+        scheduler=args.scheduler,
+        force=args.force,
+        require_confinement=args.require_confinement,
+        progress=show_progress,
+        warn=show_warning,
+    )
+    print_summary(summary)
 
 
 def show_warning(text: str) -> None:

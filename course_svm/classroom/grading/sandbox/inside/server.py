@@ -88,8 +88,8 @@ def fork_for_each(walls: str) -> None:
     for library in (*LIBRARIES, *_LOADED_LATE):
         importlib.import_module(library)
     shell.serve("run", (HERE / "warm_up.txt").read_text("utf-8"))
+    gc.freeze()  # No collection looks at these objects again, so forks keep sharing their memory.
     shell.reset()
-    gc.freeze()
     gc.enable()
     if walls:
         limits.adopt_orphans()
