@@ -37,7 +37,7 @@ def grade_notebook(scheme: Scheme, hand_in: HandIn, sandbox: Sandbox | None = No
     best = _best(_trials(as_run, cells))
     second: dict[str, Trial] = {}
     failed = [name for name in scheme.tests if name not in best or not best[name].passed]
-    if failed and hers.is_tidy():  # A second try would give the same wrong results.
+    if failed and hers.is_tidy():
         failed = [name for name in failed if name not in best or not best[name].ran_cleanly]
     if failed:
         again = hers.second_try(scheme)

@@ -60,12 +60,14 @@ class Definitions:
         present = set(map(id, self.script))
         cells = [cell for cell in self.lesson if id(cell) not in present] + hand_in.script
         self.cells = [cell for cell in cells if not _is_given(cell)]
-        taken: set[str] = set()
+        self.given_names: set[str] = set()  # what the lesson's own cells set
+        asked: set[str] = set()
         for cell in self.lesson:
             if is_answer(cell):
-                taken.update(definitions.functions(cell.source))
+                asked.update(definitions.functions(cell.source))
             elif _is_given(cell):
-                taken |= definitions.bound(cell.source)
+                self.given_names |= definitions.bound(cell.source)
+        taken = self.given_names | asked
         self.position = {id(cell): number for number, cell in enumerate(cells)}
         self.statements = [
             (cell, statement)
@@ -75,11 +77,13 @@ class Definitions:
         ]
 
     def is_tidy(self) -> bool:
-        """Whether she only wrote functions with new names, in the answer cells and in order."""
+        """Whether she only wrote functions with new names, in the answer cells and in order.
+
+        Then a second try runs the same code as the first, and can only repeat a wrong result.
+        """
         if list(map(id, self.script)) != list(map(id, self.lesson)):
             return False
-        names = set(vars(builtins))
-        names.update(*(definitions.bound(c.source) for c in self.lesson if _is_given(c)))
+        names = self.given_names | set(vars(builtins))
         for cell in self.cells:
             if is_figure(cell):
                 continue
