@@ -14,10 +14,6 @@ _ADVICE = {
         "A function is called with too many or too few arguments. Keep the parameters that the "
         "task's `def` line has."
     ),
-    r"unexpected keyword argument": (
-        "A function has no parameter of that name. Check its spelling, and keep the parameters "
-        "that the task's `def` line has."
-    ),
     r"for \^:|bitwise_xor|expecting bool or Boolean": "In Python a power is `**`, not `^`.",
     r"ufunc '(bitwise_and|bitwise_or|invert)'": (
         "`&`, `|` and `~` bind more tightly than `<` and `>`: put each comparison in brackets."

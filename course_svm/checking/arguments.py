@@ -1,8 +1,8 @@
-"""Arguments that are not plain numbers, described as data: callables, symbols and keywords."""
+"""Arguments that are not plain numbers, described as data: callables and SymPy symbols."""
 
 import copy
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,26 +45,10 @@ class Symbols:
         }
 
 
-@dataclass(frozen=True, eq=False)
-class Keyword:
-    """The argument of a keyword-only parameter."""
-
-    name: str
-    value: Any
-
-
-def for_call(case: Sequence[Any], arguments: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
-    """The `arguments` that were made from `case`: those passed by position, and those by name."""
-    keywords = {a.name: value for a, value in zip(case, arguments) if isinstance(a, Keyword)}
-    return list(arguments[: len(case) - len(keywords)]), keywords
-
-
 def realised(argument: Any) -> Any:
     """What the answer is handed: its own copy, a real function, or symbols."""
     if isinstance(argument, np.ndarray) and argument.dtype != object:
         return argument.copy(order="K")
-    if isinstance(argument, Keyword):
-        return realised(argument.value)
     if isinstance(argument, Function):
         return functools.partial(FUNCTIONS[argument.name], *argument.parameters)
     if isinstance(argument, Letter):

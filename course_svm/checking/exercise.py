@@ -33,7 +33,6 @@ class Exercise:
     """An exercise, with the name and signature of its `reference` function.
 
     visible: a few small cases, each a tuple of arguments. Lists of numbers become float arrays.
-        An argument in the place of a keyword-only parameter is passed by name.
     hidden: for each kind of case, a function of a NumPy generator that returns one case, or a
         list of them. Each kind is a group, and the score is the share of groups passed whole.
     mistakes: each must fail on a visible case.

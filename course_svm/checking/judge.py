@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import diagnose, shown
-from .arguments import for_call, realised
+from .arguments import realised
 from .chains import verdict as chains
 from .chains.chain import Chain
 from .pencil import graded
@@ -102,10 +102,8 @@ def _evidence(
     if isinstance(case.comparisons[0], Witness):
         expected = ""  # finding one is the exercise
     which = "smallest" if case is min(failed, key=diagnose.size) else "most telling"
-    inputs, keywords = for_call(case.arguments, [realised(a) for a in case.arguments])
     return {
-        "inputs": tuple(inputs),
-        "keywords": tuple(keywords),
+        "inputs": tuple(map(realised, case.arguments)),
         "given": shown.arguments(recording.parameters, case.arguments),
         "expected": expected,
         "yours": yours,

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from . import graph
-from .arguments import Keyword, Symbols
+from .arguments import Symbols
 from .chains.chain import Chain, chain_at_random_numbers
 from .chains.trees import parsed
 from .compare import Comparison
@@ -194,16 +194,15 @@ def _group(exercise: Exercise, kind: str, seed: int | str) -> tuple[Case, ...]:
 def _case(exercise: Exercise, given: Arguments) -> Case:
     if not isinstance(given, tuple):
         raise ValueError(f"{exercise.name}: a case must be a tuple of arguments, such as (x,)")
-    numbers = tuple(map(_argument, given))
-    arguments = _with_keywords(exercise, numbers)
+    numbers = arguments = tuple(map(_argument, given))
     if exercise.symbolic:
         arrays = (np.asarray(number, dtype=float) for number in numbers)
         arguments = tuple(map(Symbols, _parameters(exercise), arrays))
     several = False
 
-    def reference(*handed: Any, **keywords: Any) -> Any:
+    def reference(*handed: Any) -> Any:
         nonlocal several
-        result = exercise.reference(*handed, **keywords)
+        result = exercise.reference(*handed)
         several = isinstance(result, tuple)
         return result
 
@@ -216,18 +215,6 @@ def _case(exercise: Exercise, given: Arguments) -> Case:
         expected = tuple(map(_vector, expected)) if several else _vector(expected)
     compare = exercise.compare(*numbers) if callable(exercise.compare) else exercise.compare
     return Case(arguments, expected, compare if isinstance(compare, tuple) else (compare,))
-
-
-def _with_keywords(exercise: Exercise, arguments: Arguments) -> Arguments:
-    """A case lists its arguments in the order of the parameters, keyword-only ones included."""
-    marked = list(arguments)
-    parameters = inspect.signature(exercise.reference).parameters.values()
-    for i, (parameter, argument) in enumerate(zip(parameters, arguments)):
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            break
-        if parameter.kind is parameter.KEYWORD_ONLY:
-            marked[i] = Keyword(parameter.name, argument)
-    return tuple(marked)
 
 
 def _as_tuple(value: Value) -> tuple[Any, ...]:

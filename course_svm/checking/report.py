@@ -48,9 +48,9 @@ class Report:
     """The verdict on one answer.
 
     `passed`, `score` (0 to 1) and `points` say how it did; `mistake` is the diagnosis, or None;
-    `inputs` are the positional arguments of the failing visible case, or None; `lines` are the
-    suspected lines of the answer, counted from `def` as 1, and may be empty. `str()` is the
-    readable text. `repr()` is the bare points, which is how nbgrader reads partial credit.
+    `inputs` are the arguments of the failing visible case, or None; `lines` are the suspected lines
+    of the answer, counted from `def` as 1, and may be empty. `str()` is the readable text.
+    `repr()` is the bare points, which is how nbgrader reads partial credit from a cell.
     """
 
     name: str
@@ -75,7 +75,6 @@ class Report:
     finding: Finding = Finding()
     headline: str = ""  # in place of the usual verdict
     student: str | None = None  # for a pencil problem, the id that was typed, or "" if none was
-    keywords: tuple[str, ...] = ()  # the arguments in `given` that are passed by name
 
     @property
     def lines(self) -> tuple[int, ...]:
@@ -128,9 +127,7 @@ class Report:
                 f"<details><summary>What it printed</summary>{_pre(self.printed)}</details>"
             )
         if self.inputs is not None:
-            arguments = [f'*check("{self.name}", {self.name}).inputs']
-            arguments += [f"{name}={self.given[name]}" for name in self.keywords]
-            debug = f"To try it yourself: `{self.name}({', '.join(arguments)})`"
+            debug = f'To try it yourself: `{self.name}(*check("{self.name}", {self.name}).inputs)`'
             body.append(f'<p style="margin:6px 0 0;font-size:90%">{_marked_up(debug)}</p>')
         if self.offer:
             offer = _marked_up(self.offer).replace("\n", "<br>")

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .arguments import Function, Keyword, Symbols, evaluated, for_call, realised
+from .arguments import Function, Symbols, evaluated, realised
 from .chains.letters import Letter
 from .pencil.graded import Form, filled_in
 from .raised import MOST_TEXT, described
@@ -107,9 +107,9 @@ def _call(answer: Callable[..., Any], case: tuple[Any, ...], watch: Watch) -> Ou
                 from .chains.notation import vector_methods, written
 
                 with vector_methods():
-                    lines = watch.call(answer, *arguments)
+                    lines = watch.call(_result, answer, arguments)
                 return Outcome(derivation=written(lines, letters), printed=printed.getvalue())
-            result = watch.call(_result, answer, *for_call(case, arguments))
+            result = watch.call(_result, answer, arguments)
             if any(isinstance(argument, Symbols) for argument in case):
                 facts["formula"] = str(result)[:MOST_TEXT]
             facts |= measured(result, case, arguments)
@@ -123,10 +123,10 @@ def _call(answer: Callable[..., Any], case: tuple[Any, ...], watch: Watch) -> Ou
     return Outcome(**facts, printed=printed.getvalue())
 
 
-def _result(answer: Callable[..., Any], arguments: list[Any], keywords: dict[str, Any]) -> Any:
+def _result(answer: Callable[..., Any], arguments: list[Any]) -> Any:
     if arguments and isinstance(arguments[0], Form):
         return filled_in(arguments[0], answer)
-    return answer(*arguments, **keywords)
+    return answer(*arguments)
 
 
 def measured(result: Any, case: tuple[Any, ...], arguments: list[Any]) -> dict[str, Any]:
@@ -145,8 +145,6 @@ def _intact(original: Any, handed: Any) -> bool:
         return np.array_equal(original, handed, equal_nan=original.dtype == float)
     if isinstance(original, list | tuple):
         return len(original) == len(handed) and all(map(_intact, original, handed))
-    if isinstance(original, Keyword):
-        return _intact(original.value, handed)
     return isinstance(original, Function | Symbols) or original == handed
 
 

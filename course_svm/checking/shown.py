@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arguments import Function, Keyword, Symbols
+from .arguments import Function, Symbols
 from .values import Value, parts
 
 DIGITS, MOST_DIGITS = 6, 15
@@ -43,8 +43,6 @@ def _numbers(thing: Any) -> Any:
 
 
 def _text(thing: Any, digits: int) -> str:
-    if isinstance(thing, Keyword):
-        return _text(thing.value, digits)
     if isinstance(thing, Symbols):
         return _text(thing.values, digits)
     if isinstance(thing, Function):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arguments import Function, Keyword, Symbols
+from .arguments import Function, Symbols
 from .chains.chain import Chain, Line, Target
 from .chains.letters import Letter
 from .chains.rules import Contains, Feasible, Stationary, Substitution
@@ -22,7 +22,7 @@ from .witnesses import FeatureMap, NotPSD
 
 _CLASSES = {
     cls.__name__: cls
-    for cls in (Function, Keyword, Symbols, Close, AsSet, AfterMap, Optimal, HeldOut)
+    for cls in (Function, Symbols, Close, AsSet, AfterMap, Optimal, HeldOut)
     + (Form, Page, Paper, Part, Picture, Sheet)
     + (Chain, Line, Target, Letter, Step, Contains, Feasible, Stationary, Substitution)
     + (Case, Recording, Outcome, Attempt, Finding, Report)

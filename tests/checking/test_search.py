@@ -16,11 +16,9 @@ import pytest
 from nbformat.v4 import new_notebook
 
 from course_svm import check
-from course_svm.checking import search, wire
-from course_svm.checking.judge import judge
+from course_svm.checking import search
 from course_svm.checking.lessons import module_of
 from course_svm.checking.recording import confirming, record
-from course_svm.checking.run import run
 from course_svm.checking.search.bounded import Budget, TooMuch
 from course_svm.checking.search.mutants import Mutants, unnoticed
 from course_svm.checking.search.rewriting import Rewriter
@@ -428,27 +426,3 @@ def test_the_limits_of_a_trial_leave_room_for_a_right_answer(lesson):
                 mutants = Mutants(program_of(answer), Budget(10**8, 1e6), [])
                 cases = (*record(exercise, None).visible, *confirming(exercise))
                 assert all(case.passes(mutants.unedited(case)) for case in cases), name
-
-
-KEYWORD_ONLY = """
-from course_svm import Exercise
-def above(x, *, tol=0.5): return x[x > tol].sum()
-E = Exercise(above, 1, [([0.3, 4],), ([0.3, 4], 0.25)], {
-    "default": lambda rng: (rng.random(9),), "given": lambda rng: (rng.random(9), rng.random())})
-"""
-
-
-def test_a_keyword_only_argument_is_passed_by_name_in_checks_and_in_the_search(
-    tmp_path, monkeypatch
-):
-    (tmp_path / "exercises.py").write_text(KEYWORD_ONLY)
-    monkeypatch.chdir(tmp_path)
-    fixed = "def above(x, *, tol=0.5):\n    large = x > 0.5  # slip\n    return x @ large"
-    report, slips = checked(fixed)
-    assert report.lines == slips and report.given["tol"] == "0.25" and len(report.inputs) == 1
-    assert ".inputs, tol=0.25)" in report._repr_html_()
-    assert "no parameter of that name" in check("above", lambda x: x @ (x > 0.5)).mistake
-
-    recording = wire.loads(wire.dumps(record(own_exercises(tmp_path)["above"], 0)))
-    for code, missed in [(fixed, ("given",)), (fixed.replace("> 0.5", "> tol"), ())]:
-        assert judge(recording, run(cell(code)["above"], recording.inputs)).missed == missed

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import for_call, realised
+from ..arguments import realised
 from ..recording import Case
 from ..run import Outcome, captured, measured
 from .bounded import Budget, TooMuch
@@ -92,7 +92,6 @@ class Mutants:
 
     def _call(self, codes: dict[Source, Any], case: Case, more: dict[str, Any]) -> Outcome:
         arguments = [realised(argument) for argument in case.arguments]
-        positional, keywords = for_call(case.arguments, arguments)
 
         def call() -> Outcome:
             namespace: dict[str, Any] = (
@@ -105,7 +104,7 @@ class Mutants:
                 exec(code, namespace)
                 functions[source] = namespace.pop(source.tree.name)
             namespace |= {name: functions[s] for name, s in self.program.functions.items()}
-            result = functions[self.program.answer](*positional, **keywords)
+            result = functions[self.program.answer](*arguments)
             return Outcome(**measured(result, case.arguments, arguments))
 
         before = self.budget.left
