@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from course_svm.classroom.handins.collect import collect
-from course_svm.classroom.lms.sheet import Sheet
+from course_svm.classroom.lms.sheet_file import SheetFile
 from course_svm.classroom.reporting.export import export_csv, export_into
 from course_svm.errors import CourseError
 from tests.classroom.toy import LESSON, contents, enter_scores, write_files
@@ -245,7 +245,7 @@ def test_a_sheet_comes_back_in_its_own_encoding(tmp_path, encoding):
         mark = "\ufeff" if "utf" in encoding and size % 2 else ""
         text = mark + "Name,ID,Toy\r\n" + "".join(f"{name},1,\r\n" for name in names)
         (tmp_path / "sheet.csv").write_bytes(text.encode(encoding))
-        sheet = Sheet.read(tmp_path / "sheet.csv", "Toy")
+        sheet = SheetFile.read(tmp_path / "sheet.csv", "Toy")
         sheet.fill({1: "2"})
         assert sheet.to_bytes() == text.replace(",1,", ",1,2", 1).encode(encoding)
         assert "utf" not in encoding or sheet.rows[1][0] == names[0]

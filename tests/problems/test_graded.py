@@ -17,8 +17,8 @@ from course_svm.checking.judge import judge
 from course_svm.checking.pencil import graded
 from course_svm.checking.recording import record
 from course_svm.checking.run import Attempt, Outcome, run
+from course_svm.classroom.composing.new_cells import id_cells, problem_cells
 from course_svm.classroom.releasing.kit import build_kit, offers
-from course_svm.classroom.releasing.pencil import id_cells, problem_cells
 from course_svm.exercises.catalog import PENCIL
 from course_svm.problems import PROBLEMS
 from tests.problems import peers

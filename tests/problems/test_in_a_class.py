@@ -15,6 +15,7 @@ from course_svm import check
 from course_svm.cells import checked_exercise, grade_id, points
 from course_svm.checking.pencil.graded import sheet_for
 from course_svm.checking.report import Report
+from course_svm.classroom.composing.new_cells import IMPORTS, id_cells, problem_cells
 from course_svm.classroom.demo.samples import to_bytes
 from course_svm.classroom.grading.batch import grade
 from course_svm.classroom.grading.pencil import note_ids
@@ -24,7 +25,6 @@ from course_svm.classroom.grading.typed_ids import compare_ids
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.init import init_course
 from course_svm.classroom.lms.table import Member
-from course_svm.classroom.releasing.pencil import IMPORTS, id_cells, problem_cells
 from course_svm.classroom.releasing.release import release
 from course_svm.classroom.term.roster import enrol
 from course_svm.material import NOTEBOOKS

@@ -14,11 +14,10 @@ from ...checking.lessons import COPIED_EXERCISES, OWN_EXERCISES
 from ...errors import CourseError
 from ...problems import PROBLEMS
 from ..course import Course
-from ..new_cells import setup_cell
-from ..releasing import pencil
 from .choosing import Choice, choose, items, outlines
-from .setting_up import set_up, whole, without_imports
-from .telling import told
+from .new_cells import IMPORTS, id_cells, problem_cells, setup_cell
+from .setup_code import set_up, whole_lesson, without_imports
+from .task_text import task_cells
 
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _SHOWN = re.compile(r"\b(the (figure|picture|table)|your model)\b")
@@ -112,18 +111,18 @@ def _cells(choice: Choice) -> Iterator[NotebookNode]:
     for lesson in choice.lessons:
         chosen = choice.of(lesson)
         if lesson.name in choice.whole:
-            yield from whole(lesson, answered)
+            yield from whole_lesson(lesson, answered)
         elif chosen:
             yield new_markdown_cell(f"# From the lesson “{lesson.title}”", id="part")
             yield from set_up(lesson, chosen, choice.references(lesson))
-            yield from told(lesson, chosen)
+            yield from task_cells(lesson, chosen)
         answered.update(name for task in chosen for name in task.exercises)
     if names := [name for name in dict.fromkeys(choice.problems) if name not in answered]:
         yield new_markdown_cell("# Problems", id="part")
-        yield setup_cell(pencil.IMPORTS)
-        yield from pencil.id_cells()
+        yield setup_cell(IMPORTS)
+        yield from id_cells()
         for name in names:
-            yield from pencil.problem_cells(name)
+            yield from problem_cells(name)
 
 
 def _distinct(cells: list[NotebookNode]) -> list[NotebookNode]:

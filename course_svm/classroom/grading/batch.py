@@ -20,7 +20,7 @@ from ..handins.reading import read_hand_in, read_notebook
 from ..handins.receipt import read_timestamp
 from ..reporting import pages
 from ..reporting.pages import StudentRow
-from ..reporting.script import changed_by_hand
+from ..reporting.parts import changed_by_hand
 from . import storage
 from .gradebook import open_ledger
 from .result import Result

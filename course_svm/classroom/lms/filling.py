@@ -8,7 +8,7 @@ from ...files import write_whole
 from ...wording import listed
 from . import system_named, system_of
 from .matching import match_rows
-from .sheet import OTHER_ENCODING, Sheet
+from .sheet_file import OTHER_ENCODING, SheetFile
 from .table import Person, value
 
 EXCUSED = ("ex", "excused", "exempt")  # A person decided this, and no score replaces it.
@@ -24,7 +24,7 @@ class Score:
 
 
 def fill(
-    path: Path, sheet: Sheet, scores: list[Score], what: str, most: float, scale: bool | float
+    path: Path, sheet: SheetFile, scores: list[Score], what: str, most: float, scale: bool | float
 ) -> tuple[Path, list[str]]:
     """Write a copy of the sheet with the scores of `what`, which is out of `most`.
 

@@ -22,9 +22,9 @@ from .. import nbgrader_compat
 from ..course import Course
 from ..handins.reading import read_notebook
 from ..settings import timeout
-from .entering import match_gradebook
-from .explaining import explain
+from .gradebook_cells import match_gradebook
 from .kit import OFFERED_BEFORE, build_kit, offered_by
+from .kit_cells import explain
 from .overlap import overlaps
 from .packing import pack, packages
 from .proving import prove

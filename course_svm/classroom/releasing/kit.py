@@ -17,7 +17,7 @@ from ...checking.recording import confirming, record
 from ...problems import GRADED
 from ..handins.definitions import functions
 from .cutting import cut_steps
-from .pencil import write_sheets
+from .sheets import write_sheets
 
 _PACKAGE = Path(__file__).parents[2]
 _SHEETS = SHEETS.relative_to(_PACKAGE)

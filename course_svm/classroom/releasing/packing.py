@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from .explaining import ABOUT, BESIDE_ITS_KIT, OPENING
+from .kit_cells import ABOUT, BESIDE_ITS_KIT, OPENING
 
 # Where the package is loaded already, as in grading, this cell does nothing.
 _UNPACKING = """\

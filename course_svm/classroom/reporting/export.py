@@ -10,9 +10,9 @@ from ...wording import listed
 from ..course import Course
 from ..handins.receipt import Receipt
 from ..lms.filling import Score, fill, number
-from ..lms.sheet import Sheet
+from ..lms.sheet_file import SheetFile
 from ..lms.table import Member, Person
-from ..term.results import ABSENT, Results, Term, total
+from ..term.results import ABSENT, LessonResults, Term, total
 
 WHO = ["student_id", "last_name", "first_name", "email"]
 # The columns of nbgrader's own export, and a note.
@@ -64,7 +64,7 @@ def export_into(
     encoding: str | None = None,
 ) -> tuple[Path, list[str]]:
     """Write a copy of the sheet, with a lesson's scores in `column`, or else the term's totals."""
-    sheet, term = Sheet.read(path, column, encoding), Term(course)
+    sheet, term = SheetFile.read(path, column, encoding), Term(course)
     if lesson is None:
         lessons, remarks = _counted(term)
     else:
@@ -88,7 +88,7 @@ def export_into(
     return copy, [first, *remarks, *rest]
 
 
-def _counted(term: Term) -> tuple[list[Results], list[str]]:
+def _counted(term: Term) -> tuple[list[LessonResults], list[str]]:
     """The lessons that make up the total: those for which anyone has handed something in."""
     lessons = [term.results(name) for name in term.lessons() if term.authors[name].receipts]
     if not lessons:

@@ -1,4 +1,4 @@
-"""A student's marked script: the questions, her own work and our verdicts. It holds no solution."""
+"""A page of feedback: the questions, the student's work and the verdicts. It holds no solution."""
 
 import functools
 from dataclasses import dataclass
@@ -10,15 +10,16 @@ from ...cells import grade_id
 from ..grading.gradebook import Ledger
 from ..grading.result import Verdict
 from ..grading.standing import Standing, Standings
+from .parts import GradedPart, parts
 from .rendering import render
-from .script import ScriptPart, parts, show_given, show_work
+from .showing import show_given, show_work
 
 
 @dataclass
 class MarkedPart:
-    """A part of the script with its marks. Only a test cell has a `verdict`."""
+    """A part of the notebook with its marks. Only a test cell has a `verdict`."""
 
-    part: ScriptPart
+    part: GradedPart
     verdict: Verdict | None
     score: float | None  # with the extra credit
     extra: float
@@ -33,14 +34,14 @@ class MarkedPart:
             return "right"
         if self.score > 0:
             return "partly"
-        attempted = self.verdict.attempted if self.verdict else self.part.hers
+        attempted = self.verdict.attempted if self.verdict else self.part.filled_in
         return "wrong" if attempted else "blank"
 
     def answer(self) -> list[Markup]:
         """Of code, the definition that was graded, wherever it stood."""
         if not self.verdict:
-            return [show_work(cell) for cell in self.part.hers]
-        sources = [cell.source for cell in self.part.hers]
+            return [show_work(cell) for cell in self.part.filled_in]
+        sources = [cell.source for cell in self.part.filled_in]
         if self.verdict.source and self.verdict.attempted:
             sources[-1:] = [self.verdict.source]
         return [Markup("<pre>{}</pre>").format(source) for source in dict.fromkeys(sources)]

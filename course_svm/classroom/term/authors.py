@@ -14,7 +14,7 @@ from ..lms.table import Member, letters, words
 
 
 @dataclass
-class Lineup:
+class LessonRoster:
     """What holds for one lesson alone, and so has no place in nbgrader's table of students."""
 
     lms: str = ""
@@ -22,7 +22,7 @@ class Lineup:
     teams: dict[str, str] = field(default_factory=dict)  # the team of each student
 
     @classmethod
-    def read(cls, course: Course, lesson: str) -> "Lineup":
+    def read(cls, course: Course, lesson: str) -> "LessonRoster":
         path = _path(course, lesson)
         try:
             return cls(**json.loads(path.read_bytes())) if path.exists() else cls()
@@ -62,28 +62,28 @@ class Lineup:
 class Authors:
     """A lesson's hand-ins, each by the name of its folder in submitted/."""
 
-    lineup: Lineup
+    lesson_roster: LessonRoster
     receipts: dict[str, Receipt]
     own: dict[str, str] = field(default_factory=dict)  # the hand-in that each student made
     shared: dict[str, list[str]] = field(default_factory=dict)  # those of their team, for the rest
 
     @classmethod
     def of(cls, course: Course, lesson: str, roster: dict[str, Member]) -> "Authors":
-        lineup = Lineup.read(course, lesson)
+        lesson_roster = LessonRoster.read(course, lesson)
         receipts = {s: Receipt.read(course.submitted(s, lesson)) for s in course.students(lesson)}
-        authors, members = cls(lineup, receipts), lineup.members()
+        authors, members = cls(lesson_roster, receipts), lesson_roster.members()
         teams_called = defaultdict(list)
         for team in members:
             teams_called[letters(team)].append(team)
         of_team = defaultdict(list)
-        for hand_in, student in _senders(receipts, lineup, roster).items():
+        for hand_in, student in _senders(receipts, lesson_roster, roster).items():
             called = teams_called.get(letters(receipts[hand_in].name or hand_in), [])
-            if student not in lineup.teams and len(called) == 1:
+            if student not in lesson_roster.teams and len(called) == 1:
                 of_team[called[0]].append(hand_in)
             else:
                 authors.own[student] = hand_in
-                of_team[lineup.teams.get(student, "")].append(hand_in)
-        for student, team in lineup.teams.items():
+                of_team[lesson_roster.teams.get(student, "")].append(hand_in)
+        for student, team in lesson_roster.teams.items():
             if student not in authors.own and of_team[team]:
                 authors.shared[student] = of_team[team]
         return authors
@@ -92,21 +92,21 @@ class Authors:
         """Hers, or else her team's. If there are several, none of them can count for her."""
         return [self.own[student]] if student in self.own else self.shared.get(student, [])
 
-    def stand_ins(self) -> set[str]:
+    def team_folders(self) -> set[str]:
         """The folders that are named for no student, such as a team's."""
-        listed = {*self.own, *self.lineup.teams, *self.lineup.keys.values()}
+        listed = {*self.own, *self.lesson_roster.teams, *self.lesson_roster.keys.values()}
         return self.receipts.keys() - listed
 
 
 def _senders(
-    receipts: dict[str, Receipt], lineup: Lineup, roster: dict[str, Member]
+    receipts: dict[str, Receipt], lesson_roster: LessonRoster, roster: dict[str, Member]
 ) -> dict[str, str]:
     """Who sent each hand-in. Its folder keeps its name if that became known only later."""
     by_lms_id = {member.lms_user_id: member.id for member in roster.values() if member.lms_user_id}
     senders = {}
     for hand_in, receipt in receipts.items():
         lms_id = system_named(receipt.lms).member(receipt).lms_user_id
-        senders[hand_in] = lineup.student(receipt, roster) or by_lms_id.get(lms_id, hand_in)
+        senders[hand_in] = lesson_roster.student(receipt, roster) or by_lms_id.get(lms_id, hand_in)
     sent = Counter(senders.values())
     return {
         folder: student if sent[student] == 1 else folder for folder, student in senders.items()

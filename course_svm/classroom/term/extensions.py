@@ -22,13 +22,13 @@ def extend(
     enrol(course, map(Member, course.students(lesson)))
     roster = read_roster(course)
     authors = Authors.of(course, lesson, roster)
-    teams = authors.lineup.members()
+    teams = authors.lesson_roster.members()
     called = [team for team in teams if letters(team) == letters(who)]
     if len(called) == 1:
         students = teams[called[0]]
     else:
         student = find_student(course, who).id
-        students = teams.get(authors.lineup.teams.get(student, ""), [student])
+        students = teams.get(authors.lesson_roster.teams.get(student, ""), [student])
     with course.gradebook() as gradebook, gradebook.engine.begin() as db:
         assignment = _assignment(db, lesson)
         if assignment is None or assignment.duedate is None:

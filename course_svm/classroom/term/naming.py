@@ -9,7 +9,7 @@ from ..handins.receipt import Receipt
 from ..lms import system_named
 from ..lms.system import Delivery, Sorting
 from ..lms.table import Member, folded
-from .authors import Lineup
+from .authors import LessonRoster
 from .extensions import carry_extensions
 from .identity import index, link, spellings, student_id
 from .roster import enrol, read_roster
@@ -20,7 +20,7 @@ def name_students(
 ) -> tuple[dict[str, Delivery], list[str]]:
     """Each delivery by a student id that no other person has, and remarks on namesakes."""
     system, deliveries = system_named(sorting.lms), sorting.deliveries
-    roster, lineup = read_roster(course), Lineup.read(course, lesson)
+    roster, lesson_roster = read_roster(course), LessonRoster.read(course, lesson)
     receipts = {s: Receipt.read(course.submitted(s, lesson)) for s in course.students(lesson)}
     earlier = {student: r for student, r in receipts.items() if r.lms == system.name}
     known = {receipt.key: student for student, receipt in earlier.items()}
@@ -32,7 +32,7 @@ def name_students(
     taken = set(earlier)
     for position, delivery in enumerate(deliveries):
         receipt = delivery.receipt
-        listed = lineup.student(receipt, roster)
+        listed = lesson_roster.student(receipt, roster)
         if not listed and position in linked:
             listed = linked[position].id
         if student := known.get(renamed.get(receipt.key, receipt.key)):
@@ -70,14 +70,14 @@ def enrol_authors(course: Course, lesson: str, students: dict[str, Delivery]) ->
         member = delivery.member or system_named(delivery.receipt.lms).member(delivery.receipt)
         lms_id = "" if member.lms_user_id in lms_ids else member.lms_user_id
         members.append(replace(member, id=student, lms_user_id=lms_id))
-    lineup, before = Lineup.read(course, lesson), Lineup.read(course, lesson)
+    lesson_roster, before = LessonRoster.read(course, lesson), LessonRoster.read(course, lesson)
     told = {student for student, delivery in students.items() if delivery.member}
-    lineup.teams = {s: team for s, team in lineup.teams.items() if team not in told}
+    lesson_roster.teams = {s: team for s, team in lesson_roster.teams.items() if team not in told}
     for position, (student, partner) in enumerate(partners):
         name = linked[position].id if position in linked else student_id(partner.id)
         members.append(replace(partner, id=name))
-        lineup.teams |= {student: student, name: student}
+        lesson_roster.teams |= {student: student, name: student}
     enrol(course, members)
-    if lineup != before:
-        lineup.write(course, lesson)
+    if lesson_roster != before:
+        lesson_roster.write(course, lesson)
     carry_extensions(course, lesson)

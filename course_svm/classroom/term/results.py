@@ -44,7 +44,7 @@ class Entry:
 
 
 @dataclass
-class Results:
+class LessonResults:
     """A lesson's results, with an entry for everyone in the class."""
 
     lesson: str
@@ -58,7 +58,7 @@ class Results:
         """A student with what the LMS calls her in this lesson."""
         if hand_in := self.authors.own.get(member.id):
             return Person(member, self.authors.receipts[hand_in])
-        return Person(member, self.authors.lineup.receipt(member))
+        return Person(member, self.authors.lesson_roster.receipt(member))
 
 
 class Term:
@@ -75,11 +75,13 @@ class Term:
             or course.release(name).is_dir()
         }
         own = {student for authors in self.authors.values() for student in authors.own}
-        stand_ins = {name for authors in self.authors.values() for name in authors.stand_ins()}
+        team_folders = {
+            name for authors in self.authors.values() for name in authors.team_folders()
+        }
         self.students = {
             name: roster.get(name, Member(name))
             for name in sorted({*roster, *own})
-            if name in own or name not in stand_ins or roster[name].email
+            if name in own or name not in team_folders or roster[name].email
         }
 
     def lessons(self, only: str | None = None) -> list[str]:
@@ -92,11 +94,11 @@ class Term:
         """Those who have handed in nothing, alone or in a team."""
         return [name for name in self.students if not self.authors[lesson].hand_ins(name)]
 
-    def results(self, lesson: str) -> Results:
+    def results(self, lesson: str) -> LessonResults:
         doubted = doubts(self.course, lesson)  # It also brings the late penalties up to date.
         with self.course.gradebook() as gradebook:
             assignment = gradebook.find_assignment(lesson)
-            results = Results(
+            results = LessonResults(
                 lesson, assignment.duedate, assignment.max_score, self.authors[lesson]
             )
             graded = _entries(gradebook, assignment)
@@ -127,7 +129,7 @@ class Term:
         return results
 
 
-def total(results: list[Results], student: str) -> Entry:
+def total(results: list[LessonResults], student: str) -> Entry:
     """The sum of a student's scores. A missing hand-in counts as 0; a blank score spoils it."""
     entries = {result.lesson: result.entries[student] for result in results}
     note = "; ".join(f"{lesson}: {entry.note}" for lesson, entry in entries.items() if entry.note)

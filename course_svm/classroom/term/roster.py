@@ -13,10 +13,10 @@ from ...errors import CourseError
 from ...wording import listed
 from ..course import Course
 from ..lms import system_of
-from ..lms.sheet import OTHER_ENCODING, Sheet
+from ..lms.sheet_file import OTHER_ENCODING, SheetFile
 from ..lms.table import Listing, Member, folded, id_key, letters
 from .aliases import add_aliases, aliases_in, read_aliases
-from .authors import Lineup
+from .authors import LessonRoster
 from .identity import ids, index, link, spellings, student_id
 
 _STUDENTS = Student.__table__
@@ -59,7 +59,7 @@ def import_roster(
     encoding: str | None = None,
 ) -> list[str]:
     """Enrol a sheet's students. For a `lesson`, keep its numbers, and the column `teams`."""
-    sheet = Sheet.read(path, teams, encoding)
+    sheet = SheetFile.read(path, teams, encoding)
     table = sheet.table()
     system = system_of(table)
     rows = {tuple(texts): row for row, texts in table.rows.items() if system.is_student(texts)}
@@ -91,15 +91,15 @@ def import_roster(
             f"It was read as {sheet.encoding}, with names like {odd[0]}. {OTHER_ENCODING}"
         )
     if lesson:
-        lineup = Lineup.read(course, lesson)
+        lesson_roster = LessonRoster.read(course, lesson)
         for (row, entry), member in zip(listings.items(), members):
             if entry.key:
-                lineup.lms, lineup.keys[entry.key] = system.name, member.id
+                lesson_roster.lms, lesson_roster.keys[entry.key] = system.name, member.id
             if teams:
-                lineup.join(member.id, table.grade(table.rows[row]))
-        lineup.write(course, lesson)
+                lesson_roster.join(member.id, table.grade(table.rows[row]))
+        lesson_roster.write(course, lesson)
         if teams:
-            remarks.append(f"{lesson} has {len(set(lineup.teams.values()))} teams.")
+            remarks.append(f"{lesson} has {len(set(lesson_roster.teams.values()))} teams.")
     return remarks
 
 

@@ -15,7 +15,7 @@ from course_svm.classroom.grading.gradebook import open_ledger
 from course_svm.classroom.grading.standing import Standings
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.reporting.marking.answers import answers_of, code_for
-from course_svm.classroom.reporting.marking.likeness import alike
+from course_svm.classroom.reporting.marking.similarity import alike
 from tests.classroom import toy
 from tests.classroom.reporting import essay
 from tests.classroom.reporting.essay import LESSON, feedback

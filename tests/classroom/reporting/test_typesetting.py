@@ -12,7 +12,8 @@ from course_svm.checking.lessons import LESSONS
 from course_svm.classroom.lms.notebook_form import as_notebook
 from course_svm.classroom.reporting.formulas import as_mathml
 from course_svm.classroom.reporting.marking.rubric import read_rubric
-from course_svm.classroom.reporting.script import parts, show_given
+from course_svm.classroom.reporting.parts import parts
+from course_svm.classroom.reporting.showing import show_given
 from course_svm.classroom.reporting.typesetting import LONGEST, MOST_PICTURES, typeset
 from tests.classroom.reporting.essay import HOSTILE, PIXEL
 from tests.lessons import notebook

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from ....cells import is_own
 from ...course import Course
 from ...grading.standing import Standing
-from ..script import parts, version
+from ..parts import parts, version
 
 Mark = tuple[float | None, str]  # points, and a comment
 UNMARKED: Mark = (None, "")
@@ -40,7 +40,7 @@ def answers_of(standing: Standing) -> dict[str, Answer]:
     answers = {}
     for part in parts(result.notebook):
         if part.by_hand and (name := part.name) in marks.scores:
-            cells = part.hers
+            cells = part.filled_in
             flags = [flag for flag in result.flags if _is_about(flag, name)]
             if flags and not cells:  # Any text that she added may be the answer.
                 cells = [c for c in result.notebook.cells if is_own(c) and c.cell_type != "code"]

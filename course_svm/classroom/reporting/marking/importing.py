@@ -17,7 +17,7 @@ from .shares import FORMAT
 
 
 @dataclass
-class Given:
+class SavedMark:
     """A mark in a file. `replaces` are the marks that its marker saw, or saved, before it."""
 
     file: str
@@ -39,7 +39,7 @@ class Imported:
 
 def import_marks(course: Course, lesson: str, paths: list[Path]) -> Imported:
     """Every file is read before any mark is entered. Feedback and the report are written again."""
-    given: dict[str, dict[str, list[Given]]] = defaultdict(lambda: defaultdict(list))
+    given: dict[str, dict[str, list[SavedMark]]] = defaultdict(lambda: defaultdict(list))
     for path in paths:
         for one in _read(path, lesson, code_for(course, lesson, "")):
             given[one.code][one.question].append(one)
@@ -74,7 +74,7 @@ def import_marks(course: Course, lesson: str, paths: list[Path]) -> Imported:
     return done
 
 
-def _settle(marks: list[Given], answer: Answer, most: float) -> tuple[float, str]:
+def _settle(marks: list[SavedMark], answer: Answer, most: float) -> tuple[float, str]:
     """The one mark to enter for an answer. Raises the reason if there is none."""
     marks = [one for one in marks if one.version == answer.version]
     if not marks:
@@ -103,7 +103,7 @@ def _quoted(mark: Mark) -> str:
     return f"{text} ({comment[:60]!r})" if comment else text
 
 
-def _read(path: Path, lesson: str, course_code: str) -> list[Given]:
+def _read(path: Path, lesson: str, course_code: str) -> list[SavedMark]:
     data = read_named_file(path)
     try:
         saved = json.loads(data)
@@ -114,7 +114,7 @@ def _read(path: Path, lesson: str, course_code: str) -> list[Given]:
         if saved["course"] != course_code:
             raise CourseError(f"{path} holds marks for another course's {lesson}.")
         return [
-            Given(
+            SavedMark(
                 path.name,
                 _typed(entry["question"], str),
                 _typed(entry["answer"], str),

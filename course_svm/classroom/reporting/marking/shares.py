@@ -19,11 +19,12 @@ from ...grading.gradebook import open_ledger
 from ...grading.standing import Standings
 from ...handins.archives import MB
 from ...handins.reading import read_notebook
+from ..parts import GradedPart, parts, typed
 from ..rendering import TEMPLATES, render
-from ..script import ScriptPart, parts, show_given, show_work, typed
+from ..showing import show_given, show_work
 from .answers import Answer, answers_of, code_for
-from .likeness import alike
 from .rubric import read_rubric
+from .similarity import alike
 
 FORMAT = 1  # of the files of marks
 MAILABLE = 18 * MB
@@ -32,7 +33,7 @@ MOST_ALIKE = 2  # shown beside an answer
 
 
 @dataclass
-class Question:
+class WrittenQuestion:
     """What is the same in every share."""
 
     name: str
@@ -112,11 +113,11 @@ def write_shares(
 def _question(
     course: Course,
     lesson: str,
-    part: ScriptPart,
+    part: GradedPart,
     source: NotebookNode,
     most: float,
     everyones: dict[str, dict[str, Answer]],
-) -> Question:
+) -> WrittenQuestion:
     cell = next((cell for cell in source.cells if grade_id(cell) == part.name), None)
     if cell is None:
         raise CourseError(
@@ -131,7 +132,7 @@ def _question(
     model = Markup("<pre>{}</pre>").format(rubric.model)
     answers = {code: hers[part.name] for code, hers in everyones.items() if part.name in hers}
     texts = {code: "\n".join(map(typed, answer.cells)) for code, answer in answers.items()}
-    return Question(
+    return WrittenQuestion(
         part.name,
         part.title or part.name,
         show_given(part.question, course.release(lesson)),

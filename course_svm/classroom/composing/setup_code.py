@@ -14,7 +14,7 @@ from ...cells import is_figure
 from ...checking import graph
 from ...exercises.catalog import COURSE
 from ..handins.definitions import Statement, needed
-from ..new_cells import setup_cell
+from .new_cells import setup_cell
 from .outline import Outline, Task, code_of
 
 _NOTATION = ("Eq", "Sum", "dot")  # A student's way may need one that the solution does not.
@@ -41,7 +41,7 @@ def set_up(lesson: Outline, chosen: list[Task], references: set[str]) -> list[No
     return cells
 
 
-def whole(lesson: Outline, answered: Collection[str]) -> list[NotebookNode]:
+def whole_lesson(lesson: Outline, answered: Collection[str]) -> list[NotebookNode]:
     """All of a lesson. In place of a reference that is `answered` above, it uses that answer."""
     cells = deepcopy(lesson.cells)
     waits: dict[str, set[str]] = {}  # For a name, the answers without which it does not work.

@@ -21,7 +21,7 @@ OTHER_ENCODING = "If these letters look wrong, name the file's encoding, as in -
 
 
 @dataclass
-class Sheet:
+class SheetFile:
     """`rows` hold cells with their quotes, and `endings` each row's line break."""
 
     encoding: str
@@ -34,7 +34,9 @@ class Sheet:
     guessed: bool = False
 
     @classmethod
-    def read(cls, path: Path, column: str | None = None, encoding: str | None = None) -> "Sheet":
+    def read(
+        cls, path: Path, column: str | None = None, encoding: str | None = None
+    ) -> "SheetFile":
         """Open a sheet, and find its row of titles: the one that names `column`, if it is given."""
         texts = _readings(path, encoding)
         if not all(text.strip("\ufeff \t\r\n") for text in texts.values()):

@@ -1,21 +1,12 @@
-"""Pencil problems in an assignment: their cells, and the statements that go into its kit."""
+"""The cells of an assignment that come from no lesson: its set-up and its pencil problems."""
 
-import functools
-import gzip
-import re
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ...checking import wire
-from ...checking.exercise import Exercise
 from ...checking.pencil import graded
-from ...checking.pencil.variant import Problem
-from ...problems import GRADED, concepts
-from ..new_cells import nbgrader_cell
+from ...problems import GRADED
 
 IMPORTS = "from course_svm import check, problem"
 _ID_TEXT = f"""\
@@ -38,11 +29,22 @@ def {graded.STUDENT_ID}():
     ### END SOLUTION'''
 
 
+def _nbgrader_cell(grade_id: str, source: str, **marks: Any) -> NotebookNode:
+    """A code cell with nbgrader's metadata. Each of its `marks` is false unless it is given."""
+    plain = {"grade": False, "locked": False, "solution": False, "task": False}
+    marks = plain | {"grade_id": grade_id, "schema_version": 3} | marks
+    return new_code_cell(source, id=grade_id, metadata={"nbgrader": marks})
+
+
+def setup_cell(source: str) -> NotebookNode:
+    return _nbgrader_cell("setup", source, locked=True)
+
+
 def id_cells() -> list[NotebookNode]:
     """The cells that ask for the student's id. They come once, before the first problem."""
     return [
         new_markdown_cell(_ID_TEXT, id="about_student_id"),
-        nbgrader_cell(graded.STUDENT_ID, _ID_CODE, solution=True),
+        _nbgrader_cell(graded.STUDENT_ID, _ID_CODE, solution=True),
     ]
 
 
@@ -70,31 +72,6 @@ def problem_cells(name: str) -> list[NotebookNode]:
     return [
         new_markdown_cell(heading, id=f"task_{name}"),
         new_code_cell(statement, id=f"statement_{name}", metadata={"tags": ["figure"]}),
-        nbgrader_cell(name, answer, solution=True),
-        nbgrader_cell(f"test_{name}", test, grade=True, locked=True, points=problem.points),
+        _nbgrader_cell(name, answer, solution=True),
+        _nbgrader_cell(f"test_{name}", test, grade=True, locked=True, points=problem.points),
     ]
-
-
-def write_sheets(
-    notebook: Mapping[str, Any], exercises: Mapping[str, Exercise], seed: int, folder: Path
-) -> None:
-    """Write the statements of a kit's graded problems, and the quizzes that it shows."""
-    files = {
-        f"{name}.problem": _pool(e.problem, seed) for name, e in exercises.items() if e.problem
-    }
-    code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
-    quoted = set(re.findall(r"""["'](\w+)["']""", " ".join(re.findall(r"\bquiz\([^)]*", code))))
-    files |= {f"{name}.quiz": _packed(concepts.folded(name)) for name in quoted}
-    for name, content in files.items():
-        folder.mkdir(exist_ok=True)
-        (folder / f"{name}.gz").write_bytes(content)
-
-
-@functools.lru_cache(maxsize=32)
-def _pool(problem: Problem, seed: int) -> bytes:
-    sheets = [graded.pooled(problem, seed, index) for index in range(problem.pool + 1)]
-    return _packed((problem.parts, problem.points, sheets))
-
-
-def _packed(data: Any) -> bytes:
-    return gzip.compress(wire.dumps(data).encode(), compresslevel=6, mtime=0)

@@ -15,7 +15,7 @@ _OPTIONAL = re.compile(r"(?m), optional(?=\)$)| \(optional\)$")  # at the end of
 _FOLDED = re.compile(r"(?s)<details>.*?</details>\s*")
 
 
-def told(lesson: Outline, chosen: list[Task]) -> list[NotebookNode]:
+def task_cells(lesson: Outline, chosen: list[Task]) -> list[NotebookNode]:
     """The chosen tasks, each after the text that leads up to it.
 
     All the teaching before that is folded, so that every symbol is defined and every reference to
