@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import traceback
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -121,6 +122,14 @@ class Course:
 
         nbgrader_compat.find_schema_version()
         return api.Gradebook(self.config().CourseDirectory.get("db_url", self.db_url), COURSE_ID)
+
+    def due_dates(self) -> dict[str, datetime | None]:
+        """Every assignment in the gradebook, with its due date if it has one."""
+        from nbgrader.api import Assignment
+
+        with self.gradebook() as gradebook:
+            rows = gradebook.db.query(Assignment.name, Assignment.duedate).order_by(Assignment.name)
+            return {name: due.replace(tzinfo=UTC) if due else None for name, due in rows}
 
     def config(self) -> Config:
         """What nbgrader_config.py says: our settings, then the instructor's, as a late policy."""

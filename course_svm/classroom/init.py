@@ -34,10 +34,8 @@ def init_course(folder: Path) -> Course:
     if config.exists() and b"course_svm" not in config.read_bytes():
         raise CourseError(f"{folder} already holds another nbgrader course. Name a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # Students may have accounts here.
-    settings = (
-        json.dumps({"format": FORMAT, "seed": secrets.randbits(63), "follow_through": True}) + "\n"
-    )
-    for path, text in ((folder / SETTINGS, settings), (config, CONFIG)):
+    settings = json.dumps({"format": FORMAT, "seed": secrets.randbits(63), "follow_through": True})
+    for path, text in ((folder / SETTINGS, settings + "\n"), (config, CONFIG)):
         if not path.exists():
             path.write_text(text, encoding="utf-8")
     course = Course.open(folder)

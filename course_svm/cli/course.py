@@ -1,7 +1,6 @@
 """The instructor's commands around grading, from `init` to `gradescope`, and `demo`."""
 
 import argparse
-import functools
 import shlex
 from pathlib import Path
 from typing import Any
@@ -10,37 +9,34 @@ from ..cells import is_test, points
 from ..classroom.course import Course
 from ..errors import CourseError
 from .grade import print_summary, show_progress
-from .parsing import LESSON_HELP, add_command
+from .parsing import LESSON_HELP, add_command, open_lesson
 
 
 def add_commands(commands: Any) -> None:
-    command = functools.partial(add_command, commands)
-
-    init = command(_init, "make an instructor's course folder", "my-course")
+    init = add_command(commands, _init, "make an instructor's course folder", "my-course")
     init.add_argument("folder", metavar="DIR", type=Path, help="the folder to make")
 
-    compose = command(
-        _compose,
-        "make an assignment from tasks of any lessons",
-        "hw2 signed_gram solve_dual hard_margin_by_hand written_leave_one_out",
-        "--list",
-    )
+    summary = "make an assignment from tasks of any lessons"
+    example = "hw2 signed_gram solve_dual hard_margin_by_hand written_leave_one_out"
+    compose = add_command(commands, _compose, summary, example, "--list")
     compose.add_argument("name", metavar="NAME", nargs="?", help="the new assignment's name")
     compose.add_argument(
         "items", metavar="ITEM", nargs="*", help="an exercise, problem, written question or lesson"
     )
     compose.add_argument("--list", action="store_true", help="show the items, with their points")
 
-    release = command(_release, "make a lesson's kit for students", '3 --due "2027-01-15 17:00"')
+    summary = "make a lesson's kit for students"
+    release = add_command(commands, _release, summary, '3 --due "2027-01-15 17:00"')
     release.add_argument("lesson", metavar="LESSON", help=LESSON_HELP)
     release.add_argument(
         "--due", metavar="TIME", help="in this computer's time zone, unless it ends like +01:00"
     )
 
-    gradescope = command(_gradescope, "make a released lesson's autograder for Gradescope", "3")
+    summary = "make a released lesson's autograder for Gradescope"
+    gradescope = add_command(commands, _gradescope, summary, "3")
     gradescope.add_argument("lesson", metavar="LESSON", help=LESSON_HELP)
 
-    demo = command(_demo, "grade a generated class", "svm-demo")
+    demo = add_command(commands, _demo, "grade a generated class", "svm-demo")
     demo.add_argument(
         "folder", metavar="DIR", type=Path, nargs="?", default="svm-demo", help="default: svm-demo"
     )
@@ -56,7 +52,7 @@ def _init(args: argparse.Namespace) -> None:
     if kept := other_editions(course):
         print(
             f"These lessons were kept, and differ from this version's: {', '.join(kept)}.\n"
-            "To take up the new one, move its folder out of solutions/, and run init again."
+            "To use the new one, move its folder out of solutions/, and run init again."
         )
         if released := [lesson for lesson in kept if course.release(lesson).exists()]:
             print(f"Keep these as they are, if you have handed them out: {', '.join(released)}.")
@@ -86,8 +82,7 @@ def _compose(args: argparse.Namespace) -> None:
 def _release(args: argparse.Namespace) -> None:
     """Check a lesson's solutions, then make its closed-book kit in release/, and a zip of it.
     Releasing again keeps the seed, the due date and your marks."""
-    course = Course.open()
-    lesson = course.lesson(args.lesson)
+    course, lesson = open_lesson(args.lesson)
     from ..classroom.releasing.overlap import overlaps
     from ..classroom.releasing.release import parse_due, release
 
@@ -111,17 +106,14 @@ def _release(args: argparse.Namespace) -> None:
 def _gradescope(args: argparse.Namespace) -> None:
     """Write gradescope/LESSON.zip, an autograder that gives the same scores as `grade`.
     It holds your solutions and the secret seed: upload it to Gradescope, and to nowhere else."""
-    course = Course.open()
-    lesson = course.lesson(args.lesson)
+    course, lesson = open_lesson(args.lesson)
     from ..classroom.gradescope.bundle import write_autograder
     from ..classroom.handins.reading import read_notebook
 
     path = write_autograder(course, lesson)
-    tests = filter(is_test, read_notebook(course.released(lesson)).cells)
+    most = sum(map(points, filter(is_test, read_notebook(course.released(lesson)).cells)))
     print(f"Wrote {path}. Keep it from students: it holds the solutions.")
-    print(
-        f"Upload it to a programming assignment with {sum(map(points, tests)):g} autograder points."
-    )
+    print(f"Upload it to a programming assignment with {most:g} autograder points.")
 
 
 def _demo(args: argparse.Namespace) -> None:

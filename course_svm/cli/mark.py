@@ -4,9 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..classroom.course import Course
 from ..errors import CourseError
-from .parsing import LESSON_HELP, add_command, positive
+from .parsing import LESSON_HELP, add_command, open_lesson, positive
 
 
 def add_commands(commands: Any) -> None:
@@ -37,8 +36,7 @@ def _mark(args: argparse.Namespace) -> int:
     With --import, read their marks back. A conflict is reported, and overwrites nothing."""
     if args.files and (args.markers or args.names):
         raise CourseError("--import writes no pages, so it takes neither --markers nor --names.")
-    course = Course.open()
-    lesson = course.lesson(args.lesson)
+    course, lesson = open_lesson(args.lesson)
     from ..classroom.reporting.marking.importing import import_marks
     from ..classroom.reporting.marking.shares import write_shares
 

@@ -1,10 +1,12 @@
-"""What the parsers of all commands share."""
+"""What the commands share in reading their arguments."""
 
 import argparse
 import inspect
 import math
 from collections.abc import Callable
 from typing import Any
+
+from ..classroom.course import Course
 
 LESSON_HELP = "a lesson, as 03_dual, 03 or 3"
 
@@ -21,6 +23,12 @@ def add_command(commands: Any, run: Callable[..., int | None], summary: str, *ex
     )
     parser.set_defaults(run=run)
     return parser
+
+
+def open_lesson(given: str) -> tuple[Course, str]:
+    """The course in the current folder, and the full name of one of its lessons."""
+    course = Course.open()
+    return course, course.lesson(given)
 
 
 def positive(kind: type) -> Callable[[str], float]:

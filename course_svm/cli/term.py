@@ -1,4 +1,4 @@
-"""The instructor's commands that face the LMS, and keep the term's books."""
+"""The instructor's commands for the LMS and the class: from `collect` to `export`."""
 
 import argparse
 from collections import Counter
@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from ..classroom.course import Course
 from ..errors import CourseError
-from .parsing import LESSON_HELP, add_command
+from ..wording import listed
+from .parsing import LESSON_HELP, add_command, open_lesson, positive
 
 ENCODING_HELP = "the sheet's encoding, such as cp1251, if it is not Unicode or Western European"
 
@@ -57,7 +58,7 @@ def add_commands(commands: Any) -> None:
     )
     length = extend.add_mutually_exclusive_group()
     length.add_argument(
-        "--days", metavar="N", type=_amount, help="after the due date; 0 takes it back"
+        "--days", metavar="N", type=_days, help="after the due date; 0 takes it back"
     )
     length.add_argument("--until", metavar="TIME", help="the new due date, as for `release --due`")
 
@@ -74,7 +75,7 @@ def add_commands(commands: Any) -> None:
     export.add_argument(
         "--scale",
         metavar="POINTS",
-        type=_positive,
+        type=positive(float),
         nargs="?",
         const=True,
         default=False,
@@ -90,34 +91,24 @@ def _zone(name: str) -> ZoneInfo:
         raise argparse.ArgumentTypeError(f"{name!r} is not a zone such as Europe/Paris") from None
 
 
-def _amount(text: str) -> float:
+def _days(text: str) -> float:
     if not text.replace(".", "", 1).isdecimal() or float(text) > 10_000:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 10000, such as 2.5")
-    return float(text)
-
-
-def _positive(text: str) -> float:
-    if _amount(text) == 0:
-        raise argparse.ArgumentTypeError("it must be more than 0")
     return float(text)
 
 
 def _collect(args: argparse.Namespace) -> None:
     """Copy hand-ins into submitted/ from an LMS's zip, or from a folder with a notebook, zip or
     folder named for each student. The latest hand-in counts."""
-    course = Course.open()
-    lesson = course.lesson(args.lesson)
+    course, lesson = open_lesson(args.lesson)
     from ..classroom.handins.collect import OLDER, REPLACED, collect
     from ..classroom.term.results import Term
-    from ..wording import listed
 
     collected = collect(
         course, lesson, args.path, lms=args.lms, depth=args.depth, zone=args.timezone
     )
     sorting, outcomes = collected.sorting, collected.outcomes
-    counts = ", ".join(
-        f"{count} {outcome}" for outcome, count in Counter(outcomes.values()).items()
-    )
+    counts = ", ".join(f"{n} {outcome}" for outcome, n in Counter(outcomes.values()).items())
     print(f"Hand-ins of {lesson} from {args.path} ({sorting.lms}): {counts}.")
     lists = {
         "Replaced (the earlier files are in submitted/STUDENT/.replaced)": [
@@ -147,7 +138,6 @@ def _roster(args: argparse.Namespace) -> None:
     from ..classroom.term.extensions import carry_extensions
     from ..classroom.term.results import Term
     from ..classroom.term.roster import import_roster
-    from ..wording import listed
 
     if args.sheet:
         print(*import_roster(course, args.sheet, lesson, args.teams, args.encoding), sep="\n")
@@ -164,8 +154,7 @@ def _roster(args: argparse.Namespace) -> None:
 def _extend(args: argparse.Namespace) -> None:
     """Move the due date for one student and her team, also before anything is handed in.
     It replaces an earlier extension. Without --days or --until, show the date that holds."""
-    course = Course.open()
-    lesson = course.lesson(args.lesson)
+    course, lesson = open_lesson(args.lesson)
     from ..classroom.releasing.release import parse_due
     from ..classroom.term.extensions import extend
 
@@ -182,8 +171,7 @@ def _extend(args: argparse.Namespace) -> None:
 def _feedback(args: argparse.Namespace) -> None:
     """Bring the feedback up to date with your marks, and write return/LESSON.zip as Canvas or
     Moodle takes it back. For other hand-ins, write a page for each student in return/LESSON/."""
-    course = Course.open()
-    lesson = course.lesson(args.lesson)
+    course, lesson = open_lesson(args.lesson)
     from ..classroom.reporting.returning import pack_feedback
 
     path, remarks = pack_feedback(course, lesson)

@@ -111,7 +111,7 @@ def test_a_translated_moodle_worksheet_tells_namesakes_apart(grade, fill):
 
 def test_another_assignments_moodle_worksheet_is_refused(grade, fill):
     grade({"Generated Student_7_assignsubmission_file/n.ipynb": 1})
-    with pytest.raises(CourseError, match="this very assignment"):
+    with pytest.raises(CourseError, match="the same assignment"):
         fill("Identifier,Full name,Grade\nParticipant 8,Generated Student,\n", "Grade")
 
 

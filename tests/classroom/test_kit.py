@@ -130,6 +130,7 @@ def test_a_helper_that_is_the_answer_stays_out():
     "code",
     [
         "%matplotlib inline\nfrom course_svm import slacks as s",
+        "%%time\nfrom course_svm import slacks",
         "def f():\n    from course_svm.steps.soft_margin import slacks",
         "import course_svm as svm\nsvm.slacks",
         "from course_svm import *\nslacks(1)",

@@ -11,7 +11,7 @@ from ...exercises.catalog import PENCIL
 from ...material import SOLUTIONS
 from ..course import Course
 from ..handins.reading import read_notebook
-from ..releasing.kit import offers
+from ..releasing.kit import given_away_by, offers
 from .outline import Outline, Task, code_of, outline
 
 
@@ -75,13 +75,14 @@ def choose(course: Course, names: Sequence[str]) -> Choice:
             choice.problems.append(name)
         else:
             choice.whole.add(_lesson(course, name, [*known, *PENCIL, *course.lessons()]))
-    choice.tasks.update(
-        t for each in choice.lessons if each.name in choice.whole for t in each.tasks
-    )
+    for lesson in choice.lessons:
+        if lesson.name in choice.whole:
+            choice.tasks.update(lesson.tasks)
     _put_in_order(choice, known)
     while missing := _missing(choice, known):
-        choice.tasks.add(missing[0])
-        choice.notes.append(missing[1])
+        task, reason = missing
+        choice.tasks.add(task)
+        choice.notes.append(reason)
     return choice
 
 
@@ -102,7 +103,7 @@ def _lesson(course: Course, name: str, known: list[str]) -> str:
     except CourseError:
         if newer := _newer_lesson_with(name):
             raise CourseError(
-                f"{name} is in this version's {newer}, but not in your course's. To take up this "
+                f"{name} is in this version's {newer}, but not in your course's. To use this "
                 f"version, move the folder {newer} out of solutions/, if it is there, and run "
                 "`course-svm init .`. Do not do that to a lesson that you have handed out."
             ) from None
@@ -131,10 +132,10 @@ def _missing(choice: Choice, known: dict[str, Task]) -> tuple[Task, str] | None:
         for user, names in needs:
             for name in sorted(names - choice.checked):
                 if name in closed and name in known:
-                    told = sorted(each for each in choice.checked if name in graph.closed([each]))
+                    revealed = sorted(given_away_by(name, choice.checked))
                     return known[name], (
                         f"Added {name}: {user} needs it, and its reference would give away "
-                        f"{' and '.join(told)}."
+                        f"{' and '.join(revealed)}."
                     )
                 makers = [task for task in lesson.tasks if name in task.binds]
                 if makers and name not in graph.steps() and choice.tasks.isdisjoint(makers):

@@ -25,14 +25,14 @@ def set_up(lesson: Outline, chosen: list[Task], references: set[str]) -> list[No
     given = code_of(lesson.given)
     named = {name for task in chosen for name in re.findall(r"`(\w+)", task.text)}
     libraries = [s for s in given if s.is_import and not _is_ours(s)]
-    used = needed(named.union(*(t.needs for t in chosen), *(s.binds for s in libraries)), given)
+    wanted = named.union(*(task.needs for task in chosen), *(s.binds for s in libraries))
+    used = needed(wanted, given)
     ours = {name for s in given if _is_ours(s) for name in s.binds & used} - graph.steps().keys()
-    imports = [statement.text for statement in libraries]
-    rest = [s.text for s in given if not s.is_import and (s.binds & used or not s.binds)]
-    rest_needs = graph.public(n for s in given if s.text in rest for n in s.needs)
     if "Sum" in ours:
         ours.update(_NOTATION)
-    parts = ["\n".join(imports), _import(ours | references | rest_needs), "\n".join(rest)]
+    rest = [s for s in given if not s.is_import and (s.binds & used or not s.binds)]
+    ours |= references | graph.public(name for s in rest for name in s.needs)
+    parts = ["\n".join(s.text for s in libraries), _import(ours), "\n".join(s.text for s in rest)]
     cells = [setup_cell("\n\n".join(filter(None, parts)))]
     if references:
         lines = ["You are given these functions, and your answers may call them:", ""]
@@ -44,20 +44,20 @@ def set_up(lesson: Outline, chosen: list[Task], references: set[str]) -> list[No
 def whole_lesson(lesson: Outline, answered: Collection[str]) -> list[NotebookNode]:
     """All of a lesson. In place of a reference that is `answered` above, it uses that answer."""
     cells = deepcopy(lesson.cells)
-    waits: dict[str, set[str]] = {}  # For a name, the answers without which it does not work.
+    requires: dict[str, set[str]] = {}  # For a name, the answers without which it does not work.
     for cell in cells:
         for statement in filter(_is_ours, code_of([cell])):
             if replaced := statement.binds & set(answered):
-                waits |= {name: {name} for name in replaced}
+                requires |= {name: {name} for name in replaced}
                 cell.source = cell.source.replace(
                     statement.text, _import(statement.binds - replaced)
                 )
         code = code_of([cell])
-        awaited = {name for s in code for need in s.needs for name in waits.get(need, ())}
-        if awaited and is_figure(cell):
-            names = ", ".join(f'"{name}"' for name in sorted(awaited))
+        required = {name for s in code for need in s.needs for name in requires.get(need, ())}
+        if required and is_figure(cell):
+            names = ", ".join(f'"{name}"' for name in sorted(required))
             cell.source = f"if solved({names}):\n{textwrap.indent(cell.source, '    ')}"
-            waits |= {name: awaited for statement in code for name in statement.binds}
+            requires |= {name: required for statement in code for name in statement.binds}
     return cells
 
 

@@ -40,12 +40,12 @@ def sort_files(download: Download, lms: str | None = None) -> Sorting:
     if lms is not None and lms not in SYSTEMS:
         raise CourseError(f"--lms takes one of {', '.join(sorted(SYSTEMS))}, and not {lms!r}.")
     depths = range(MAX_WRAPPERS + 1) if download.depth is None else [download.depth]
-    if lms is not None and SYSTEMS[lms] is not PLAIN:
-        sortings = (SYSTEMS[lms].sort(download, depth) for depth in depths)
-        return max(sortings, key=lambda sorting: len(sorting.deliveries))
     if lms is None:
         for depth in depths:
             for system in SYSTEMS.values():
-                if system.find(download, depth):
+                if system is not PLAIN and system.find(download, depth):
                     return system.sort(download, depth)
+    elif SYSTEMS[lms] is not PLAIN:
+        sortings = (SYSTEMS[lms].sort(download, depth) for depth in depths)
+        return max(sortings, key=lambda sorting: len(sorting.deliveries))
     return PLAIN.sort(download, download.depth or 0)

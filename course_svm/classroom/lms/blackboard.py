@@ -11,16 +11,15 @@ from ...errors import CourseError
 from ..handins.receipt import Receipt
 from ..handins.times import parse_time
 from .system import Delivery, Download, NamedFile, Sorting, System
-from .table import Listing, Member, Table, value
+from .table import Listing, Member, Table, read_number
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-SUFFIX = r"(\[[^\]]*\])?\s*\|\s*\d+|\[[^\]]*\]"  # ` [Total Pts: 9 Score] |123`
 
 
 class Blackboard(System):
     name = "Blackboard"
     pattern = re.compile(r"(?P<key>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
-    title_suffix = SUFFIX
+    title_suffix = r"(\[[^\]]*\])?\s*\|\s*\d+|\[[^\]]*\]"  # ` [Total Pts: 9 Score] |123`
 
     def sort(self, download: Download, depth: int) -> Sorting:
         """Take the title off each key. Both it and the username may hold underscores."""
@@ -67,7 +66,7 @@ class Blackboard(System):
 
     def maximum(self, table: Table) -> float | None:
         stated = re.search(r"\[[^\]]*?: *\D*?(\d[\d.,]*)", table.grade(table.titles))
-        return value(stated[1]) if stated else None
+        return read_number(stated[1]) if stated else None
 
 
 def _note(entries: list[NamedFile]) -> list[str]:

@@ -8,7 +8,7 @@ import re
 from ..handins.receipt import Receipt
 from ..handins.times import parse_time
 from .system import Delivery, Download, NamedFile, System, is_work
-from .table import Member, Table, value
+from .table import Member, Table, read_number
 
 
 class Brightspace(System):
@@ -49,4 +49,4 @@ class Brightspace(System):
 
     def maximum(self, table: Table) -> float | None:
         stated = re.search(r"(?i)Max ?Points: ?([\d.,]+)", table.grade(table.titles))
-        return value(stated[1]) if stated else None
+        return read_number(stated[1]) if stated else None

@@ -8,7 +8,7 @@ from ...errors import CourseError
 from ..handins.receipt import LATE, Receipt
 from .notebook_form import as_notebook
 from .system import Delivery, Download, NamedFile, System
-from .table import Listing, Member, Person, Table, id_key, letters, value
+from .table import Listing, Member, Person, Table, id_key, letters, read_number
 
 ANONYMOUS = "anon_"
 ABOUT_COLUMNS = ("points possible", "manual posting", "muted")
@@ -87,7 +87,7 @@ class Canvas(System):
 
     def maximum(self, table: Table) -> float | None:
         about = (texts for texts in table.rows.values() if not self.is_student(texts))
-        stated = (value(table.grade(texts)) for texts in about)
+        stated = (read_number(table.grade(texts)) for texts in about)
         return next((points for points in stated if points is not None), None)
 
     def why_unmatched(self, receipt: Receipt) -> str:

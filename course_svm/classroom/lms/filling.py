@@ -9,7 +9,7 @@ from ...wording import listed
 from . import system_named, system_of
 from .matching import match_rows
 from .sheet_file import OTHER_ENCODING, SheetFile
-from .table import Person, value
+from .table import Person, read_number
 
 EXCUSED = ("ex", "excused", "exempt")  # A person decided this, and no score replaces it.
 
@@ -32,50 +32,52 @@ def fill(
     """
     table = sheet.table()
     system, rows = system_of(table), table.rows
-    theirs = system.maximum(table)
-    target = theirs if scale is True else scale or most
+    stated = system.maximum(table)
+    target = stated if scale is True else scale or most
     if target is None:
         raise CourseError(f"{path} does not state the column's maximum. Give it, as in --scale 10.")
     factor = target / most if most else 1.0
 
     matched, by_name = match_rows([score.person for score in scores], table)
     graded = {s.person.id: factor * s.points for s in scores if s.points is not None}
-    lost = [s.person for s in scores if s.person.id in graded and s.person.id not in matched]
-    advice = sorted({system_named(p.receipt.lms).why_unmatched(p.receipt) for p in lost} - {""})
-    if lost and table.guessed:
+    unmatched = [s.person for s in scores if s.person.id in graded and s.person.id not in matched]
+    advice = sorted(
+        {system_named(p.receipt.lms).why_unmatched(p.receipt) for p in unmatched} - {""}
+    )
+    if unmatched and table.guessed:
         advice.append(f"The sheet was read as {sheet.encoding}. {OTHER_ENCODING}")
-    if len(lost) == len(graded):
-        cause = f"No row of {path} matches a graded student, such as {lost[0].id}."
+    if len(unmatched) == len(graded):
+        cause = f"No row of {path} matches a graded student, such as {unmatched[0].id}."
         raise CourseError(" ".join([cause, "Is it this class's sheet?", *advice]))
 
-    new = {row: number(graded[who]) for who in graded for row in matched.get(who, ())}
+    new = {row: format_points(graded[who]) for who in graded for row in matched.get(who, ())}
     old = {row: table.grade(rows[row]) for row in new}
     excused = [row for row in new if old[row].casefold() in EXCUSED]
     filled = {row: text for row, text in new.items() if old[row].casefold() not in EXCUSED}
-    changed = [row for row in filled if value(old[row]) not in (None, float(new[row]))]
+    changed = [row for row in filled if read_number(old[row]) not in (None, float(new[row]))]
     taken = {row for found in matched.values() for row in found}
     absent = [row for row in rows if row not in taken and system.is_student(rows[row])]
     blank = [who for who in matched if who not in graded]
-    outlived = [row for who in blank for row in matched[who] if table.grade(rows[row])]
+    outdated = [row for who in blank for row in matched[who] if table.grade(rows[row])]
 
     def labels(chosen: list[int]) -> list[str]:
         return [f"row {row + 1}, {' '.join([t for t in rows[row] if t][:2])}" for row in chosen]
 
     remarks = [
         f"Filled in {len(filled)} of the rows under {table.grade(table.titles)!r}.",
-        *listed("Graded, but with no sure row in the sheet", [person.id for person in lost]),
+        *listed("Graded, but with no sure row in the sheet", [person.id for person in unmatched]),
         *advice,
         *listed("Matched by name alone", by_name),
         *listed("Rows with no hand-in, left as they were", labels(absent)),
         *listed("Rows that are excused, left as they were", labels(excused)),
-        *listed("Rows with no current score, which keep an earlier entry", labels(outlived)),
+        *listed("Rows with no current score, which keep an earlier entry", labels(outdated)),
         *listed("Rows whose earlier grade was replaced", labels(changed)),
     ]
     if scale:
         remarks.append(f"Scores were scaled from a maximum of {most:g} to {target:g}.")
-    if theirs not in (None, target):
+    if stated not in (None, target):
         remarks.append(
-            f"The column is out of {theirs:g}, but {what} is out of {target:g}: not scaled to it. "
+            f"The column is out of {stated:g}, but {what} is out of {target:g}: not scaled to it. "
             "A bare --scale does that."
         )
     if system.late_warning and any(score.is_penalised for score in scores):
@@ -86,5 +88,5 @@ def fill(
     return copy, remarks
 
 
-def number(points: float) -> str:
+def format_points(points: float) -> str:
     return f"{round(points, 4):.10g}"

@@ -12,9 +12,6 @@ from .system import Delivery, Download, Sorting, System
 class Folder(System):
     name = "plain folder"
 
-    def find(self, download: Download, depth: int) -> bool:
-        return False
-
     def sort(self, download: Download, depth: int) -> Sorting:
         work, lesson = download.work(), download.lesson
         if download.depth is None:
@@ -30,9 +27,9 @@ class Folder(System):
             else:
                 cause = file.problem or "its name does not say whose notebook it is"
                 sorting.unplaced.append(f"{file.name}: {cause}")
-        bearers = Counter(path[-1] for path in owned)
+        holders = Counter(path[-1] for path in owned)
         for path, files in owned.items():
-            key = path[-1] if bearers[path[-1]] == 1 else " ".join(path)
+            key = path[-1] if holders[path[-1]] == 1 else " ".join(path)
             named = [(file.parts[-1], file) for file in files]
             sorting.deliveries.append(Delivery(Receipt(self.name, key), named))
         return sorting

@@ -71,11 +71,8 @@ def _describe(delivery: Delivery, about: Any, download: Download) -> bool:
         return False
     author, *delivery.partners = sorted(authors, key=lambda member: (member.email, member.id))
     receipt, delivery.member = delivery.receipt, author
-    receipt.version, receipt.key, receipt.name = (
-        int(receipt.key),
-        author.email or author.id,
-        author.name,
-    )
+    receipt.version = int(receipt.key)
+    receipt.key, receipt.name = author.email or author.id, author.name
     time = about.get(":created_at", "")
     try:  # Rails may write a time as an object with several fields.
         text = time.get("utc", "") if isinstance(time, dict) else time

@@ -1,7 +1,7 @@
 """Which rows of a grade sheet belong to which student.
 
 A system matches its own hand-ins in its own sheet. For the rest the column of ids is found by its
-values, since titles are often translated. A name counts only if one student and one row bear it.
+values, since titles are often translated. A name counts only if one student and one row have it.
 """
 
 from collections import Counter, defaultdict
@@ -52,18 +52,18 @@ def _by_name(
 ) -> dict[str, list[int]]:
     if not rest:
         return {}
-    bearers, free = defaultdict(list), _free(table, matched).rows
+    holders, free = defaultdict(list), _free(table, matched).rows
     for row, texts in table.rows.items():
         pairs = (f"{first} {last}" for first, last in zip(texts, texts[1:]))
         for name in {_in_any_order(text) for text in (*texts, *pairs)}:
-            bearers[name].append(row)
+            holders[name].append(row)
     names = {p.id: _in_any_order(p.member.name or p.receipt.name or p.id) for p in people}
     shared = Counter(names.values())
     return {
         person.id: found
         for person in rest
         if len(name := names[person.id]) > 1 and shared[name] == 1
-        if len(found := bearers[name]) == 1 and found[0] in free
+        if len(found := holders[name]) == 1 and found[0] in free
     }
 
 

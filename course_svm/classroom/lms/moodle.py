@@ -10,7 +10,7 @@ from collections import Counter
 
 from ..handins.receipt import Receipt
 from .system import System
-from .table import Listing, Member, Person, Table, value, words
+from .table import Listing, Member, Person, Table, read_number, words
 
 LABELLED = re.compile(r"([^\W\d]\D*?)(?<![-_]) ?(\d+)")  # `Participant 71`, in any language
 
@@ -48,7 +48,7 @@ class Moodle(System):
             if not name and _has_names(table, column + 1):
                 name = texts[column + 1]
             member = Member.named(name, name, listing.member.email)
-            return Listing(member, re.sub(r"^\D*", "", texts[column]))
+            return Listing(member, _number(texts[column]))
         return listing
 
     def match(self, people: list[Person], table: Table) -> dict[str, list[int]]:
@@ -59,15 +59,15 @@ class Moodle(System):
             teams = table.index(groups, _as_in_zip)
             named = {person.id: _as_in_zip(person.receipt.name) for person in people}
             return {who: teams[n] for who, n in named.items() if n in teams and names[n] == 1}
-        rows = table.index(column, lambda text: re.sub(r"^\D*", "", text))
+        rows = table.index(column, _number)
         numbered = [person for person in people if person.receipt.key in rows]
-        named_so = [
+        confirmed = [
             p for p in numbered if _may_be_called(p.receipt.name, table, rows[p.receipt.key][0])
         ]
         anonymous = len(names) == 1 < len(people)  # Everyone is called `Participant`.
-        if anonymous or 2 * len(named_so) > len(numbered) or not _has_names(table, column + 1):
-            named_so = numbered
-        return {person.id: rows[person.receipt.key] for person in named_so}
+        if anonymous or 2 * len(confirmed) > len(numbered) or not _has_names(table, column + 1):
+            confirmed = numbered
+        return {person.id: rows[person.receipt.key] for person in confirmed}
 
     def maximum(self, table: Table) -> float | None:
         column = table.column("Maximum Grade")
@@ -75,10 +75,10 @@ class Moodle(System):
             column = table.grades + 1
         stated = table.index(column, str)
         usual = max(stated, key=lambda text: len(stated[text]), default="")
-        return value(usual) if usual and 2 * len(stated[usual]) > len(table.rows) else None
+        return read_number(usual) if usual and 2 * len(stated[usual]) > len(table.rows) else None
 
     def why_unmatched(self, receipt: Receipt) -> str:
-        return "For Moodle, it must be the grading worksheet of this very assignment."
+        return "For Moodle, it must be the grading worksheet of the same assignment."
 
     def feedback(self, receipt: Receipt, lesson: str, page: bytes) -> tuple[str, bytes] | None:
         """Moodle splits the folder's name at underscores, and reads the number second."""
@@ -97,8 +97,12 @@ def _identifiers(table: Table) -> int | None:
     return first if len(set(labels)) == 1 and 2 * len(labels) > len(table.rows) else None
 
 
+def _number(identifier: str) -> str:
+    return re.sub(r"^\D*", "", identifier)
+
+
 def _groups(table: Table, identifiers: int, names: set[str]) -> int | None:
-    """The column of groups, if the hand-ins bear its names and not those of students."""
+    """The column of groups, if the hand-ins have its names and not those of students."""
     shared = {c: len(names & table.index(c, _as_in_zip).keys()) for c in range(len(table.titles))}
     best = max(shared, key=shared.__getitem__)
     students = table.column("Full name")

@@ -25,7 +25,7 @@ class SheetFile:
     """`rows` hold cells with their quotes, and `endings` each row's line break."""
 
     encoding: str
-    mark: str
+    byte_order_mark: str
     separator: str
     rows: list[list[str]]
     endings: list[str]
@@ -86,7 +86,7 @@ class SheetFile:
 
     def to_bytes(self) -> bytes:
         lines = (self.separator.join(row) + end for row, end in zip(self.rows, self.endings))
-        return (self.mark + "".join(lines)).encode(self.encoding)
+        return (self.byte_order_mark + "".join(lines)).encode(self.encoding)
 
     def _find(self, path: Path, column: str) -> int:
         titles, columns = self.texts(self.header), self._columns(self.header, column)

@@ -1,4 +1,4 @@
-"""What every system's module provides: names in, sheet and feedback out."""
+"""What each system's module provides: the rules for its download, its sheet and its feedback."""
 
 import re
 from collections import defaultdict
@@ -81,7 +81,7 @@ class System:
     namesake_advice = ""  # said when two students have one name
     return_advice = ""  # where its zip of feedback is uploaded
 
-    # Names in
+    # The download
 
     def find(self, download: Download, depth: int) -> bool:
         """Whether most names below `depth` folders are this system's."""
@@ -167,7 +167,7 @@ class System:
         """What to do when no row of a sheet is found for its hand-ins."""
         return ""
 
-    # Feedback out
+    # The feedback
 
     def feedback(self, receipt: Receipt, lesson: str, page: bytes) -> tuple[str, bytes] | None:
         """The name and content under which it takes a page back, or None if it cannot.

@@ -8,15 +8,13 @@ from functools import cached_property
 
 from ..handins.receipt import Receipt
 
-Rows = dict[int, list[str]]
-
 
 @dataclass
 class Table:
     """A sheet's rows by number, each as wide as the titles. `grades` is the column to fill."""
 
     titles: list[str]
-    rows: Rows
+    rows: dict[int, list[str]]
     grades: int | None = None
     guessed: bool = False  # Its encoding is a guess, so only ASCII letters are certain.
 
@@ -110,6 +108,6 @@ def letters(name: str) -> str:
     return "".join(words(name))
 
 
-def value(text: str) -> float | None:
+def read_number(text: str) -> float | None:
     """The number in a cell, with either decimal mark."""
     return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None

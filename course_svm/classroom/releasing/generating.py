@@ -56,8 +56,8 @@ class Release(NbGraderPreprocessor):
                 nb, resources = step(parent=self)(nb, resources)
         withhold(source, nb, folder)
         kit = build_kit(source, exercises, folder, seed=course.seed)
-        (kit / OFFERED_BEFORE).write_text(" ".join(sorted(offered_by(_aside(folder)))), "utf-8")
-        explain(nb, folder, self.due or _due(course, lesson))
+        (kit / OFFERED_BEFORE).write_text(" ".join(sorted(offered_by(_backup(folder)))), "utf-8")
+        explain(nb, folder, self.due or course.due_dates().get(lesson))
         prove(course, lesson, source, nb, with_hidden_tests, timeout(self.config))
         pack(nb, folder)
         if (save := SaveCells(parent=self)).enabled:
@@ -67,12 +67,6 @@ class Release(NbGraderPreprocessor):
             with course.gradebook() as gradebook:
                 gradebook.update_or_create_assignment(lesson, duedate=self.due.astimezone(UTC))
         return nb, resources
-
-
-def _due(course: Course, lesson: str) -> datetime | None:
-    with course.gradebook() as gradebook:
-        dates = [each.duedate for each in gradebook.assignments if each.name == lesson]
-    return dates[0].replace(tzinfo=UTC) if dates and dates[0] else None
 
 
 def _generate(converter: GenerateAssignment, lesson: str) -> None:
@@ -91,15 +85,16 @@ def _generate(converter: GenerateAssignment, lesson: str) -> None:
             converter.init_assignment(lesson, ".")
             converter.convert_single_notebook(converter.notebooks[0])
     except Exception as error:
-        vague = isinstance(error, ValidationError) and error.__context__
-        raise CourseError(f"{lesson} was not released. {vague or error}") from error
+        # nbgrader's ValidationError is vague, and hides the error that names the cell.
+        cause = error.__context__ if isinstance(error, ValidationError) else None
+        raise CourseError(f"{lesson} was not released. {cause or error}") from error
     converter.set_permissions(lesson, ".")
     converter.run_post_convert_hook()
     for warning in overlaps(course, lesson):
         converter.log.warning("%s", warning)
 
 
-def _aside(path: Path) -> Path:
+def _backup(path: Path) -> Path:
     return path.with_name(f".{path.name}.last")
 
 
@@ -107,26 +102,25 @@ def _aside(path: Path) -> Path:
 def _undone_on_failure(course: Course, lesson: str) -> Iterator[None]:
     """Start from an empty release. Put back the last one, and the gradebook, if the body fails."""
     paths = (course.release(lesson), *packages(course.release(lesson)))
-    with course.gradebook() as gradebook:
-        is_new = all(assignment.name != lesson for assignment in gradebook.assignments)
+    is_new = lesson not in course.due_dates()
     for path in filter(Path.exists, paths):
-        if _aside(path).exists():  # A release was killed, and what it left is unproved.
+        if _backup(path).exists():  # A release was killed, and what it left is unproved.
             _remove(path)
         else:
-            path.rename(_aside(path))
+            path.rename(_backup(path))
     try:
         yield
     except BaseException:
         for path in paths:
             _remove(path)
-            if _aside(path).exists():
-                _aside(path).rename(path)
-        with course.gradebook() as gradebook:
-            if is_new and any(each.name == lesson for each in gradebook.assignments):
+            if _backup(path).exists():
+                _backup(path).rename(path)
+        if is_new and lesson in course.due_dates():
+            with course.gradebook() as gradebook:
                 gradebook.remove_assignment(lesson)
         raise
     for path in paths:
-        _remove(_aside(path))
+        _remove(_backup(path))
 
 
 def _remove(path: Path) -> None:

@@ -15,7 +15,7 @@ from ...checking.closed_book import CONFIRMING, RECORDINGS, SHEETS
 from ...checking.exercise import Exercise
 from ...checking.recording import confirming, record
 from ...problems import GRADED
-from ..handins.definitions import functions
+from ..handins.definitions import functions, statements
 from .cutting import cut_steps
 from .sheets import write_sheets
 
@@ -98,18 +98,25 @@ def offers(notebook: Notebook, checked: Collection[str], also: Collection[str] =
     another way, unless it is asked for.
     """
     earlier = {name for exercise in checked for name in graph.before(exercise)}
-    telling = graph.reaching(helper for name in checked for helper in graph.helpers(name))
+    revealing = graph.reaching(helper for name in checked for helper in graph.helpers(name))
     problems = [GRADED[name] for name in checked if name in GRADED]
-    telling |= graph.reaching(name for problem in problems for name in problem.solvers)
+    revealing |= graph.reaching(name for problem in problems for name in problem.solvers)
     answers = (cell["source"] for cell in notebook["cells"] if is_answer(cell))
-    telling |= graph.reaching(name for source in answers for name in functions(source))
-    wanted = {*taken_by(notebook), *also, *(earlier - telling)}
+    revealing |= graph.reaching(name for source in answers for name in functions(source))
+    wanted = {*taken_by(notebook), *also, *(earlier - revealing)}
     return graph.public(graph.reached(wanted - graph.closed(checked)))
+
+
+def given_away_by(reference: str, checked: Collection[str]) -> list[str]:
+    """Those of the `checked` exercises whose answers a kit with this reference would hold."""
+    return [name for name in checked if reference in graph.closed([name])]
 
 
 def taken_by(notebook: Notebook) -> set[str]:
     """The names that a notebook's code takes from this package."""
-    nodes = [node for tree in _parsed(notebook) for node in ast.walk(tree)]
+    sources = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    code = [statement for source in sources for statement in statements(source) or ()]
+    nodes = [node for statement in code for node in ast.walk(statement.node)]
     ours = re.compile(r"course_svm\b")
     taken, packages = set(), {"course_svm"}
     for node in nodes:
@@ -123,18 +130,6 @@ def taken_by(notebook: Notebook) -> set[str]:
         elif isinstance(node, ast.Name) and "*" in taken:
             taken.add(node.id)
     return taken
-
-
-def _parsed(notebook: Notebook) -> list[ast.Module]:
-    """The code cells that are Python once their magics are left out."""
-    trees = []
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            try:
-                trees.append(ast.parse(re.sub(r"(?m)^( *)[%!]\w.*", r"\1pass", cell["source"])))
-            except SyntaxError:
-                continue
-    return trees
 
 
 def held_by(release: Path) -> set[str]:

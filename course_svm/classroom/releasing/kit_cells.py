@@ -83,10 +83,8 @@ def _about(blank: NotebookNode, offered: set[str], due: datetime | None) -> str:
     total = sum(map(points, blank.cells))
     lines = ["**About this assignment**", ""]
     if due:
-        offset = f"{due.astimezone():%z}"
-        lines.append(
-            f"- **Due:** {due.astimezone():%A %Y-%m-%d, %H:%M} (UTC{offset[:3]}:{offset[3:]})."
-        )
+        time, offset = f"{due.astimezone():%A %Y-%m-%d, %H:%M}", f"{due.astimezone():%z}"
+        lines.append(f"- **Due:** {time} (UTC{offset[:3]}:{offset[3:]}).")
     lines += [
         f"- **You need** Python 3.11 or later, with `pip install {LIBRARIES}`. {BESIDE_ITS_KIT}",
         f"- **Points:** {total:g}, of which {automatic:g} are graded automatically. A `check` "

@@ -13,29 +13,23 @@ def overlaps(course: Course, lesson: str) -> list[str]:
 
     One of the two is `lesson`, which has just been released.
     """
-    now = datetime.now(UTC).replace(tzinfo=None)
-    with course.gradebook() as gradebook:
-        due = {each.name: each.duedate for each in gradebook.assignments}
-    others = [name for name in due if name != lesson and _is_released(course, name)]
+    now, dates = datetime.now(UTC), course.due_dates()
+    is_open = (due := dates.get(lesson)) is None or due > now
     warnings = []
-    for other in others:
-        if due[other] and due[other] > now and (names := _given_away(course, lesson, other)):
+    for other, due in dates.items():
+        if other == lesson or not (course.release(other) / f"{other}.ipynb").is_file():
+            continue
+        if due and due > now and (names := _given_away(course, lesson, other)):
             warnings.append(
                 f"Warning: this kit holds answers to {other}, which is not due until "
-                f"{due[other].replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M %Z}: {names}. "
-                "Hand it out after that."
+                f"{due.astimezone():%Y-%m-%d %H:%M %Z}: {names}. Hand it out after that."
             )
-        is_open = not due.get(lesson) or due[lesson] > now
         if is_open and (names := _given_away(course, other, lesson)):
             warnings.append(
                 f"Warning: the kit of {other}, which is released, holds answers to {lesson}: "
                 f"{names}."
             )
     return warnings
-
-
-def _is_released(course: Course, lesson: str) -> bool:
-    return (course.release(lesson) / f"{lesson}.ipynb").is_file()
 
 
 def _given_away(course: Course, holder: str, assignment: str) -> str:

@@ -41,5 +41,6 @@ def parse_due(text: str) -> datetime:
             f"The due date {text!r} is not understood. Write it as 2027-01-15, "
             "'2027-01-15 17:00' or '2027-01-15 17:00+01:00'."
         ) from error
-    whole_day = timedelta(days=1, seconds=-1) if len(text.strip()) <= 10 else timedelta()
-    return (due + whole_day).astimezone()
+    if len(text.strip()) <= len("2027-01-15"):
+        due += timedelta(days=1, seconds=-1)
+    return due.astimezone()

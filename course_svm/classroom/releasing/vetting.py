@@ -11,7 +11,7 @@ from ...checking import graph
 from ...checking.exercise import Exercise, unknown
 from ...errors import CourseError
 from ..course import Course
-from .kit import carried_names, taken_by
+from .kit import carried_names, given_away_by, taken_by
 
 
 def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Exercise]:
@@ -49,7 +49,7 @@ def _missing_from_the_kit(notebook: NotebookNode, checked: Collection[str]) -> l
     for name in sorted(taken_by(notebook) & set(dir(course_svm)) - carried_names()):
         if name not in graph.steps():
             faults.append(f"The notebook takes {name} from course_svm, and no kit can hold it.")
-        elif given_away := [other for other in checked if name in graph.closed([other])]:
+        elif given_away := given_away_by(name, checked):
             faults.append(
                 f"The notebook takes {name} from course_svm, which would give away the answer to "
                 f"{' and '.join(given_away)}. Remove that import, or make {name} an exercise too."

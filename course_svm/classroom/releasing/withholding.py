@@ -1,4 +1,4 @@
-"""What nbgrader would leave in the students' notebook, and must not go out."""
+"""Remove what nbgrader would leave in a release, and students must not see."""
 
 import re
 from pathlib import Path

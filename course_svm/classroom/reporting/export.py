@@ -9,7 +9,7 @@ from ...files import write_whole
 from ...wording import listed
 from ..course import Course
 from ..handins.receipt import Receipt
-from ..lms.filling import Score, fill, number
+from ..lms.filling import Score, fill, format_points
 from ..lms.sheet_file import SheetFile
 from ..lms.table import Member, Person
 from ..term.results import ABSENT, LessonResults, Term, total
@@ -70,15 +70,16 @@ def export_into(
     else:
         lessons = [term.results(*term.lessons(lesson))]
         remarks = lessons[0].remarks
-    scores = [
-        Score(
-            lessons[0].person(member) if lesson else Person(member, Receipt()),
-            total(lessons, student).score,
-            any(results.entries[student].penalty for results in lessons if lesson),
-        )
-        for student, member in term.students.items()
-        if any(results.entries[student].note != ABSENT for results in lessons)
-    ]
+    scores = []
+    for student, member in term.students.items():
+        if all(results.entries[student].note == ABSENT for results in lessons):
+            continue
+        points = total(lessons, student).score
+        if lesson:
+            is_penalised = bool(lessons[0].entries[student].penalty)
+            scores.append(Score(lessons[0].person(member), points, is_penalised))
+        else:
+            scores.append(Score(Person(member, Receipt()), points))
     what = lesson or "the term"
     if all(score.points is None for score in scores):
         cause = f"Nobody is graded in {what} yet. Run `course-svm grade {lesson or 'LESSON'}`."
@@ -110,7 +111,7 @@ def _write(path: Path, rows: list[list]) -> Path:
     text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in rows)
     content = text.getvalue()
-    # Excel misreads accents without a byte order mark, and other programs stumble over one.
+    # Excel misreads accents without a byte order mark, and some other programs fail on one.
     write_whole(path, content.encode("utf-8" if content.isascii() else "utf-8-sig"))
     return path
 
@@ -118,6 +119,6 @@ def _write(path: Path, rows: list[list]) -> Path:
 def _cell(value: object) -> str:
     """A spreadsheet would run a text that starts like a formula."""
     if isinstance(value, int | float):
-        return number(value)
+        return format_points(value)
     text = "" if value is None else str(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

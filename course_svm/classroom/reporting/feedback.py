@@ -52,13 +52,13 @@ def items_of(standing: Standing, ledger: Ledger) -> list[MarkedPart]:
     if not (standing.is_graded and result and marks):
         return []
     items = []
-    for part in (part for part in parts(result.notebook) if part.name in ledger.points):
-        name, cells = part.name, (*map(grade_id, part.work), part.name)
-        comments = {cell: marks.comments[cell] for cell in cells if cell in marks.comments}
-        verdict, extra = (result.verdicts or {}).get(name), marks.extra.get(name, 0.0)
-        items.append(
-            MarkedPart(part, verdict, marks.scores[name], extra, ledger.points[name], comments)
-        )
+    for part in parts(result.notebook):
+        if (name := part.name) in ledger.points:
+            cells = [*map(grade_id, part.work), name]
+            comments = {cell: marks.comments[cell] for cell in cells if cell in marks.comments}
+            verdict, extra = (result.verdicts or {}).get(name), marks.extra.get(name, 0.0)
+            score, most = marks.scores[name], ledger.points[name]
+            items.append(MarkedPart(part, verdict, score, extra, most, comments))
     return items
 
 

@@ -28,7 +28,7 @@ class StudentRow:
     student: str
     score: float | None
     max_score: float
-    flags: list[str]  # what needs the instructor's eye
+    flags: list[str]  # what the instructor should look at
     notes: list[str] = field(default_factory=list)  # repairs made
     unmarked: int = 0  # answers that wait for a person
     outcomes: dict[str, tuple[str, str]] = field(default_factory=dict)  # state and mistake

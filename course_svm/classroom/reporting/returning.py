@@ -17,7 +17,7 @@ from . import pages
 def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
     """Write return/LESSON.zip, and return/LESSON/STUDENT.html for work that no LMS takes back."""
     folder, path = course.root / "return" / lesson, course.root / "return" / f"{lesson}.zip"
-    for earlier in (path, *folder.glob("*.html")):  # They must not outlive the marks.
+    for earlier in (path, *folder.glob("*.html")):  # Their marks may be out of date.
         earlier.unlink(missing_ok=True)
     rows = [row for row in pages.refresh(course, lesson) if row.score is not None]
     if not rows:
@@ -28,7 +28,7 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
         if len(hand_ins := authors.hand_ins(student)) == 1:
             readers[hand_ins[0]].append(student)
 
-    advice, plain = set(), []
+    advice, by_hand = set(), []
     refused: dict[str, list[str]] = defaultdict(list)
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         for hand_in in (row.student for row in rows):
@@ -43,9 +43,9 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
                 refused[str(error)].append(hand_in)
             for student in readers[hand_in] or [hand_in]:
                 write_whole(folder / f"{student}.html", page)
-                plain.append(student)
+                by_hand.append(student)
         if not advice:
-            for student in plain:
+            for student in by_hand:
                 archive.write(folder / f"{student}.html", f"{student}.html")
 
     left_out = sorted(authors.receipts.keys() - {row.student for row in rows})
@@ -54,6 +54,6 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
         *listed("Left out, since they are not graded or have changed since", left_out),
         *listed("Written answers not marked yet", [r.student for r in rows if r.unmarked], 10),
         *(line for why, students in refused.items() for line in listed(why, students, 10)),
-        *listed(f"Pages to send yourself, in {folder}", plain, 10),
+        *listed(f"Pages to send yourself, in {folder}", by_hand, 10),
         *sorted(advice),
     ]

@@ -30,9 +30,8 @@ class LessonRoster:
             raise CourseError(f"{path} is damaged. Delete it, and import it again.") from error
 
     def write(self, course: Course, lesson: str) -> None:
-        write_whole(
-            _path(course, lesson), json.dumps(asdict(self), indent=1, ensure_ascii=False).encode()
-        )
+        text = json.dumps(asdict(self), indent=1, ensure_ascii=False)
+        write_whole(_path(course, lesson), text.encode())
 
     def join(self, student: str, team: str) -> None:
         """Put a student into a team, or into none if `team` is blank."""
@@ -40,12 +39,10 @@ class LessonRoster:
         if team:
             self.teams[student] = team
 
-    def members(self) -> dict[str, list[str]]:
-        """The students of each team."""
-        members = defaultdict(list)
-        for student, team in self.teams.items():
-            members[team].append(student)
-        return dict(members)
+    def team_called(self, name: str) -> str | None:
+        """The one team that has this name, in any case and punctuation."""
+        found = [team for team in set(self.teams.values()) if letters(team) == letters(name)]
+        return found[0] if len(found) == 1 else None
 
     def student(self, receipt: Receipt, roster: dict[str, Member]) -> str | None:
         """Who has a receipt's number. A team may have the same number, but not the name."""
@@ -71,15 +68,12 @@ class Authors:
     def of(cls, course: Course, lesson: str, roster: dict[str, Member]) -> "Authors":
         lesson_roster = LessonRoster.read(course, lesson)
         receipts = {s: Receipt.read(course.submitted(s, lesson)) for s in course.students(lesson)}
-        authors, members = cls(lesson_roster, receipts), lesson_roster.members()
-        teams_called = defaultdict(list)
-        for team in members:
-            teams_called[letters(team)].append(team)
+        authors = cls(lesson_roster, receipts)
         of_team = defaultdict(list)
         for hand_in, student in _senders(receipts, lesson_roster, roster).items():
-            called = teams_called.get(letters(receipts[hand_in].name or hand_in), [])
-            if student not in lesson_roster.teams and len(called) == 1:
-                of_team[called[0]].append(hand_in)
+            name = receipts[hand_in].name or hand_in
+            if student not in lesson_roster.teams and (team := lesson_roster.team_called(name)):
+                of_team[team].append(hand_in)
             else:
                 authors.own[student] = hand_in
                 of_team[lesson_roster.teams.get(student, "")].append(hand_in)
@@ -89,7 +83,7 @@ class Authors:
         return authors
 
     def hand_ins(self, student: str) -> list[str]:
-        """Hers, or else her team's. If there are several, none of them can count for her."""
+        """Her own, or else her team's. If there are several, none of them can count for her."""
         return [self.own[student]] if student in self.own else self.shared.get(student, [])
 
     def team_folders(self) -> set[str]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, insert, select, update
 
 from ...errors import CourseError
 from ..course import Course
-from ..lms.table import Member, letters
+from ..lms.table import Member
 from .authors import Authors
 from .roster import enrol, find_student, read_roster
 
@@ -20,15 +20,12 @@ def extend(
 ) -> tuple[list[str], datetime]:
     """Set an extension, as a length or as its end. Returns whom it covers, and their due date."""
     enrol(course, map(Member, course.students(lesson)))
-    roster = read_roster(course)
-    authors = Authors.of(course, lesson, roster)
-    teams = authors.lesson_roster.members()
-    called = [team for team in teams if letters(team) == letters(who)]
-    if len(called) == 1:
-        students = teams[called[0]]
-    else:
-        student = find_student(course, who).id
-        students = teams.get(authors.lesson_roster.teams.get(student, ""), [student])
+    authors = Authors.of(course, lesson, read_roster(course))
+    teams = authors.lesson_roster.teams
+    if (team := authors.lesson_roster.team_called(who)) is None:
+        who = find_student(course, who).id
+        team = teams.get(who)
+    students = [student for student in teams if teams[student] == team] or [who]
     with course.gradebook() as gradebook, gradebook.engine.begin() as db:
         assignment = _assignment(db, lesson)
         if assignment is None or assignment.duedate is None:

@@ -23,11 +23,11 @@ def link(newcomers: Sequence[Member], roster: Sequence[Member]) -> dict[int, Mem
     ]
     linked: dict[int, Member] = {}
     for keys, agree in evidence:
-        bearers = index(roster, keys)
+        holders = index(roster, keys)
         wanted = Counter(key for member in newcomers for key in keys(member))
         taken = {member.id for member in linked.values()}
         for position, member in enumerate(newcomers):
-            found = {m.id: m for k in keys(member) if wanted[k] == 1 for m in bearers.get(k, ())}
+            found = {m.id: m for k in keys(member) if wanted[k] == 1 for m in holders.get(k, ())}
             if position not in linked and len(found) == 1:
                 (known,) = found.values()
                 if known.id not in taken and agree(member, known):
@@ -37,11 +37,11 @@ def link(newcomers: Sequence[Member], roster: Sequence[Member]) -> dict[int, Mem
 
 
 def index(roster: Sequence[Member], keys: Callable[[Member], set[str]]) -> dict[str, list[Member]]:
-    bearers = defaultdict(list)
+    holders = defaultdict(list)
     for member in roster:
         for key in keys(member) - {""}:
-            bearers[key].append(member)
-    return dict(bearers)
+            holders[key].append(member)
+    return dict(holders)
 
 
 def ids(member: Member) -> set[str]:

@@ -45,11 +45,11 @@ def name_students(
 
     spelling = {folded(s): s for s in (*roster, *(f.name for f in course.root.glob("submitted/*")))}
     wanted = Counter(map(folded, [*taken, *(student_id(member.id) for member, _ in rest)]))
-    bearers, remarks = index(list(roster.values()), spellings), []
+    holders, remarks = index(list(roster.values()), spellings), []
     for member, delivery in rest:
         student, key = student_id(member.id), delivery.receipt.key
         is_a_name = member.name and student == student_id(member.name)
-        namesakes = {m.id for name in spellings(member) for m in bearers.get(name, ())}
+        namesakes = {m.id for name in spellings(member) for m in holders.get(name, ())}
         if wanted[folded(student)] > 1 or (is_a_name and len(namesakes) > 1):
             student += f"_{key if key.isdigit() else hashlib.sha256(key.encode()).hexdigest()[:6]}"
             remarks.append(f"{member.name or key} has a namesake in the class, and is {student}.")
@@ -71,8 +71,10 @@ def enrol_authors(course: Course, lesson: str, students: dict[str, Delivery]) ->
         lms_id = "" if member.lms_user_id in lms_ids else member.lms_user_id
         members.append(replace(member, id=student, lms_user_id=lms_id))
     lesson_roster, before = LessonRoster.read(course, lesson), LessonRoster.read(course, lesson)
-    told = {student for student, delivery in students.items() if delivery.member}
-    lesson_roster.teams = {s: team for s, team in lesson_roster.teams.items() if team not in told}
+    with_authors = {student for student, delivery in students.items() if delivery.member}
+    lesson_roster.teams = {
+        s: team for s, team in lesson_roster.teams.items() if team not in with_authors
+    }
     for position, (student, partner) in enumerate(partners):
         name = linked[position].id if position in linked else student_id(partner.id)
         members.append(replace(partner, id=name))

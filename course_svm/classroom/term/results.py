@@ -66,13 +66,10 @@ class Term:
 
     def __init__(self, course: Course) -> None:
         self.course, roster = course, read_roster(course)
-        with course.gradebook() as gradebook:
-            names = sorted(gradebook.db.scalars(select(api.Assignment.name)))
         self.authors = {
-            name: authors
-            for name in names
-            if (authors := Authors.of(course, name, roster)).receipts
-            or course.release(name).is_dir()
+            lesson: Authors.of(course, lesson, roster)
+            for lesson in course.due_dates()
+            if course.release(lesson).is_dir() or course.students(lesson)
         }
         own = {student for authors in self.authors.values() for student in authors.own}
         team_folders = {
@@ -130,7 +127,7 @@ class Term:
 
 
 def total(results: list[LessonResults], student: str) -> Entry:
-    """The sum of a student's scores. A missing hand-in counts as 0; a blank score spoils it."""
+    """The sum of a student's scores. A missing hand-in counts as 0. A blank leaves it blank."""
     entries = {result.lesson: result.entries[student] for result in results}
     note = "; ".join(f"{lesson}: {entry.note}" for lesson, entry in entries.items() if entry.note)
     handed_in = [entry for entry in entries.values() if entry.note != ABSENT]

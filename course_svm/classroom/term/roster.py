@@ -81,8 +81,8 @@ def import_roster(
         f"{sum(member.id not in roster for member in members)} are new.",
         *listed("Rows that name nobody", [f"row {row + 1}" for row in unnamed]),
     ]
-    bearers = index(members, lambda member: {letters(member.name)})
-    namesakes = [member for same in bearers.values() if len(same) > 1 for member in same]
+    holders = index(members, lambda member: {letters(member.name)})
+    namesakes = [member for same in holders.values() if len(same) > 1 for member in same]
     remarks += listed("Namesakes", [member.id for member in namesakes])
     if system.namesake_advice and namesakes:
         remarks.append(system.namesake_advice)

@@ -9,7 +9,7 @@ from typing import Any
 from ....errors import CourseError
 from ...course import Course
 from ...grading.gradebook import open_ledger
-from ...grading.standing import Standings
+from ...grading.standing import Standing, Standings
 from ...handins.archives import read_named_file
 from .. import pages
 from .answers import UNMARKED, Answer, Mark, answers_of, code_for, plain
@@ -39,26 +39,19 @@ class Imported:
 
 def import_marks(course: Course, lesson: str, paths: list[Path]) -> Imported:
     """Every file is read before any mark is entered. Feedback and the report are written again."""
-    given: dict[str, dict[str, list[SavedMark]]] = defaultdict(lambda: defaultdict(list))
+    saved: dict[str, dict[str, list[SavedMark]]] = defaultdict(lambda: defaultdict(list))
     for path in paths:
-        for one in _read(path, lesson, code_for(course, lesson, "")):
-            given[one.code][one.question].append(one)
+        for mark in _read(path, lesson, code_for(course, lesson, "")):
+            saved[mark.code][mark.question].append(mark)
     students = {code_for(course, lesson, s): s for s in course.students(lesson)}
     done = Imported()
     with open_ledger(course, lesson) as ledger:
         standings = Standings(course, ledger)
-        for code, by_question in given.items():
+        for code, by_question in saved.items():
             standing = standings.of(students[code]) if code in students else None
-            answers = answers_of(standing) if standing and standing.is_graded else None
             for question, marks in by_question.items():
                 try:
-                    if standing is None:
-                        raise CourseError("that hand-in is no longer in submitted/")
-                    if answers is None:
-                        raise CourseError("the hand-in has no current result: run `grade` first")
-                    if question not in answers:
-                        raise CourseError("the assignment no longer has that question")
-                    answer = answers[question]
+                    answer = _answer(standing, question)
                     points, comment = _settle(marks, answer, ledger.points[question])
                 except CourseError as error:
                     files = ", ".join(dict.fromkeys(mark.file for mark in marks))
@@ -74,6 +67,17 @@ def import_marks(course: Course, lesson: str, paths: list[Path]) -> Imported:
     return done
 
 
+def _answer(standing: Standing | None, question: str) -> Answer:
+    """The answer that a mark is for. Raises the reason if there is none."""
+    if standing is None:
+        raise CourseError("that hand-in is no longer in submitted/")
+    if not standing.is_graded:
+        raise CourseError("the hand-in has no current result: run `grade` first")
+    if (answer := answers_of(standing).get(question)) is None:
+        raise CourseError("the assignment no longer has that question")
+    return answer
+
+
 def _settle(marks: list[SavedMark], answer: Answer, most: float) -> tuple[float, str]:
     """The one mark to enter for an answer. Raises the reason if there is none."""
     marks = [one for one in marks if one.version == answer.version]
@@ -81,8 +85,8 @@ def _settle(marks: list[SavedMark], answer: Answer, most: float) -> tuple[float,
         raise CourseError("the answer has changed since it was marked")
     corrected = {old for one in marks for old in one.replaces if old != one.mark}
     latest = [one for one in marks if one.mark not in corrected] or marks
-    if len(rivals := dict.fromkeys(one.mark for one in latest)) > 1:
-        raise CourseError(f"the files disagree, with {' and '.join(map(_quoted, rivals))}")
+    if len(distinct := dict.fromkeys(one.mark for one in latest)) > 1:
+        raise CourseError(f"the files disagree, with {' and '.join(map(_quoted, distinct))}")
     (points, comment), seen = latest[0].mark, {old for one in latest for old in one.replaces}
     if points is None:
         raise CourseError(f"it has the comment {comment[:60]!r}, but no points")
@@ -107,7 +111,7 @@ def _read(path: Path, lesson: str, course_code: str) -> list[SavedMark]:
     data = read_named_file(path)
     try:
         saved = json.loads(data)
-        if _typed(saved["format"], int, float) > FORMAT:
+        if _of_type(saved["format"], int, float) > FORMAT:
             raise CourseError(f"{path} is from a newer course-svm. Upgrade the package.")
         if saved["lesson"] != lesson:
             raise CourseError(f"{path} holds marks for {saved['lesson']!r}, not for {lesson}.")
@@ -116,14 +120,14 @@ def _read(path: Path, lesson: str, course_code: str) -> list[SavedMark]:
         return [
             SavedMark(
                 path.name,
-                _typed(entry["question"], str),
-                _typed(entry["answer"], str),
-                _typed(entry["version"], str),
-                float(_typed(entry["out_of"], int, float)),
+                _of_type(entry["question"], str),
+                _of_type(entry["answer"], str),
+                _of_type(entry["version"], str),
+                float(_of_type(entry["out_of"], int, float)),
                 _mark(entry["points"], entry["comment"]),
-                [_mark(*old) for old in _typed(entry["replaces"], list)],
+                [_mark(*old) for old in _of_type(entry["replaces"], list)],
             )
-            for entry in _typed(saved["marks"], list)
+            for entry in _of_type(saved["marks"], list)
         ]
     except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
@@ -134,11 +138,11 @@ def _read(path: Path, lesson: str, course_code: str) -> list[SavedMark]:
 
 
 def _mark(points: object, comment: object) -> Mark:
-    text = plain(_typed(comment, str)).encode(errors="replace").decode()
-    return None if points is None else float(_typed(points, int, float)), text
+    text = plain(_of_type(comment, str)).encode(errors="replace").decode()
+    return None if points is None else float(_of_type(points, int, float)), text
 
 
-def _typed(value: Any, *kinds: type) -> Any:
+def _of_type(value: Any, *kinds: type) -> Any:
     if type(value) not in kinds:
         raise TypeError(f"{value!r:.40} is not of the type {kinds[-1].__name__}")
     return value

@@ -116,7 +116,7 @@ def _question(
     part: GradedPart,
     source: NotebookNode,
     most: float,
-    everyones: dict[str, dict[str, Answer]],
+    by_code: dict[str, dict[str, Answer]],
 ) -> WrittenQuestion:
     cell = next((cell for cell in source.cells if grade_id(cell) == part.name), None)
     if cell is None:
@@ -130,7 +130,7 @@ def _question(
 
     rubric = read_rubric(cell.source)
     model = Markup("<pre>{}</pre>").format(rubric.model)
-    answers = {code: hers[part.name] for code, hers in everyones.items() if part.name in hers}
+    answers = {code: own[part.name] for code, own in by_code.items() if part.name in own}
     texts = {code: "\n".join(map(typed, answer.cells)) for code, answer in answers.items()}
     return WrittenQuestion(
         part.name,
@@ -152,7 +152,7 @@ def _split(codes: list[str], markers: int | None, path: Path) -> list[list[str]]
     except FileNotFoundError:
         before, places = 1, {}
     except (ValueError, KeyError, TypeError) as error:
-        raise CourseError(f"{path} is damaged. Delete it to split the class anew.") from error
+        raise CourseError(f"{path} is damaged. Delete it to split the class again.") from error
     if markers and markers > len(codes):
         raise CourseError(f"There are only {len(codes)} hand-ins for {markers} markers.")
     markers = markers or before

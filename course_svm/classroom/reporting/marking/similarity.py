@@ -1,4 +1,4 @@
-"""Which answers are nearly the same text. That is a reason to look, and no verdict."""
+"""Which answers are nearly the same text. That is no proof of copying."""
 
 import itertools
 import re
