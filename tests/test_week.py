@@ -25,6 +25,7 @@ SHEET = (
     '"Generated, Kit",101,s101,kit,A,{}\r\n'
     '"Generated, Single",102,s102,single,A,{}\r\n'
     '"Generated, Absent",103,s103,absent,A,\r\n'
+    '"Student, Test",104,,,A,\r\n'
 )
 DERIVATION = """\
 def hard_margin_dual(theta, theta0, alpha, x, y, t, i, j):
@@ -145,4 +146,5 @@ def test_a_week_from_composing_to_feedback(tmp_path, monkeypatch, command):
         pages = {name: returned.read(name).decode() for name in returned.namelist()}
     hers = pages.pop("generatedkit_101_9001_feedback.ipynb")
     assert all(words in hers for words in ("first wrong line", "twice the margin", "scale is free"))
+    assert "Run the next cell" not in hers and "<code>margin</code>: " in hers
     assert list(pages) == ["generatedsingle_102_9002_feedback.ipynb"]

@@ -149,6 +149,18 @@ def test_a_task_that_is_set_is_no_longer_optional(course):
     assert "`margin_from_multipliers` (2 points)\n" in tasks and "optional)" not in tasks
 
 
+def test_a_section_keeps_its_number_only_where_the_text_refers_to_it(course):
+    lesson = read_notebook(course.source("03_dual"))
+    task = next(cell for cell in lesson.cells if "Exercise: `discriminant`" in cell.source)
+    task.source += "\n\nUse the offset from section 5."
+    nbformat.write(lesson, course.source("03_dual"))
+    notebook, _ = composed(course, "hw", "solve_dual", "offset_median", "discriminant")
+    headings = re.findall(r"(?m)^## (.*)", "\n".join(cell.source for cell in notebook.cells))
+    numbered = [heading for heading in headings if re.search(r"\d", heading)]
+    assert len(headings) == 3 and len(numbered) == 1
+    assert numbered[0].startswith("Section 5 of the lesson: ")
+
+
 def test_the_instructor_is_told_what_to_read_twice(course):
     notebook, said = composed(course, "hw", "hard_margin_dual", "solve_dual", "written_report")
     assert "may state the result of hard_margin_dual." in said

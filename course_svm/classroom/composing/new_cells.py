@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from ...checking.pencil import graded
 from ...problems import GRADED
 
+SEE_VARIANT = "Run the next cell to see your variant."  # Feedback has the variant in its place.
 IMPORTS = "from course_svm import check, problem"
 _ID_TEXT = f"""\
 ## Your student id
@@ -52,10 +53,7 @@ def problem_cells(name: str) -> list[NotebookNode]:
     """The heading, statement, answer and test of a problem. They need `IMPORTS` and `id_cells`."""
     problem = GRADED[name]
     key = problem.solve(**graded.sheet_for(problem, 0, graded.EXAMPLE).given)
-    heading = (
-        f"### {problem.title}: `{name}` ({problem.points:g} points)\n\n"
-        "Run the next cell to see your variant."
-    )
+    heading = f"### {problem.title}: `{name}` ({problem.points:g} points)\n\n{SEE_VARIANT}"
     blanks = "".join(f"        {part.blank},\n" for part in problem.parts)
     results = "".join(f"        {part.filled(key.answer[part.name])},\n" for part in problem.parts)
     results = results.replace("/", " / ")

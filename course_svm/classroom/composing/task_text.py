@@ -11,6 +11,8 @@ from .outline import Outline, Task, is_text, split_statement
 
 _HEADING = re.compile(r"(?m)^##+ +(.*)")
 _SECTION = re.compile(r"(?m)^## ")
+_NUMBERED = re.compile(r"(?m)^## (\d+)\. +")
+_CITED = re.compile(r"(?i)\bsections? (\d+)(?: and (\d+))?")
 _OPTIONAL = re.compile(r"(?m), optional(?=\)$)| \(optional\)$")  # at the end of a heading
 _FOLDED = re.compile(r"(?s)<details>.*?</details>\s*")
 
@@ -41,7 +43,19 @@ def task_cells(lesson: Outline, chosen: list[Task]) -> list[NotebookNode]:
             earlier, leading = [], []
         elif task and task.kind != "written":
             leading.append((cell, _not_set(task)))
+    _remove_section_numbers([cell for cell in cells if is_text(cell)])
     return cells
+
+
+def _remove_section_numbers(cells: list[NotebookNode]) -> None:
+    """An excerpt's numbers would have gaps. One stays only if the text refers to it."""
+    cited = {n for cell in cells for numbers in _CITED.findall(cell.source) for n in numbers}
+
+    def start(heading: re.Match[str]) -> str:
+        return f"## Section {heading[1]} of the lesson: " if heading[1] in cited else "## "
+
+    for cell in cells:
+        cell.source = _NUMBERED.sub(start, cell.source)
 
 
 def _teaching(text: str, task: Task | None) -> str:

@@ -12,6 +12,7 @@ from .table import Listing, Member, Person, Table, id_key, letters, read_number
 
 ANONYMOUS = "anon_"
 ABOUT_COLUMNS = ("points possible", "manual posting", "muted")
+HASH = re.compile("[0-9a-f]{40}")
 
 
 class Canvas(System):
@@ -68,8 +69,8 @@ class Canvas(System):
     def owns(self, table: Table) -> bool:
         return table.column("ID") is not None
 
-    def is_student(self, texts: list[str]) -> bool:
-        return not any(text.casefold() in ABOUT_COLUMNS for text in texts)
+    def is_student(self, table: Table, texts: list[str]) -> bool:
+        return not _is_about_columns(texts) and not _is_test_student(table, texts)
 
     def listing(self, table: Table, texts: list[str]) -> Listing:
         """A class list that was typed by hand may have a column `ID` too."""
@@ -86,7 +87,7 @@ class Canvas(System):
         return {p.id: rows[p.receipt.key] for p in people if p.receipt.key in rows}
 
     def maximum(self, table: Table) -> float | None:
-        about = (texts for texts in table.rows.values() if not self.is_student(texts))
+        about = (texts for texts in table.rows.values() if _is_about_columns(texts))
         stated = (read_number(table.grade(texts)) for texts in about)
         return next((points for points in stated if points is not None), None)
 
@@ -116,3 +117,17 @@ class Canvas(System):
                 archive.writestr(f"{lesson}-feedback.html", page)
             return f"{start}_{upload}_feedback.zip", data.getvalue()
         raise CourseError("Canvas would name the feedback like their file, which is no notebook")
+
+
+def _is_about_columns(texts: list[str]) -> bool:
+    return any(text.casefold() in ABOUT_COLUMNS for text in texts)
+
+
+def _is_test_student(table: Table, texts: list[str]) -> bool:
+    """Student View adds one. It has no SIS id, and is known by its English name or its login."""
+    if table.column("SIS Login ID") is None or table.text(texts, "SIS User ID"):
+        return False
+    if HASH.fullmatch(table.text(texts, "SIS Login ID")):  # A site may hash everyone's login.
+        logins = (table.text(row, "SIS Login ID") for row in table.rows.values())
+        return sum(bool(HASH.fullmatch(login)) for login in logins) == 1
+    return texts[0] == "Student, Test"

@@ -56,7 +56,7 @@ def fill(
     filled = {row: text for row, text in new.items() if old[row].casefold() not in EXCUSED}
     changed = [row for row in filled if read_number(old[row]) not in (None, float(new[row]))]
     taken = {row for found in matched.values() for row in found}
-    absent = [row for row in rows if row not in taken and system.is_student(rows[row])]
+    absent = [row for row in rows if row not in taken and system.is_student(table, rows[row])]
     blank = [who for who in matched if who not in graded]
     outdated = [row for who in blank for row in matched[who] if table.grade(rows[row])]
 

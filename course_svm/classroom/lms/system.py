@@ -141,7 +141,7 @@ class System:
         """Whether a sheet is this system's."""
         return False
 
-    def is_student(self, texts: list[str]) -> bool:
+    def is_student(self, table: Table, texts: list[str]) -> bool:
         """Whether a row of its sheet stands for a student."""
         return True
 

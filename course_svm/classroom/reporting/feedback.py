@@ -1,12 +1,15 @@
 """A page of feedback: the questions, the student's work and the verdicts. It holds no solution."""
 
-import functools
 from dataclasses import dataclass
 from pathlib import Path
 
 from markupsafe import Markup
+from nbformat import NotebookNode
 
 from ...cells import grade_id
+from ...checking.pencil.graded import sheet_for
+from ...problems import GRADED
+from ..composing.new_cells import SEE_VARIANT
 from ..grading.gradebook import Ledger
 from ..grading.result import Verdict
 from ..grading.standing import Standing, Standings
@@ -62,6 +65,20 @@ def items_of(standing: Standing, ledger: Ledger) -> list[MarkedPart]:
     return items
 
 
+def _question(item: MarkedPart, typed_ids: list[str], seed: int) -> list[NotebookNode]:
+    """The text of a question. That of a pencil problem ends with the student's own variant."""
+    cells = [NotebookNode(c, source=c.source.replace(SEE_VARIANT, "")) for c in item.part.question]
+    problem = GRADED.get(item.verdict.name) if item.verdict else None
+    if problem and len(typed_ids) == 1:
+        page = sheet_for(problem, seed, typed_ids[0]).page
+        lines = [page.text, "", "Give", ""]
+        lines += [f"- `{part.name}`: {part.meaning}" for part in problem.parts]
+        if page.pictures:  # Drawing them would take longer than grading.
+            lines += ["", "*Your notebook also shows a figure for this problem.*"]
+        cells.append(NotebookNode(source="\n".join(lines)))
+    return cells
+
+
 def write_page(standings: Standings, standing: Standing, items: list[MarkedPart]) -> Path:
     course, lesson, student = standings.course, standings.lesson, standing.student
     remarks = [standing.stale] if standing.stale else []
@@ -69,6 +86,9 @@ def write_page(standings: Standings, standing: Standing, items: list[MarkedPart]
         remarks = standing.result.flags + standing.result.notes
     marks = standing.marks if standing.is_graded else None
     placed = {cell for item in items for cell in item.comments}
+    typed_ids = standing.result.typed_ids if standing.result else []
+    folder = course.release(lesson)
+    questions = [show_given(_question(item, typed_ids, course.seed), folder) for item in items]
     page = course.feedback(student, lesson) / f"{lesson}.html"
     render(
         "feedback.html",
@@ -80,6 +100,6 @@ def write_page(standings: Standings, standing: Standing, items: list[MarkedPart]
         remarks=remarks,
         items=items,
         comments=[c for cell, c in marks.comments.items() if cell not in placed] if marks else [],
-        given=functools.partial(show_given, folder=course.release(lesson)),
+        questions=questions,
     )
     return page

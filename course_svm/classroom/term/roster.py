@@ -62,7 +62,7 @@ def import_roster(
     sheet = SheetFile.read(path, teams, encoding)
     table = sheet.table()
     system = system_of(table)
-    rows = {tuple(texts): row for row, texts in table.rows.items() if system.is_student(texts)}
+    rows = {tuple(t): row for row, t in table.rows.items() if system.is_student(table, t)}
     listings = {row: system.listing(table, table.rows[row]) for row in rows.values()}
     unnamed = [row for row, entry in listings.items() if letters(entry.member.id) in _NOBODY]
     listings = {row: entry for row, entry in listings.items() if row not in unnamed}
