@@ -132,7 +132,7 @@ def growth_table(tasks: Tasks) -> Iterator[Row]:
             yield {
                 "Data": task.label,
                 "Estimator": type(model).__name__,
-                "Ten times the": what,
+                "What grows tenfold": what,
                 "Cache": str(getattr(model, "cache_size", "")),
             } | {name: f"{size / 2**20:.1f}" for name, size in (sizes | {"Peak": peak}).items()}
 
