@@ -22,26 +22,25 @@ def opening(source: str) -> str:
     return f"`{first_line[:50]}`"
 
 
-def _marks(cell: Cell) -> Mapping[str, Any]:
+def _nbgrader(cell: Cell) -> Mapping[str, Any]:
     return cell.get("metadata", {}).get("nbgrader", {})
 
 
 def grade_id(cell: Cell) -> str:
-    return _marks(cell).get("grade_id", "")
+    return _nbgrader(cell).get("grade_id", "")
 
 
 def points(cell: Cell) -> float:
-    return float(_marks(cell).get("points", 0))
+    return float(_nbgrader(cell).get("points", 0))
 
 
 def is_answer(cell: Cell) -> bool:
-    return bool(_marks(cell).get("solution"))
+    return bool(_nbgrader(cell).get("solution"))
 
 
 def is_test(cell: Cell) -> bool:
-    return (
-        cell.get("cell_type") == "code" and bool(_marks(cell).get("grade")) and not is_answer(cell)
-    )
+    is_graded = bool(_nbgrader(cell).get("grade"))
+    return cell.get("cell_type") == "code" and is_graded and not is_answer(cell)
 
 
 def is_own(cell: Cell) -> bool:
@@ -111,7 +110,7 @@ def _check_arguments(node: ast.AST) -> dict[str | None, str]:
 
 
 def checked_exercise(cell: Cell) -> str | None:
-    """The exercise that a sound test cell checks; None for any other cell, plain asserts too."""
+    """The exercise that a valid test cell checks; None for any other cell, plain asserts too."""
     try:
         return parse_test("".join(cell.get("source", ""))).exercise if is_test(cell) else None
     except ValueError:

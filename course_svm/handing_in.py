@@ -26,7 +26,7 @@ def check_saved(path: str | Path | None = None) -> None:
         print(f'The saved notebook cannot be read: {error}\nName it: check_saved("FILE.ipynb")')
         return
     print(f"Checking {where} ...", flush=True)
-    verdicts = _run_apart(cells)
+    verdicts = _run_in_new_process(cells)
     for name, _ in contents["tests"].values():
         verdicts.setdefault(name, "was not reached")
     sources = {grade_id(cell): source_of(cell).strip() for cell in cells}
@@ -61,7 +61,7 @@ def _saved(path: str | Path | None, name: str) -> tuple[list[Cell], str]:
     return json.loads(Path(path).read_bytes())["cells"], f"{path}, as saved on {saved}"
 
 
-def _run_apart(cells: list[Cell]) -> dict[str, str]:
+def _run_in_new_process(cells: list[Cell]) -> dict[str, str]:
     """For each test, and each cell that fails, what is wrong. Empty text means a pass."""
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch, "results.json")

@@ -53,9 +53,9 @@ _ADVICE = {
         "A single number stands where a collection is needed. Is a `range` or a list missing?"
     ),
     r"ValueError: \w+ (must|has shape|holds only)": (
-        "A function of an earlier lesson refuses what you hand it. Its message says why."
+        "A function of an earlier lesson refuses what you pass to it. Its message says why."
     ),
-    r"^IndexError": "An index does not fit. Print the shapes: which axis does that index walk?",
+    r"^IndexError": "An index does not fit. Print the shapes: which axis is that index for?",
     r"truth value of an array": "`if`, `max`, `and` and `or` take single values, not arrays.",
     r"broadcast|mismatch|not aligned|reshape|dimension|with a sequence": (
         "Two shapes do not fit. Write down the shape of each array in that line."

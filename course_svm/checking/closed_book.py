@@ -22,13 +22,9 @@ def recordings() -> dict[str, Recording]:
     return wire.loads(RECORDINGS.read_bytes())
 
 
-def confirming(name: str) -> tuple[Case, ...]:
-    """The exercise's public cases for confirming a repair."""
-    return _confirming()[name]
-
-
 @functools.cache
-def _confirming() -> dict[str, tuple[Case, ...]]:
+def confirming() -> dict[str, tuple[Case, ...]]:
+    """Each exercise's public cases for confirming a repair."""
     return wire.loads(CONFIRMING.read_bytes())
 
 

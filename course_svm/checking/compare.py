@@ -50,8 +50,8 @@ class AsSet:
             return Close().same(got, other)
         unmatched = list(self._items(other))
         for item in self._items(got):
-            twins = (i for i, twin in enumerate(unmatched) if Close().same(item, twin))
-            if (index := next(twins, None)) is None:
+            matches = (i for i, each in enumerate(unmatched) if Close().same(item, each))
+            if (index := next(matches, None)) is None:
                 return False
             del unmatched[index]
         return True
@@ -103,7 +103,7 @@ class Optimal:
     tol: float = 1e-4
 
     def same(self, got: Value, other: Value) -> bool:
-        # An objective that is right to tol pins x down only to the square root of tol.
+        # An objective that is right to tol determines x only to the square root of tol.
         return shape(got) == shape(other) and _near(flat(got), flat(other), self.tol**0.5)
 
     def complaint(self, got: Value, expected: Value) -> str | None:

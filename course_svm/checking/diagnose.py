@@ -1,4 +1,4 @@
-"""Putting a name to a failure: a known mistake, or else a generic pattern.
+"""Naming a failure: a known mistake, or else a generic pattern.
 
 Nothing said of a hidden case quotes its values or text that the answer chose.
 """
@@ -25,14 +25,15 @@ def known_mistake(recording: Recording, outcomes: Sequence[Outcome]) -> str | No
     """The diagnosis of the mistake that behaves like the answer on every visible case."""
     written = len(recording.visible) - recording.samples
     for diagnosis, theirs in recording.mistakes.items():
-        trios = zip(recording.visible, outcomes, theirs)
-        if all(alike(*trio) for trio in itertools.islice(trios, written)) and _agree(list(trios)):
+        # The iterator gives the written cases first. The samples are run only if those agree.
+        triples = zip(recording.visible, outcomes, theirs)
+        if all(alike(*t) for t in itertools.islice(triples, written)) and _agree(list(triples)):
             return diagnosis
     return None
 
 
 def _agree(samples: Sequence[tuple[Case, Outcome, Outcome]]) -> bool:
-    """Whether random cases bear out a likeness that small numbers can give by accident.
+    """Whether random cases confirm a similarity that small numbers can give by accident.
 
     A mistake may fail in more than one way where it raises, overflows or loses its digits.
     """
@@ -48,7 +49,7 @@ def _agree(samples: Sequence[tuple[Case, Outcome, Outcome]]) -> bool:
     return len(samples) > 2 and not case.passes(yours) and not case.passes(theirs)
 
 
-def most_telling(failed: Sequence[Case], results: Mapping[Case, Outcome]) -> Case:
+def most_informative(failed: Sequence[Case], results: Mapping[Case, Outcome]) -> Case:
     """The smallest case with an exception, or else with a wrong shape, or else with any failure."""
 
     def rank(case: Case) -> tuple[bool, bool, int]:
@@ -119,7 +120,7 @@ def generic(
             f"{complaint} Read your formula as Python understood it: are brackets missing? If it "
             "is what you meant, redo the derivation with this case's numbers."
         )
-    if len(results) > sum(bool(o.value is None or c.complaint(o.value)) for c, o in results):
+    if any(o.value is not None and not c.complaint(o.value) for c, o in results):
         return f"{complaint} Another case passes: what is special about this one?"
     return f"{complaint} Work this case out by hand from the task, and print your steps beside it."
 

@@ -94,7 +94,7 @@ class Exercise:
         known = COURSE | PENCIL
         if name not in known:
             raise ValueError(unknown(name, known))
-        if changes.keys() & {"visible", "hidden"}:  # Her own cases are not made public unasked.
+        if changes.keys() & {"visible", "hidden"}:  # New cases are made public only on request.
             changes.setdefault("samples", 0)
         return dataclasses.replace(known[name], **changes)
 
@@ -120,8 +120,8 @@ COURSE: dict[str, Exercise] = {}
 PENCIL: dict[str, Exercise] = {}
 
 
-def unknown(name: str, known: Collection[str]) -> str:
-    """What to say of a name that is no exercise's."""
+def unknown(name: str, known: Collection[str], what: str = "exercise") -> str:
+    """What to say of a name that is not among the `known` ones."""
     guesses = difflib.get_close_matches(str(name), known, n=1)
     hint = f": did you mean {guesses[0]!r}?" if guesses else ""
-    return f"there is no exercise called {name!r}{hint}"
+    return f"there is no {what} called {name!r}{hint}"

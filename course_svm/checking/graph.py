@@ -18,7 +18,7 @@ _GUARDS = ("_require", "_unless")
 
 
 @dataclass(frozen=True)
-class Step:
+class ReferenceFunction:
     """A function of `steps`: an exercise's reference, or a private helper."""
 
     module: str
@@ -36,7 +36,7 @@ def names_in(node: ast.AST) -> set[str]:
 
 
 @functools.cache
-def steps() -> dict[str, Step]:
+def steps() -> dict[str, ReferenceFunction]:
     found: dict[str, tuple[str, set[str]]] = {}
     for module, tree in modules().items():
         functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
@@ -45,7 +45,8 @@ def steps() -> dict[str, Step]:
         in_scope |= {alias.name for i in imports if i.module in modules() for alias in i.names}
         found |= {f.name: (module, names_in(f) & in_scope) for f in functions}
     return {
-        name: Step(module, frozenset(used & found.keys())) for name, (module, used) in found.items()
+        name: ReferenceFunction(module, frozenset(used & found.keys()))
+        for name, (module, used) in found.items()
     }
 
 
@@ -99,7 +100,7 @@ def before(name: str) -> set[str]:
 
 
 def allowed(exercise: Exercise) -> tuple[str, ...]:
-    """The references that an answer may call: the earlier ones, less any that give it away.
+    """The references that an answer may call: the earlier ones, except any that give it away.
 
     An instructor's declaration has no place in the course, so only its kit limits it further.
     """

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from . import shown
@@ -22,14 +23,14 @@ def run_for_student(answer: Any, recording: Recording, offer: Callable[[], str])
 
 
 def _report(stopped: Interrupted, recording: Recording) -> Report:
-    outcome, facts = stopped.outcome, {}
-    if any(stopped.case is case.arguments for case in recording.visible):
-        given = shown.arguments(recording.parameters, stopped.case)
-        facts = {"given": given, "printed": outcome.printed}
-    where = f" in the line `{outcome.line}`" if outcome.line else ""
+    where = f" in the line `{stopped.outcome.line}`" if stopped.outcome.line else ""
     mistake = (
         f"You interrupted it{where}. If it is in a loop that never ends, look at what should "
-        "change in each turn, and at the condition that should stop it."
+        "change in each iteration, and at the condition that should stop it."
     )
     mistake = textwrap.fill(mistake, 80)  # A traceback's lines are cut in the middle of a word.
-    return Report(recording.name, recording.points, False, mistake=mistake, **facts)  # type: ignore[arg-type]
+    report = Report(recording.name, recording.points, hidden=False, mistake=mistake)
+    if not any(stopped.case is case.arguments for case in recording.visible):
+        return report
+    given = shown.arguments(recording.parameters, stopped.case)
+    return replace(report, given=given, printed=stopped.outcome.printed)

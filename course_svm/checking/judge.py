@@ -1,14 +1,15 @@
 """The half of the engine that decides a score. It runs none of the student's code."""
 
 from collections.abc import Collection
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from . import diagnose, shown
 from .arguments import realised
-from .chains import verdict as chains
 from .chains.chain import Chain
+from .chains.trees import parsed
+from .chains.verdict import NOTATION, judged_lines, summary
 from .pencil import graded
 from .recording import Case, Recording
 from .report import Report
@@ -19,30 +20,66 @@ from .witnesses import Witness
 
 def judge(recording: Recording, attempt: Attempt, broken: Collection[str] = ()) -> Report:
     """Score an attempt at `recording.inputs`. `broken` names the student's failed answers."""
-    with np.errstate(all="ignore"):
-        facts = _verdict(recording, attempt, broken)
-    return Report(recording.name, recording.points, bool(recording.hidden), **facts)
-
-
-def _verdict(recording: Recording, attempt: Attempt, broken: Collection[str]) -> dict[str, Any]:
+    report = Report(recording.name, recording.points, bool(recording.hidden))
     if attempt.failure or len(attempt.outcomes) != len(recording.cases):
-        return {"mistake": attempt.failure or "Your function did not answer every case."}
-    if recording.chain:
-        return _chain_verdict(recording.chain, attempt.outcomes[0])
-    if recording.paper:
-        return graded.verdict(recording.paper, attempt.outcomes[0])
+        mistake = attempt.failure or "Your function did not answer every case."
+        return replace(report, mistake=mistake)
+    with np.errstate(all="ignore"):
+        if recording.chain:
+            return _on_derivation(report, recording.chain, attempt.outcomes[0])
+        if recording.paper:
+            return _on_problem(report, recording.paper, attempt.outcomes[0])
+        return _on_cases(report, recording, attempt, broken)
+
+
+def _on_derivation(report: Report, chain: Chain, outcome: Outcome) -> Report:
+    if outcome.error == "NotImplementedError":
+        return replace(report, attempted=False)
+    if outcome.unusable:
+        return replace(report, mistake=outcome.unusable)
+    trees = parsed(outcome.derivation)
+    steps = judged_lines(chain, trees, "Not reached." if outcome.error else "Not written yet.")
+    report = replace(
+        report,
+        score=sum(step.earns_credit for step in steps) / len(steps),
+        steps=steps,
+        formula="\n".join(f"{step.mark} {step.name}: {step.shown}" for step in steps),
+        printed=outcome.printed,
+    )
+    if outcome.error:
+        mistake = (
+            f"Your derivation stopped with `{outcome.error}`. Only the lines before the error are "
+            f"judged. {NOTATION}"
+        )
+        return replace(report, mistake=mistake, error=outcome.shown_error)
+    return replace(report, attempted=bool(trees), mistake=summary(steps))
+
+
+def _on_problem(report: Report, paper: graded.Paper, outcome: Outcome) -> Report:
+    if outcome.error == "NotImplementedError":
+        remark = "Fill in the dots, and delete the line with `raise`."
+        return replace(report, attempted=False, remark=remark)
+    if outcome.error:
+        mistake = f"Your answer stopped with `{outcome.error}`."
+        return replace(report, mistake=mistake, error=outcome.shown_error)
+    return graded.judged(report, paper, outcome.value)
+
+
+def _on_cases(
+    report: Report, recording: Recording, attempt: Attempt, broken: Collection[str]
+) -> Report:
     results = dict(zip(recording.cases, attempt.outcomes))
     failed = [case for case, outcome in results.items() if not case.passes(outcome)]
     groups = recording.hidden or {"": recording.visible}
     missed = tuple(kind for kind, group in groups.items() if any(c in failed for c in group))
     if not missed:
-        return {"score": 1.0, "remark": _remark(results)}
+        return replace(report, score=1.0, remark=_remark_on_shape(results))
 
     earlier = [name for name in broken if name in attempt.uses and name != recording.name]
     if not earlier and all(outcome.error == "NotImplementedError" for outcome in attempt.outcomes):
-        return {"attempted": False}
+        return replace(report, attempted=False)
     seen = [case for case in failed if case in recording.visible]
-    case = diagnose.most_telling(seen or failed, results)
+    case = diagnose.most_informative(seen or failed, results)
     outcome = results[case]
     peers = recording.visible if seen else failed
     if earlier:
@@ -53,27 +90,15 @@ def _verdict(recording: Recording, attempt: Attempt, broken: Collection[str]) ->
         mistake = diagnose.generic(
             recording, [(peer, results[peer]) for peer in peers], case, outcome
         )
-    facts: dict[str, Any] = {"score": 1 - len(missed) / len(groups), "mistake": mistake}
+    report = replace(report, score=1 - len(missed) / len(groups), mistake=mistake)
     if seen and outcome.error:
-        facts["error"] = outcome.shown_error
-        facts["shapes"] = outcome.shapes
+        report = replace(report, error=outcome.shown_error, shapes=outcome.shapes)
     if recording.hidden:
-        return facts | {"missed": missed}
-    return facts | _evidence(recording, case, outcome, failed)
+        return replace(report, missed=missed)
+    return _with_case(report, recording, case, outcome, failed)
 
 
-def _chain_verdict(chain: Chain, outcome: Outcome) -> dict[str, Any]:
-    if outcome.error == "NotImplementedError":
-        return {"attempted": False}
-    if outcome.error:
-        mistake = f"Your derivation stopped with `{outcome.error}`. {chains.NOTATION}"
-        return {"mistake": mistake, "error": outcome.shown_error}
-    if outcome.unusable:
-        return {"mistake": outcome.unusable}
-    return chains.verdict(chain, outcome.derivation) | {"printed": outcome.printed}
-
-
-def _remark(results: dict[Case, Outcome]) -> str:
+def _remark_on_shape(results: dict[Case, Outcome]) -> str:
     for case, outcome in results.items():
         if outcome.value is None or outcome.formula:
             continue
@@ -87,27 +112,28 @@ def _remark(results: dict[Case, Outcome]) -> str:
             if expected.ndim == 1 and got.shape == (1, expected.size) and expected.size > 1:
                 return (
                     "Your vector is wrapped in a row or a tuple, so its `len` is 1. That is "
-                    "accepted, but will trip up your own code: `np.ravel` unwraps it."
+                    "accepted, but will cause errors in your own code: `np.ravel` unwraps it."
                 )
     return ""
 
 
-def _evidence(
-    recording: Recording, case: Case, outcome: Outcome, failed: list[Case]
-) -> dict[str, Any]:
-    """The failing visible case, for the student to debug with."""
+def _with_case(
+    report: Report, recording: Recording, case: Case, outcome: Outcome, failed: list[Case]
+) -> Report:
+    """The report with a failing visible case, for the student to debug with."""
     expected, yours = shown.results(case.expected)[0], "no result"
     if outcome.value is not None:
         expected, yours = shown.results(case.expected, arranged_like(outcome.value, case.expected))
     if isinstance(case.comparisons[0], Witness):
         expected = ""  # finding one is the exercise
-    which = "smallest" if case is min(failed, key=diagnose.size) else "most telling"
-    return {
-        "inputs": tuple(map(realised, case.arguments)),
-        "given": shown.arguments(recording.parameters, case.arguments),
-        "expected": expected,
-        "yours": yours,
-        "formula": outcome.formula,
-        "printed": outcome.printed,
-        "remark": f"{len(failed)} of {len(recording.visible)} visible cases fail. The {which}:",
-    }
+    which = "smallest" if case is min(failed, key=diagnose.size) else "most informative"
+    return replace(
+        report,
+        inputs=tuple(map(realised, case.arguments)),
+        given=shown.arguments(recording.parameters, case.arguments),
+        expected=expected,
+        yours=yours,
+        formula=outcome.formula,
+        printed=outcome.printed,
+        remark=f"{len(failed)} of {len(recording.visible)} visible cases fail. The {which}:",
+    )

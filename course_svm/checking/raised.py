@@ -18,18 +18,31 @@ def described(error: BaseException, answer: Any) -> dict[str, Any]:
     builtin = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
     message = "".join(traceback.format_exception_only(error)).strip()
     facts: dict[str, Any] = {"error": builtin.__name__, "message": message[:MOST_TEXT]}
-    namespace = getattr(answer, "__globals__", None)
-    steps = traceback.walk_tb(error.__traceback__)
-    own = [(frame, number) for frame, number in steps if frame.f_globals is namespace]
+    own = _own_frames(error, answer)
     if not own:
         return facts
     frame, number = own[-1]
     line = linecache.getline(frame.f_code.co_filename, number).strip()[:MOST_TEXT]
-    outer = own[0][0].f_code.co_qualname + "."
-    inside = [(f, n) for f, n in own if (f.f_code.co_qualname + ".").startswith(outer)]
-    variables = dict(own[0][0].f_locals) if frame is inside[-1][0] else {}
-    shapes = _shapes(line, frame, variables, with_values=isinstance(error, IndexError))
-    return facts | {"line": line, "number": inside[-1][1] or 0, "shapes": shapes[:MOST_TEXT]}
+    # The last frame of the answer itself or of a function inside it, and so not of a helper.
+    prefix = own[0][0].f_code.co_qualname + "."
+    nested = [(f, n) for f, n in own if (f.f_code.co_qualname + ".").startswith(prefix)]
+    inside, answers_line = nested[-1]
+    enclosing = variables_so_far(error, answer) if frame is inside else {}
+    shapes = _shapes(line, frame, enclosing, with_values=isinstance(error, IndexError))
+    return facts | {"line": line, "number": answers_line or 0, "shapes": shapes[:MOST_TEXT]}
+
+
+def variables_so_far(error: BaseException, answer: Any) -> dict[str, Any]:
+    """The local variables of `answer` when it raised `error`."""
+    own = _own_frames(error, answer)
+    return dict(own[0][0].f_locals) if own else {}
+
+
+def _own_frames(error: BaseException, answer: Any) -> list[tuple[FrameType, int]]:
+    """The student's frames in the traceback, outermost first, each with its line's number."""
+    namespace = getattr(answer, "__globals__", None)
+    frames = traceback.walk_tb(error.__traceback__)
+    return [(frame, number) for frame, number in frames if frame.f_globals is namespace]
 
 
 def _shapes(line: str, frame: FrameType, enclosing: dict[str, Any], with_values: bool) -> str:
@@ -43,8 +56,8 @@ def _shapes(line: str, frame: FrameType, enclosing: dict[str, Any], with_values:
         elif cvxopt and isinstance(value, cvxopt.matrix):
             holding = "integers" if value.typecode == "i" else "floats"
             found.append(f"{name} has size {value.size} and holds {holding}")
-        elif type(value) in (list, tuple):
-            found.append(f"{name} is a {type(value).__name__} of {len(value)}")  # type: ignore[arg-type]
+        elif type(value) is list or type(value) is tuple:
+            found.append(f"{name} is a {type(value).__name__} of {len(value)}")
         elif with_values and isinstance(value, int | float | np.integer) and -1e15 < value < 1e15:
             found.append(f"{name} is {value}")
     return "\n".join(found)

@@ -18,8 +18,7 @@ from .chains.chain import Chain, chain_at_random_numbers
 from .chains.trees import parsed
 from .compare import Comparison
 from .exercise import Arguments, Exercise
-from .pencil.graded import Paper
-from .pencil.variant import Problem
+from .pencil.graded import PRACTICE_SEED, Paper
 from .run import Outcome, run
 from .values import Value, arranged_like, plain
 
@@ -95,16 +94,14 @@ class Outcomes(Sequence[Outcome]):
 
 def practice_seed() -> str:
     """The seed of hidden cases and of students' variants outside a class."""
-    return os.environ.get("COURSE_SVM_SEED") or "0"
+    return os.environ.get("COURSE_SVM_SEED") or PRACTICE_SEED
 
 
 @functools.lru_cache(maxsize=64)
 def record(exercise: Exercise, seed: int | str | None) -> Recording:
     """Run the reference. Hidden cases are drawn only if there is a `seed`."""
-    if exercise.chain:
-        return _record_chain(exercise, seed)
-    if exercise.problem:
-        return _record_problem(exercise, exercise.problem, seed)
+    if exercise.chain or exercise.problem:
+        return _record_without_cases(exercise, seed)
     if seed is not None:
         seen = record(exercise, None)
         hidden = {kind: _group(exercise, kind, seed) for kind in exercise.hidden}
@@ -123,24 +120,20 @@ def record(exercise: Exercise, seed: int | str | None) -> Recording:
     )
 
 
-def _record_chain(exercise: Exercise, seed: int | str | None) -> Recording:
-    """An answer is run once, on the letters. A seed only changes the numbers put in their place."""
-    (letters,) = exercise.visible
-    (outcome,) = run(exercise.reference, [letters]).outcomes
+def _record_without_cases(exercise: Exercise, seed: int | str | None) -> Recording:
+    """The answer to a derivation or a pencil problem is run once, and may call no reference."""
+    (given,) = exercise.visible
+    visible = (Case(given, np.zeros(0), ()),)
+    hidden: dict[str, Any] = {} if seed is None else dict.fromkeys(exercise.hidden, ())
+    recording = Recording(exercise.name, float(exercise.points), (), visible, {}, hidden)
+    if problem := exercise.problem:  # Only with a seed are its values judged.
+        paper = Paper(problem.parts) if seed is None else Paper(problem.parts, problem, str(seed))
+        return replace(recording, paper=paper)
+    # A seed only changes the numbers that are put in place of the letters.
+    (outcome,) = run(exercise.reference, [given]).outcomes
     rng = _generator(exercise, "hidden" if seed is not None else "visible", seed)
-    chain = chain_at_random_numbers(exercise.chain, letters, parsed(outcome.derivation), rng)
-    visible = (Case(letters, np.zeros(0), ()),)
-    hidden: dict[str, Any] = {} if seed is None else dict.fromkeys(exercise.hidden, ())
-    points, parameters = float(exercise.points), _parameters(exercise)
-    return Recording(exercise.name, points, parameters, visible, {}, hidden, chain=chain)
-
-
-def _record_problem(exercise: Exercise, problem: Problem, seed: int | str | None) -> Recording:
-    """An answer is run once, and may call no reference. Only with a seed are its values judged."""
-    visible = (Case(exercise.visible[0], np.zeros(0), ()),)
-    paper = Paper(problem.parts) if seed is None else Paper(problem.parts, problem, str(seed))
-    hidden: dict[str, Any] = {} if seed is None else dict.fromkeys(exercise.hidden, ())
-    return Recording(exercise.name, float(exercise.points), (), visible, {}, hidden, paper=paper)
+    chain = chain_at_random_numbers(exercise.chain, given, parsed(outcome.derivation), rng)
+    return replace(recording, parameters=_parameters(exercise), chain=chain)
 
 
 def _generator(exercise: Exercise, kind: str, seed: int | str | None) -> np.random.Generator:

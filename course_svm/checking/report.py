@@ -3,7 +3,7 @@
 import html
 import re
 import textwrap
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from .chains.typeset import as_html
@@ -80,10 +80,6 @@ class Report:
     def lines(self) -> tuple[int, ...]:
         return self.finding.lines
 
-    def with_finding(self, finding: Finding) -> "Report":
-        """This report, showing the suspected lines if the answer was attempted and fails."""
-        return replace(self, finding=finding) if self.attempted and not self.passed else self
-
     @property
     def passed(self) -> bool:
         return self.score == 1
@@ -114,12 +110,10 @@ class Report:
         if self.finding.code:
             body.append(_listing(self.finding))
         body += map(_paragraph, self._sentences())
-        rows = "".join(
-            f'<tr style="background:none"><th style="{_CELL}">{html.escape(label)}</th>'
-            f'<td style="{_CELL}">{_pre(text)}</td></tr>'
-            for label, text in self._rows()
-        )
-        rows = "".join(map(_step_row, self.steps)) or rows
+        if self.steps:  # They are typeset in place of `formula`.
+            rows = "".join(map(_step_row, self.steps)) + _row("error", self.error)
+        else:
+            rows = "".join(_row(label, text) for label, text in self._rows())
         if rows:
             body.append(f'<table style="margin:4px 0;table-layout:auto">{rows}</table>')
         if self.printed:
@@ -174,8 +168,16 @@ class Report:
     def _rows(self) -> list[tuple[str, str]]:
         rows = [("error", self.error), ("in that line", self.shapes)]
         rows += [("your formula", self.formula), *self.given.items()]
-        rows += [("expected", self.expected), ("yours", self.yours)]
-        return [(label, text) for label, text in rows if text]
+        return [*rows, ("expected", self.expected), ("yours", self.yours)]
+
+
+def _row(label: str, text: str) -> str:
+    if not text:
+        return ""
+    return (
+        f'<tr style="background:none"><th style="{_CELL}">{html.escape(label)}</th>'
+        f'<td style="{_CELL}">{_pre(text)}</td></tr>'
+    )
 
 
 def _step_row(step: Step) -> str:

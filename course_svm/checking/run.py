@@ -15,9 +15,9 @@ import numpy as np
 from .arguments import Function, Symbols, evaluated, realised
 from .chains.letters import Letter
 from .pencil.graded import Form, filled_in
-from .raised import MOST_TEXT, described
+from .raised import MOST_TEXT, described, variables_so_far
 from .values import NotNumbers, Value, parts, plain
-from .watch import Watch, borrowing
+from .watch import Watch, ready_made_diagnosis
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +93,8 @@ def run(
         return Attempt(failure=f"Your answer is a `{kind}`, not a function. Is its name reused?")
     watch = Watch(getattr(answer, "__globals__", {}), allowed)
     outcomes = tuple(_call(answer, case, watch) for case in cases)
-    if watch.borrowed:
-        return Attempt(failure=borrowing(watch.borrowed))
+    if watch.ready_made:
+        return Attempt(failure=ready_made_diagnosis(watch.ready_made))
     return Attempt(outcomes, tuple(sorted(watch.uses)))
 
 
@@ -103,16 +103,13 @@ def _call(answer: Callable[..., Any], case: tuple[Any, ...], watch: Watch) -> Ou
     facts: dict[str, Any] = {}
     with captured() as printed:
         try:
-            if letters := [a.name for a in case if isinstance(a, Letter)]:
-                from .chains.notation import vector_methods, written
-
-                with vector_methods():
-                    lines = watch.call(_result, answer, arguments)
-                return Outcome(derivation=written(lines, letters), printed=printed.getvalue())
-            result = watch.call(_result, answer, arguments)
-            if any(isinstance(argument, Symbols) for argument in case):
-                facts["formula"] = str(result)[:MOST_TEXT]
-            facts |= measured(result, case, arguments)
+            if any(isinstance(argument, Letter) for argument in case):
+                facts = _derived(answer, case, arguments, watch)
+            else:
+                result = watch.call(_result, answer, arguments)
+                if any(isinstance(argument, Symbols) for argument in case):
+                    facts["formula"] = str(result)[:MOST_TEXT]
+                facts |= measured(result, case, arguments)
         except NotNumbers as problem:
             facts["unusable"] = str(problem)
         except (Exception, SystemExit) as error:
@@ -121,6 +118,21 @@ def _call(answer: Callable[..., Any], case: tuple[Any, ...], watch: Watch) -> Ou
             so_far = Outcome(**described(error, answer), printed=printed.getvalue())
             raise Interrupted(case, so_far) from None
     return Outcome(**facts, printed=printed.getvalue())
+
+
+def _derived(
+    answer: Callable[..., Any], letters: tuple[Letter, ...], symbols: list[Any], watch: Watch
+) -> dict[str, Any]:
+    """The fields of a derivation's outcome. After an exception, the lines before it count."""
+    from .chains.notation import vector_methods, written
+
+    facts = {}
+    with vector_methods():
+        try:
+            lines = watch.call(answer, *symbols)
+        except Exception as error:
+            facts, lines = described(error, answer), variables_so_far(error, answer)
+    return facts | {"derivation": written(lines, [letter.name for letter in letters])}
 
 
 def _result(answer: Callable[..., Any], arguments: list[Any]) -> Any:

@@ -17,7 +17,7 @@ _PREPROCESSORS = tuple(
 )
 
 
-def borrowing(source: str) -> str:
+def ready_made_diagnosis(source: str) -> str:
     """The diagnosis for an answer that hands its work to `source`."""
     return (
         f"Your answer leaves the work to {source}, so it earns no points. Build it from NumPy, "
@@ -53,12 +53,12 @@ def on_each_call(hook: Callable[[FrameType, str, Any], None] | None) -> Iterator
 
 
 class Watch:
-    """Notes the functions of `namespace` that run, and any borrowed solution."""
+    """Notes the functions of `namespace` that run, and the source of any `ready_made` solution."""
 
     def __init__(self, namespace: dict[str, Any], allowed: Collection[str] | None) -> None:
         self.namespace, self.allowed = namespace, allowed
         self.uses: set[str] = set()
-        self.borrowed = ""
+        self.ready_made = ""
         self._seen: dict[int, object] = {}  # by `id`, since hashing code reads all of it
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -70,7 +70,7 @@ class Watch:
                 return function(*arguments)
         except Exception as error:
             if is_missing_reference(error):
-                self.borrowed = REFERENCE
+                self.ready_made = REFERENCE
             raise
 
     def _notice(self, frame: FrameType, event: str, _: object) -> None:
@@ -81,18 +81,18 @@ class Watch:
         if step.startswith("_"):  # A helper is judged at each call, by who calls it.
             callers = (_step_of(caller) for caller, _ in traceback.walk_stack(frame))
             if not any(caller in allowed for caller in callers):
-                self.borrowed = REFERENCE
+                self.ready_made = REFERENCE
             return
         self._seen[id(frame.f_code)] = frame.f_code
         if step:
             # A name in angle brackets is the import of a module, or a check of an argument.
             if step not in allowed and not step.startswith("<"):
-                self.borrowed = REFERENCE
+                self.ready_made = REFERENCE
         elif module.startswith(_OURS) and not _FREE.fullmatch(module):
-            self.borrowed = REFERENCE
+            self.ready_made = REFERENCE
         elif _is_scikit_learn_model(module, function):
             if SCIKIT_LEARN not in allowed:
-                self.borrowed = self.borrowed or SCIKIT_LEARN
+                self.ready_made = self.ready_made or SCIKIT_LEARN
         elif frame.f_globals is self.namespace:
             self.uses.add(function)
 

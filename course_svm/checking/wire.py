@@ -1,4 +1,4 @@
-"""The engine's data as JSON, to cross between processes or to rest in a kit. Never a pickle."""
+"""The engine's data as JSON, to send between processes or to store in a kit. Never a pickle."""
 
 import json
 from typing import Any
@@ -58,7 +58,7 @@ def _encoded(data: Any) -> Any:
     if type(data) in _CLASSES.values():
         given = {name: value for name, value in vars(data).items() if not _is_default(data, name)}
         return {type(data).__name__: _encoded(given)}
-    if isinstance(data, Problem):  # It holds code and never crosses. A digest needs only its name.
+    if isinstance(data, Problem):  # It holds code and is never sent. A digest needs only its name.
         return data.name
     if data is None or isinstance(data, str | int | float):
         return data

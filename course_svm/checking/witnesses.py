@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arguments import Function, realised
-from .values import Array, Value, flat, shape
+from .values import Array, Value
 
 MOST_POINTS = 100
 
@@ -53,9 +53,9 @@ class NotPSD:
         return "On your points the matrix is positive semidefinite, so they prove nothing."
 
     def _matrix(self, points: Value) -> Array | None:
-        if isinstance(points, tuple) or len(shape(points)) not in (1, 2):
+        if isinstance(points, tuple) or points.ndim not in (1, 2):
             return None
-        if not (0 < len(points) <= MOST_POINTS and np.isfinite(flat(points)).all()):
+        if not (0 < len(points) <= MOST_POINTS and np.isfinite(points).all()):
             return None
         similarity = realised(self.similarity)
         return np.array([[similarity(a, b) for b in points] for a in points])

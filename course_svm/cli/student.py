@@ -115,7 +115,7 @@ def _progress(args: argparse.Namespace) -> None:
     for row in rows:
         mark = "*" if row.outdated else " "
         count = f"{len(row.passed):>2}/{len(row.exercises):<2}{mark}"
-        print(f"{row.name:{width}}  {count}  {row.following}")
+        print(f"{row.name:{width}}  {count}  {row.next_task}")
     passed = {name for row in rows for name in row.passed}
     total = {name for row in rows for name in row.exercises}
     print(f"{len(passed)} of {len(total)} exercises have a saved check that passes.")

@@ -2,7 +2,6 @@
 
 from . import unknown_names as unknown_names
 from .checks import check, solved, suspect
-from .references import lookup
-from .way_on import borrow, solution
+from .stuck import borrow, solution
 
-__all__ = ["borrow", "check", "lookup", "solution", "solved", "suspect"]
+__all__ = ["borrow", "check", "solution", "solved", "suspect"]

@@ -11,7 +11,7 @@ from ..wording import as_code, in_words
 from . import redefinitions
 from .causes import Checked
 from .references import Borrowed, confirming_cases, lookup
-from .way_on import offer
+from .stuck import offer
 
 
 def check(name: str, answer: Any, *, hidden: bool = False) -> Report:
@@ -37,7 +37,7 @@ def check(name: str, answer: Any, *, hidden: bool = False) -> Report:
 
 
 def _explained(checked: Checked) -> Report:
-    """A failure with its cause and a way on. Its score stays what the notebook as it is earns."""
+    """A failure with its cause and an offer of help. The score is that of the notebook as it is."""
     causes, stuck_on = checked.causes(), checked.name
     if causes.own is None:
         report, stuck_on = _inherited_failure(checked, causes.earlier), causes.earlier[0]
@@ -48,9 +48,10 @@ def _explained(checked: Checked) -> Report:
                 f"This answer also {_calls(causes.earlier)}. That is not the only cause: for this "
                 "report, the course's answer was used in place of yours."
             )
-            report = replace(report, remark=f"{also} {report.remark}".strip())
-    way_on = "" if checked.hidden or checked.recording.paper else offer(stuck_on)
-    return replace(report, score=checked.report.score, missed=checked.report.missed, offer=way_on)
+            report = _with_remark(report, also)
+    if not checked.hidden and not checked.recording.paper:
+        report = replace(report, offer=offer(stuck_on))
+    return replace(report, score=checked.report.score, missed=checked.report.missed)
 
 
 def _inherited_failure(checked: Checked, earlier: list[str]) -> Report:
@@ -78,20 +79,21 @@ def _own_failure(checked: Checked) -> Report:
             f"Your `{other}` passes its own check, but this answer passes with the course's "
             f"`{other}` in its place. So look at what yours returns here, and at its type."
         )
-        return replace(report, remark=f"{remark} {report.remark}".strip())
+        return _with_remark(report, remark)
     with checked.conditions():
-        return report.with_finding(suspect(checked.name, checked.answer, checked.attempt))
+        return replace(report, finding=suspect(checked.name, checked.answer, checked.attempt))
 
 
-def suspect(name: str, answer: Any, attempt: Attempt, quick: bool = False) -> Finding:
-    """The lines of `answer` that seem to hold its slip, from its `attempt` at the visible cases.
+def _with_remark(report: Report, remark: str) -> Report:
+    return replace(report, remark=f"{remark} {report.remark}".strip())
 
-    With `quick`, as in grading, there is no search once a known mistake is recognised.
-    """
+
+def suspect(name: str, answer: Any, attempt: Attempt) -> Finding:
+    """The lines that seem to hold the slip in `answer`, from its `attempt` at the visible cases."""
     from ..checking.search import find  # A passing check does not pay for this import.
 
     recording, names = lookup(name, hidden=False)
-    return find(answer, recording, attempt, lambda: confirming_cases(name), names, quick)
+    return find(answer, recording, attempt, lambda: confirming_cases(name), names)
 
 
 def solved(*names: str) -> bool:

@@ -12,10 +12,11 @@ from ..checking import closed_book, wire
 from ..checking.exercise import unknown
 from ..checking.pencil import graded
 from ..checking.pencil.form import Part
-from ..checking.pencil.page import Page, running_cell
+from ..checking.pencil.page import Page
 from ..checking.pencil.variant import Given, Key, Sheet
 from ..checking.recording import practice_seed
 from ..checking.report import Report
+from .redefinitions import running_shell
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,8 +33,9 @@ class Variant:
 
     def check(self, **answer: Any) -> Report:
         """Judge the parts that you give. Fractions and three-digit decimals pass."""
-        facts = graded.marked(self._parts, answer, self._key() if self._key else None)
-        return Report(self.name, float(self._points), self._key is not None, **facts)
+        key = self._key() if self._key else None
+        report = Report(self.name, float(self._points), hidden=key is not None)
+        return graded.marked(report, self._parts, answer, key)
 
     def solution(self) -> Page:
         """The worked solution, with this variant's numbers."""
@@ -48,7 +50,7 @@ class Variant:
         return self._page.text
 
     def _ipython_display_(self) -> None:
-        if self._shown_in != running_cell():  # `problem` has just shown it
+        if self._shown_in != _running_cell():  # `problem` has just shown it
             self._page._ipython_display_()
 
 
@@ -68,8 +70,8 @@ def problem(name: str, variant: int = 0, *, student: Any = None, show: bool = Tr
     if student is not None and not graded.student_of(student):
         sheet, key = Sheet({}, Page(graded.NO_ID)), None
     page = _statement(sheet, parts, student) if sheet.given else sheet.page
-    task = Variant(name, sheet.given, page, parts, points, key, running_cell() if show else None)
-    if show and running_cell() is not None:
+    task = Variant(name, sheet.given, page, parts, points, key, _running_cell() if show else None)
+    if show and _running_cell() is not None:
         page._ipython_display_()
     return task
 
@@ -90,16 +92,22 @@ def quiz(*names: str) -> Page:
     return Page("\n\n---\n\n".join(numbered))
 
 
-Found = tuple[Sheet, tuple[Part, ...], float, Callable[[], Key] | None]
+_Found = tuple[Sheet, tuple[Part, ...], float, Callable[[], Key] | None]
 
 
-def _drawn(name: str, variant: int, student: Any) -> Found:
+def _running_cell() -> int | None:
+    """The number of the notebook cell that is running, or None outside a notebook."""
+    shell = running_shell()
+    return shell.execution_count if shell else None
+
+
+def _drawn(name: str, variant: int, student: Any) -> _Found:
     from ..problems import GRADED, PROBLEMS
     from ..problems.concepts import QUESTIONS
 
     kind = QUESTIONS[name].as_problem() if name in QUESTIONS else GRADED.get(name)
     if kind is None:
-        guess = unknown(name, [*PROBLEMS, *QUESTIONS]).replace("exercise", "problem", 1)
+        guess = unknown(name, [*PROBLEMS, *QUESTIONS], "problem")
         raise ValueError(f"{guess}\nThe pencil problems are {', '.join(PROBLEMS)}.")
     if student is not None:
         sheet = graded.sheet_for(kind, practice_seed(), graded.student_of(student))
@@ -113,7 +121,7 @@ def _drawn(name: str, variant: int, student: Any) -> Found:
     return sheet, kind.parts, kind.points, key
 
 
-def _from_kit(name: str, student: Any) -> Found:
+def _from_kit(name: str, student: Any) -> _Found:
     if student is None:
         raise ValueError(
             "a kit holds only graded variants, as in problem(name, student=student_id). "

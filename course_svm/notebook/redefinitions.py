@@ -23,9 +23,14 @@ class _Definition:
 _definitions: dict[str, _Definition] = {}
 
 
-def _follow() -> None:
+def running_shell() -> Any:
+    """IPython's shell, or None outside one. It does not import IPython."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def _watch_cells() -> None:
     """From now on, note after each of IPython's cells what became of the notebook's functions."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    shell = running_shell()
     if shell is None:
         return
 
@@ -44,10 +49,11 @@ def _note(namespace: Namespace, source: str, cell: str | None, succeeded: bool) 
         if known is None or known.function is not namespace[name]:
             _definitions[name] = _Definition(namespace[name], cell)
             continue
-        other = "".join(difflib.get_close_matches(name, written, n=1))
-        is_its_cell = (
-            cell == known.cell if cell else _is_renamed(known.function, namespace.get(other))
-        )
+        other = next(iter(difflib.get_close_matches(name, written, n=1)), "")
+        if cell:
+            is_its_cell = cell == known.cell
+        else:
+            is_its_cell = _is_renamed(known.function, namespace.get(other))
         if not succeeded and (is_its_cell or name in written):
             known.outdated = "its cell stopped with an error. Mend that cell and run it"
         elif is_its_cell and name not in written:
@@ -97,4 +103,4 @@ def _functions(namespace: Namespace) -> list[str]:
     ]
 
 
-_follow()
+_watch_cells()

@@ -25,7 +25,7 @@ def lookup(name: str, hidden: bool) -> tuple[Recording, list[str]]:
 
 
 def confirming_cases(name: str) -> tuple[Case, ...]:
-    return closed_book.confirming(name) if closed_book.in_kit() else confirming(declared(name))
+    return closed_book.confirming()[name] if closed_book.in_kit() else confirming(declared(name))
 
 
 def is_exercise(name: str) -> bool:
@@ -61,7 +61,7 @@ class Borrowed:
 
 
 @contextlib.contextmanager
-def lent(namespace: Namespace, names: Collection[str]) -> Iterator[None]:
+def with_references(namespace: Namespace, names: Collection[str]) -> Iterator[None]:
     """For a moment, right answers stand under these names, and a check lets others call them."""
     own = {name: namespace[name] for name in names}
     for name in names:

@@ -18,7 +18,7 @@ class Progress:
 
     name: str
     exercises: list[str]
-    following: str  # what to do next
+    next_task: str
     passed: set[str] = field(default_factory=set)
     outdated: bool = False
 
@@ -74,7 +74,7 @@ def _row(name: str, copy: Notebook, original: Notebook, outdated: bool) -> Progr
     passed = set()
     core: list[str] = []
     optional: list[str] = []
-    for cell, is_optional in _with_route(original):
+    for cell, is_optional in _with_optional(original):
         left = optional if is_optional else core
         if exercise := checked_exercise(cell):
             if _passes(checks.get(exercise, {}), points(cell)):
@@ -84,15 +84,15 @@ def _row(name: str, copy: Notebook, original: Notebook, outdated: bool) -> Progr
         elif is_answer(cell) and points(cell) and _is_blank(cells.get(grade_id(cell))):
             left.append(f"the written answer ({grade_id(cell)})")
     if core:
-        following = core[0]
+        next_task = core[0]
     elif optional:
-        following = f"optional: {optional[0]}"
+        next_task = f"optional: {optional[0]}"
     else:
-        following = "done"
-    return Progress(name, list(_checks(original)), following, passed, outdated)
+        next_task = "done"
+    return Progress(name, list(_checks(original)), next_task, passed, outdated)
 
 
-def _with_route(notebook: Notebook) -> Iterator[tuple[Cell, bool]]:
+def _with_optional(notebook: Notebook) -> Iterator[tuple[Cell, bool]]:
     """Each cell, and whether it stands under a heading that is marked as optional."""
     headings: dict[int, str] = {}
     for cell in notebook["cells"]:

@@ -22,7 +22,7 @@ from course_svm.checking.recording import confirming, record
 from course_svm.checking.search.bounded import Budget, TooMuch
 from course_svm.checking.search.mutants import Mutants, unnoticed
 from course_svm.checking.search.rewriting import Rewriter
-from course_svm.checking.search.source import program_of
+from course_svm.checking.search.source import extracted
 from course_svm.classroom.releasing.kit import build_kit
 from course_svm.exercises.catalog import COURSE, exercises_of, own_exercises
 from tests.lessons import every_lesson
@@ -215,7 +215,7 @@ def test_an_edit_that_mends_only_the_visible_cases_is_not_believed(tmp_path, mon
     assert checked("def cube(x):\n    value = abs(x)\n    return value + 1")[0].lines == ()
 
 
-def test_an_exception_shows_her_line_and_its_shapes_on_the_most_telling_case():
+def test_an_exception_shows_her_line_and_its_shapes_on_the_most_informative_case():
     report, slips = checked("""
         def gram_matrix(X, Z=None):
             Z = X if Z is None else Z
@@ -423,6 +423,6 @@ def test_the_limits_of_a_trial_leave_room_for_a_right_answer(lesson):
         if not exercise.chain and name != "transform_and_fit":
             check(name, answer := getattr(loops, name))
             with unnoticed():
-                mutants = Mutants(program_of(answer), Budget(10**8, 1e6), [])
+                mutants = Mutants(extracted(answer), Budget(10**8, 1e6), [])
                 cases = (*record(exercise, None).visible, *confirming(exercise))
                 assert all(case.passes(mutants.unedited(case)) for case in cases), name

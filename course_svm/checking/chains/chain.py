@@ -8,8 +8,8 @@ import numpy as np
 
 from ..values import Array
 from .letters import Letter, Numbers, drawn
-from .rules import Rule
-from .trees import Tree, kind, names, residual, terms, value, vet
+from .rules import Relation, Rule
+from .trees import Tree, is_equation, names, residual, terms, value, vet
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,10 @@ class Target:
     @property
     def total(self) -> Array:
         return self.terms.sum(axis=0)
+
+    @property
+    def relation(self) -> Relation:
+        return Relation(self.equation, self.total)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +75,7 @@ def _target(tree: Tree, letters: Mapping[str, Letter], numbers: Numbers) -> Targ
     parts = terms(residual(tree))
     values = np.array(np.broadcast_arrays(*(value(part, numbers) for part in parts)))
     descriptions = tuple(_described(part, letters) for part in parts)
-    return Target(kind(tree) not in ("<=", ">="), values, descriptions)
+    return Target(is_equation(tree), values, descriptions)
 
 
 def _described(term: Tree, letters: Mapping[str, Letter]) -> str:

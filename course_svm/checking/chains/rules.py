@@ -5,6 +5,7 @@ versions of them were right.
 """
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,12 @@ from ..values import Array
 from .letters import Numbers
 from .trees import Tree, Unreadable, residual, value
 
-Relation = tuple[bool, Array]  # whether it is an equation; what it says is 0, or at most 0
+
+class Relation(NamedTuple):
+    """It says that `values` are 0 if it is an `equation`, and otherwise that they are at most 0."""
+
+    equation: bool
+    values: Array
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class Contains:
                 total = total + np.sum(work.numbers[weight] * change, axis=2, keepdims=True)
             else:
                 total = total + weight * change
-        return [(True, total)]
+        return [Relation(True, total)]
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,7 @@ class Stationary:
             step[entry] = 0.5  # a central difference of any width is exact for a quadratic
             ahead, behind = (work.at(self.of, **{self.by: point + s}) for s in (step, -step))
             slopes[:, :, *entry] = (ahead - behind)[:, :, 0, 0, 0]
-        return [(True, slopes)]
+        return [Relation(True, slopes)]
 
 
 @dataclass(frozen=True)
@@ -95,7 +101,7 @@ class Substitution:
 
     def result(self, name: str, work: Work) -> list[Relation]:
         zeros = {letter: np.zeros_like(work.numbers[letter]) for letter in self.vanish}
-        return [(True, work.at(self.into, **work.solved(self.solve), **zeros))]
+        return [Relation(True, work.at(self.into, **work.solved(self.solve), **zeros))]
 
 
 @dataclass(frozen=True)
@@ -112,8 +118,8 @@ class Feasible:
 
     def result(self, name: str, work: Work) -> list[Relation]:
         numbers = work.numbers | work.solved(self.solve)
-        signs = [(False, -numbers[letter]) for letter in self.multipliers]
-        return signs + [(True, work.at(line)) for line in self.keep]
+        signs = [Relation(False, -numbers[letter]) for letter in self.multipliers]
+        return signs + [Relation(True, work.at(line)) for line in self.keep]
 
 
 Rule = Contains | Stationary | Substitution | Feasible

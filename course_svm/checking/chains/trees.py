@@ -96,6 +96,11 @@ def kind(tree: Tree) -> str:
     return tree[0] if isinstance(tree, list) else "number"
 
 
+def is_equation(tree: Tree) -> bool:
+    """A bare expression counts as one, since it is taken to equal 0."""
+    return kind(tree) not in ("<=", ">=")
+
+
 def names(tree: Tree) -> Iterator[str]:
     """The letters in a tree, once for each time that they occur, and twice in a square."""
     if kind(tree) == "letter":

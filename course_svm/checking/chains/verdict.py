@@ -1,13 +1,14 @@
 """Judging a derivation line by line. It evaluates trees, and runs none of the student's code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from . import slips
 from .chain import Chain, Line
-from .rules import Relation, Work
-from .slips import Slip
-from .trees import RELATIONS, Tree, Unreadable, kind, names, parsed, residual, value, vet
+from .rules import Relation, Rule, Work
+from .slips import Diagnosis
+from .trees import RELATIONS, Tree, Unreadable, is_equation, kind, names, residual, value, vet
 from .typeset import typeset
 
 NOTATION = (
@@ -30,10 +31,13 @@ class Step:
     def mark(self) -> str:
         return {"right": "✓", "follows": "→", "wrong": "✗", "unwritten": "○"}[self.status]
 
+    @property
+    def earns_credit(self) -> bool:
+        return self.status in ("right", "follows")
 
-def verdict(chain: Chain, derivation: str) -> dict[str, Any]:
-    """The fields of a report on the lines in `derivation`, which `notation.written` wrote."""
-    trees = parsed(derivation)
+
+def judged_lines(chain: Chain, trees: dict[str, Tree], absent: str) -> tuple[Step, ...]:
+    """The verdict on each line. One that is not in `trees` has the comment `absent`."""
     right = {name: targets[0].total for name, targets in chain.targets.items() if targets}
     work = Work({}, chain.numbers, right)
     steps: list[Step] = []
@@ -42,26 +46,20 @@ def verdict(chain: Chain, derivation: str) -> dict[str, Any]:
         if line.name in trees:
             steps.append(_step(chain, line, trees[line.name], work, sound))
         else:
-            steps.append(Step(line.name, "unwritten", comment="Not written yet."))
-    credited = sum(step.status in ("right", "follows") for step in steps)
-    return {
-        "score": credited / len(steps),
-        "attempted": bool(trees),
-        "mistake": _summary(steps),
-        "steps": tuple(steps),
-        "formula": "\n".join(f"{s.mark} {s.name}: {s.shown}" for s in steps),
-    }
+            steps.append(Step(line.name, "unwritten", comment=absent))
+    return tuple(steps)
 
 
-def _summary(steps: list[Step]) -> str | None:
+def summary(steps: Sequence[Step]) -> str | None:
+    """What to work on next, or None if every line is right."""
     wrong = next((step for step in steps if step.status == "wrong"), None)
     if wrong is None:
         left = next((step for step in steps if step.status == "unwritten"), None)
         return f"The next line to write is `{left.name}`." if left else None
-    summary = f"The first wrong line is `{wrong.name}`. {wrong.comment}"
+    text = f"The first wrong line is `{wrong.name}`. {wrong.comment}"
     if following := [f"`{step.name}`" for step in steps if step.status == "follows"]:
-        summary += f" These follow from your own earlier lines, and count: {', '.join(following)}."
-    return summary
+        text += f" These follow from your own earlier lines, and count: {', '.join(following)}."
+    return text
 
 
 def _step(chain: Chain, line: Line, tree: Tree, work: Work, sound: set[str]) -> Step:
@@ -77,12 +75,12 @@ def _step(chain: Chain, line: Line, tree: Tree, work: Work, sound: set[str]) -> 
     repeated = [name for name, earlier in work.trees.items() if earlier == tree]
     work.trees[line.name] = tree
     targets = chain.targets[line.name]
-    if _agree(line, yours, [(target.equation, target.total) for target in targets]):
+    if _agree(line, yours, [target.relation for target in targets]):
         sound.add(line.name)
         return Step(line.name, "right", shown)
     if repeated:
         return Step(line.name, "wrong", shown, f"It only repeats `{repeated[0]}`. {line.advice}")
-    if line.follows and _follows(line, yours, work):
+    if line.follows and _follows(line, line.follows, yours, work):
         if sound.issuperset(line.follows.sources):
             sound.add(line.name)
             return Step(line.name, "follows", shown, "Follows from your own earlier lines.")
@@ -91,8 +89,8 @@ def _step(chain: Chain, line: Line, tree: Tree, work: Work, sound: set[str]) -> 
     slip = _slip(chain, line, yours)
     if slip and slip.small:
         sound.add(line.name)
-        return Step(line.name, "wrong", shown, slip.words)
-    return Step(line.name, "wrong", shown, f"{slip.words} {line.advice}" if slip else line.advice)
+        return Step(line.name, "wrong", shown, slip.text)
+    return Step(line.name, "wrong", shown, f"{slip.text} {line.advice}" if slip else line.advice)
 
 
 def _in_form(line: Line, tree: Tree) -> Tree:
@@ -120,29 +118,29 @@ def _relations(chain: Chain, line: Line, tree: Tree) -> list[Relation]:
     parts = tree[1:] if kind(tree) == "all" else [tree]
     if any(kind(part) in ("<", ">") for part in parts):
         raise Unreadable("A constraint allows equality. Use `<=` or `>=`.")
-    return [(kind(p) not in ("<=", ">="), value(residual(p), chain.numbers)) for p in parts]
+    return [Relation(is_equation(p), value(residual(p), chain.numbers)) for p in parts]
 
 
 def _agree(line: Line, yours: list[Relation], right: list[Relation]) -> bool:
     if line.form == "formula":
-        return slips.equal(yours[0][1], right[0][1])
+        return slips.equal(yours[0].values, right[0].values)
     return slips.same_set(yours, right)
 
 
-def _follows(line: Line, yours: list[Relation], work: Work) -> bool:
-    if line.follows is None or not set(line.follows.sources) <= set(work.trees):
+def _follows(line: Line, rule: Rule, yours: list[Relation], work: Work) -> bool:
+    if not set(rule.sources) <= set(work.trees):
         return False
     try:
-        implied = line.follows.result(line.name, work)
+        implied = rule.result(line.name, work)
     except Unreadable:
         return False
-    return all(values.any() for _, values in yours) and _agree(line, yours, implied)
+    return all(each.values.any() for each in yours) and _agree(line, yours, implied)
 
 
-def _slip(chain: Chain, line: Line, yours: list[Relation]) -> Slip | None:
+def _slip(chain: Chain, line: Line, yours: list[Relation]) -> Diagnosis | None:
     targets = chain.targets[line.name]
     if line.form == "constraints":
         return slips.in_constraints(yours, targets)
     if line.form == "equation":
         return slips.in_relation(yours[0], targets[0])
-    return slips.in_formula(yours[0][1], targets[0])
+    return slips.in_formula(yours[0].values, targets[0])

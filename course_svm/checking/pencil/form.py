@@ -86,8 +86,8 @@ def _number(item: Any) -> float:
     if isinstance(item, bool | np.bool_):
         raise TypeError
     if isinstance(item, str):
-        top, stroke, bottom = item.replace("−", "-").partition("/")
-        item = float(top) / float(bottom if stroke else 1)
+        top, slash, bottom = item.replace("−", "-").partition("/")
+        item = float(top) / float(bottom if slash else 1)
     if not math.isfinite(number := float(item)):
         raise ValueError
     return number
@@ -105,8 +105,7 @@ def agree(yours: Entries, right: Entries) -> bool:
 def _same(yours: Any, right: Any) -> bool:
     if isinstance(right, str):
         return yours == right
-    rounded = right >= 1 or right <= -1
-    return abs(yours - right) < 1e-3 or (rounded and yours == float(f"{right:.3g}"))
+    return abs(yours - right) < 1e-3 or (abs(right) >= 1 and yours == float(f"{right:.3g}"))
 
 
 def by_name(parts: Sequence[Part], result: Any) -> Mapping[Any, Any]:
@@ -139,5 +138,5 @@ def read(parts: Sequence[Part], written: Mapping[Any, Any]) -> tuple[dict[str, E
         except ValueError as fault:
             faults.append(str(fault))
     if missing := [part.name for part in parts if part.name not in written]:
-        faults.append(f"{as_code(missing)} {'are' if missing[1:] else 'is'} still missing.")
+        faults.append(f"{as_code(missing)} {'are' if len(missing) > 1 else 'is'} still missing.")
     return entries, faults

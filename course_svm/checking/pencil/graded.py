@@ -1,21 +1,18 @@
 """A problem as a graded exercise, whose variant follows from a seed and the student's id."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from ..report import Report
+from ..values import Value
 from .form import Part, by_name, read
 from .variant import Key, Problem, Sheet
-
-if TYPE_CHECKING:
-    from ..run import Outcome
 
 # The notebook's function that returns the id.
 STUDENT_ID = "student_id"
@@ -23,6 +20,8 @@ STUDENT_ID = "student_id"
 EXAMPLE = "example"
 # The id that a notebook's instructions show, which some students will copy.
 SAMPLE = "ab1234"
+# The seed outside a class, unless the environment gives another.
+PRACTICE_SEED = "0"
 NO_ID = (
     "Your variant follows from your student id. Make `student_id` return it, in quotes, and run "
     "that cell. Then run this one again."
@@ -89,46 +88,44 @@ def filled_in(form: Form, answer: Callable[[], Any]) -> np.ndarray:
             try:
                 sent[part.name] = part.read(written[part.name])
             except ValueError:
-                sent[part.name] = ("?",)
+                sent[part.name] = ("?",)  # No part can be read from this, so the judge says so.
     student = student_of(getattr(answer, "__globals__", {}).get(STUDENT_ID))
     return np.frombuffer(json.dumps([student, sent]).encode(), dtype=np.uint8)
 
 
-def verdict(paper: Paper, outcome: Outcome) -> dict[str, Any]:
-    """The facts of the report on what `filled_in` returned."""
-    if outcome.error == "NotImplementedError":
-        return {"attempted": False, "remark": "Fill in the dots, and delete the line with `raise`."}
-    if outcome.error:
-        mistake = f"Your answer stopped with `{outcome.error}`."
-        return {"mistake": mistake, "error": outcome.shown_error}
+def judged(report: Report, paper: Paper, sent: Value | None) -> Report:
+    """`report` with the verdict on what `filled_in` returned."""
     try:
-        typed, written = json.loads(np.asarray(outcome.value).astype(np.uint8).tobytes())
+        typed, written = json.loads(np.asarray(sent).astype(np.uint8).tobytes())
         student, written = student_of(typed), dict(written)
     except (ValueError, TypeError, RecursionError):
-        return {"mistake": "Your answer could not be read."}
+        return replace(report, mistake="Your answer could not be read.")
+    report, problem = replace(report, student=student), paper.problem
     if not student:
-        return {"mistake": NO_ID, "student": ""}
-    if paper.problem is None:
-        return marked(paper.parts, written, None) | {"student": student}
+        return replace(report, mistake=NO_ID)
+    if problem is None:
+        return marked(report, paper.parts, written, None)
 
-    def under(seed: str, problem: Problem = paper.problem) -> dict[str, Any]:
+    def marked_for(seed: str) -> Report:
         key = problem.solve(**sheet_for(problem, seed, student).given)
-        return marked(paper.parts, written, key) | {"student": student}
+        return marked(report, paper.parts, written, key)
 
-    facts = under(paper.seed)
-    if facts["score"] < 1 and under("0")["score"] == 1:
-        facts["remark"] = OUTSIDE_KIT
-    return facts
+    result = marked_for(paper.seed)
+    if not result.passed and marked_for(PRACTICE_SEED).passed:
+        return replace(result, remark=OUTSIDE_KIT)
+    return result
 
 
-def marked(parts: tuple[Part, ...], written: Mapping[str, Any], key: Key | None) -> dict[str, Any]:
-    """The facts of a report. Each part has an equal share. Without a key, only form counts."""
+def marked(
+    report: Report, parts: tuple[Part, ...], written: Mapping[str, Any], key: Key | None
+) -> Report:
+    """`report` with a score. Each part has an equal share. Without a key, only form counts."""
     entries, faults = read(parts, written)
     if not entries:
         faults.append(f"Give your results as `{', '.join(part.blank for part in parts)}`.")
     if key is None:
         state = "cannot be read yet" if faults else "can be read; its values are judged in grading"
-        facts = {"score": len(entries) / len(parts), "headline": f"your answer {state}"}
-        return facts | {"mistake": " ".join(faults) or None}
+        report = replace(report, headline=f"your answer {state}")
+        return replace(report, score=len(entries) / len(parts), mistake=" ".join(faults) or None)
     score, said = key.mark(parts, entries)
-    return {"score": score, "mistake": " ".join([*said, *faults]) or None}
+    return replace(report, score=score, mistake=" ".join([*said, *faults]) or None)

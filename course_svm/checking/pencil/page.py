@@ -2,7 +2,7 @@
 
 import base64
 import io
-import sys
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,13 +73,14 @@ class Page:
         from matplotlib.figure import Figure
 
         columns = min(len(self.pictures), 2)
-        rows = -(-len(self.pictures) // columns)
+        rows = math.ceil(len(self.pictures) / columns)
         figure = Figure(figsize=(max(4.6 * columns, 5.6), 3.7 * rows + 0.4), layout="constrained")
         entries: dict[str, Any] = {}
         for ax, picture in zip(figure.subplots(rows, columns, squeeze=False).flat, self.pictures):
             picture.draw(ax)
             ax.spines[["top", "right"]].set_visible(False)
-            entries |= dict(zip(*ax.get_legend_handles_labels()[::-1]))
+            handles, labels = ax.get_legend_handles_labels()
+            entries.update(zip(labels, handles))
         style: dict[str, Any] = {"loc": "outside lower center", "frameon": False}
         figure.legend(entries.values(), entries, ncols=3 * columns, **style)
         with io.BytesIO() as file:
@@ -94,9 +95,3 @@ class Page:
             alt = "A plot of the problem's points"
             data = {"image/png": base64.b64encode(self.png()).decode(), "text/plain": alt}
             display(data, metadata={"image/png": {"alt": alt}}, raw=True)
-
-
-def running_cell() -> int | None:
-    """The number of the notebook cell that is running, or None outside a notebook."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return shell.execution_count if shell else None

@@ -61,7 +61,7 @@ class Key:
             why = next(slips, None) or _pattern(part, yours, expected)
             said.append(f"`{part.name}` is wrong. {why}".strip())
         if 0 < len(right) < len(parts):
-            said.append(f"{as_code(right)} {'are' if right[1:] else 'is'} right.")
+            said.append(f"{as_code(right)} {'are' if len(right) > 1 else 'is'} right.")
         return len(right) / len(parts), said
 
 
@@ -114,4 +114,4 @@ def _pattern(part: Part, yours: Entries, right: Entries) -> str:
     wrong = [str(i) for i, (a, b) in enumerate(zip(yours, right), start=1) if not agree((a,), (b,))]
     if len(wrong) == part.size:
         return "None of its entries is right."
-    return f"Look again at {'entries' if wrong[1:] else 'entry'} {', '.join(wrong)}."
+    return f"Look again at {'entries' if len(wrong) > 1 else 'entry'} {', '.join(wrong)}."

@@ -10,7 +10,7 @@ import functools
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from ..diagnose import known_mistake, most_telling
+from ..diagnose import known_mistake, most_informative
 from ..recording import Case, Recording
 from ..report import Finding
 from ..run import Attempt, Outcome
@@ -18,7 +18,7 @@ from .bounded import Budget
 from .evidence import Evidence
 from .mutants import Mutants, unnoticed
 from .repairs import Repair, Search
-from .source import Program, Source, program_of, source_of
+from .source import Extract, Source, extracted, source_of
 from .traps import traps
 
 STEPS = 900_000
@@ -32,13 +32,11 @@ def find(
     recording: Recording,
     attempt: Attempt,
     confirming: Callable[[], Sequence[Case]],
-    exercises: Collection[str] = (),
-    quick: bool = False,
+    exercises: Collection[str],
 ) -> Finding:
     """Where `answer` seems to go wrong on the visible cases, or an empty finding.
 
     The student's answers to other `exercises` have checks of their own, and are not suspected.
-    With `quick`, there is no search once a known mistake is recognised.
     """
     results = dict(zip(recording.visible, attempt.outcomes))
     failed = [case for case, outcome in results.items() if not case.passes(outcome)]
@@ -46,37 +44,35 @@ def find(
     # A derivation's own check finds its line, and a pencil problem has no code to mend.
     if not failed or unwritten or recording.chain or recording.paper:
         return Finding()
-    outcomes, shown = list(results.values()), results[most_telling(failed, results)]
+    outcomes, shown = list(results.values()), results[most_informative(failed, results)]
     is_named = known_mistake(recording, outcomes) is not None
     # A student's code can be anything. Where the search cannot cope, the report goes without it.
     with contextlib.suppress(Exception):
-        program = program_of(answer)
-        if not (quick and is_named):
-            budget = Budget(STEPS if shown.error or not is_named else STEPS_FOR_THE_LINE, SECONDS)
-            with unnoticed():
-                mutants = Mutants(program, budget, recording.visible)
-                evidence = Evidence(mutants, recording, functools.cache(confirming))
-                trusted = {s for name, s in program.functions.items() if name in exercises}
-                is_true_copy = set(evidence.failed) == set(failed)
+        extract = extracted(answer)
+        budget = Budget(STEPS if shown.error or not is_named else STEPS_FOR_THE_LINE, SECONDS)
+        trusted = {source for name, source in extract.functions.items() if name in exercises}
+        with unnoticed():
+            mutants = Mutants(extract, budget, recording.visible)
+            evidence = Evidence(mutants, recording, functools.cache(confirming))
+            if set(evidence.failed) == set(failed):  # The copy behaves as the answer does.
                 search = Search(mutants, evidence)
-                repair = is_true_copy and search.repair(trusted - {program.answer}, is_named)
-            if repair:
-                return _from_repair(program, repair, shown)
-        if trap := next(traps(program), None):
+                if repair := search.repair(trusted - {extract.answer}, one_slip=is_named):
+                    return _from_repair(extract, repair, shown)
+        if trap := next(traps(extract), None):
             line, sentence = trap
-            return _finding(program.answer, (line,), f"Look at line {line}. {sentence}")
+            return _finding(extract.answer, (line,), f"Look at line {line}. {sentence}")
     with contextlib.suppress(Exception):
         if not is_named:  # Its diagnosis may be about another line than the one that stops.
             return _from_exception(source_of(answer), shown)
     return Finding()
 
 
-def _from_repair(program: Program, repair: Repair, shown: Outcome) -> Finding:
+def _from_repair(extract: Extract, repair: Repair, shown: Outcome) -> Finding:
     source, edits = repair.source, repair.edits
-    stop = shown.number - source.first + 1 if shown.number and source is program.answer else 0
+    stop = shown.number - source.first + 1 if shown.number and source is extract.answer else 0
     marked = tuple(edit.line for edit in edits)
-    name = next((name for name, other in program.functions.items() if other is source), "")
-    where = "" if source is program.answer else f" of `{name}`"
+    name = next((name for name, other in extract.functions.items() if other is source), "")
+    where = "" if source is extract.answer else f" of `{name}`"
     each = " ".join(f"In line {edit.line}{where}, look at {edit.kind}." for edit in edits)
     if repair.more and len(edits) > 1 and not repair.together:
         note = f"There seems to be more than one slip, and one is in either marked line. {each}"
@@ -88,9 +84,9 @@ def _from_repair(program: Program, repair: Repair, shown: Outcome) -> Finding:
         note = f"The slip seems to be in line {marked[0]}{where}. Look at {edits[0].kind}."
     if stop and stop not in marked:
         note = f"Python stops in line {stop}. {note}"
-    if source is program.answer:
+    if source is extract.answer:
         return _finding(source, marked, note)
-    nodes = ast.walk(program.answer.tree)
+    nodes = ast.walk(extract.answer.tree)
     calls = {node.lineno for node in nodes if isinstance(node, ast.Name) and node.id == name}
     return _finding(source, marked, note, tuple(sorted(calls)))
 

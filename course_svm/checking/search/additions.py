@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .replacements import ARGUMENT, BOUNDS, FACTOR, INDEX, INTEGERS, NAME, ROWS, SIGN, VALUES
-from .scope import Edit, Form, Scope, changed, filled
+from .scope import Edit, Scope, ValueType, changed, filled
 
 POWER = "a power or a root"
 SIZE = "whether a value may be negative"
@@ -21,22 +21,20 @@ _VALUES = (ast.Name, ast.BinOp, ast.UnaryOp, ast.Call, ast.Subscript, ast.Attrib
 
 def steps(scope: Scope) -> Iterator[Edit]:
     """Edits that apply one more operation to a value."""
-    for node, form in _numbers(scope):
-        for template, kind in _steps(node, form, scope):
-            yield Edit(node, filled(template, A=node), node.lineno, kind, "max" in template)
+    for node, seen in _numbers(scope):
+        for template, kind in _steps(node, seen, scope):
+            yield Edit(node, filled(template, A=node), node.lineno, kind, lossy="max" in template)
 
 
-def _steps(node: Any, form: Form, scope: Scope) -> Iterator[tuple[str, str]]:
+def _steps(node: Any, seen: ValueType, scope: Scope) -> Iterator[tuple[str, str]]:
     if _is_count(node, scope):
-        if form.rank == 0 and not _is_part_of(node, _SUMS, scope):
+        if seen.rank == 0 and not _is_part_of(node, _SUMS, scope):
             kind = INDEX if isinstance(scope.parent[node], ast.Subscript) else BOUNDS
             yield from (("A + 1", kind), ("A - 1", kind))
-        elif form.rank > 0:
+        elif seen.rank > 0:
             yield "~A", INDEX
-        if isinstance(node, ast.Name) and form.rank == 0:
-            yield from (
-                (f"{name}[A]", INDEX) for name, f in _others(node, scope) if f == Form(1, True)
-            )
+        if isinstance(node, ast.Name) and seen.rank == 0:
+            yield from ((f"{name}[A]", INDEX) for name in _index_vectors(node, scope))
         return
     if not _is_part_of(node, _PRODUCTS, scope):
         yield from (("-A", SIGN), ("2 * A", FACTOR), ("A / 2", FACTOR))
@@ -47,20 +45,20 @@ def _steps(node: Any, form: Form, scope: Scope) -> Iterator[tuple[str, str]]:
     if isinstance(node, ast.Name) and node.id in scope.counters_at(node):
         yield from ((f"{name}[A]", VALUES) for name, f in _others(node, scope) if f.rank == 1)
     yield from (("A ** 2", POWER), ("A ** 0.5", POWER))
-    if not isinstance(node, ast.Name) or form.whole or node.id not in scope.source.parameters:
+    if not isinstance(node, ast.Name) or seen.whole or node.id not in scope.source.parameters:
         yield from (("1 / A", POWER), ("abs(A)", SIZE))
         if not _is_part_of(node, _SUMS, scope):
             yield from (("A + 1", MISSING_TERM), ("A - 1", MISSING_TERM), ("1 - A", MISSING_TERM))
-        if not form.symbolic:
+        if not seen.symbolic:
             yield from (("_np_.maximum(0, A)", SIZE), ("_np_.exp(A)", MISSING_STEP))
             yield "_np_.log(A)", MISSING_STEP
-    if form.rank > 0 and not form.symbolic:
+    if seen.rank > 0 and not seen.symbolic:
         yield from (("_np_.sum(A)", MISSING_STEP), ("_np_.max(A)", MISSING_STEP), ("A[0]", SHAPE))
         yield from ((f"A[{i}]", INDEX) for i in scope.counters_at(node))
-        yield from ((f"A[{name}]", INDEX) for name, f in _others(node, scope) if f == Form(1, True))
-        if form.whole:
+        yield from ((f"A[{name}]", INDEX) for name in _index_vectors(node, scope))
+        if seen.whole:
             yield "_np_.array(A, float)", INTEGERS
-        if form.rank == 1:
+        if seen.rank == 1:
             yield from (("A[:, None]", SHAPE), ("A[None]", SHAPE), ("_np_.diag(A)", SHAPE))
             yield "_np_.array(A)", SHAPE
         else:
@@ -71,27 +69,26 @@ def _steps(node: Any, form: Form, scope: Scope) -> Iterator[tuple[str, str]]:
 def variables(scope: Scope) -> Iterator[Edit]:
     """Edits that bring in another variable, those that the function never reads first."""
     edits: list[tuple[bool, Edit]] = []
-    for node, form in _numbers(scope):
+    for node, seen in _numbers(scope):
         for other, rank, read in _quantities(node, scope):
             templates = []
-            if not isinstance(node, ast.Name) and rank == form.rank:
+            if not isinstance(node, ast.Name) and rank == seen.rank:
                 templates.append(("B", NAME))
-            if rank in (0, form.rank) or (rank == 1 and form.rank == 2):
+            if rank in (0, seen.rank) or (rank == 1 and seen.rank == 2):
                 if not _is_part_of(node, _SUMS, scope):
                     templates += [("A + B", MISSING_TERM), ("A - B", MISSING_TERM)]
-                if _is_count(node, scope):
-                    pass
-                elif not _is_part_of(node, _PRODUCTS, scope):
-                    templates += [("A * B", MISSING_FACTOR), ("A / B", MISSING_FACTOR)]
-                elif rank and isinstance(getattr(scope.parent[node], "op", None), ast.MatMult):
-                    templates.append(("A * B", MISSING_FACTOR))
-            if rank == 2 and form.rank > 0 and not _is_part_of(node, _PRODUCTS, scope):
+                if not _is_count(node, scope):
+                    if not _is_part_of(node, _PRODUCTS, scope):
+                        templates += [("A * B", MISSING_FACTOR), ("A / B", MISSING_FACTOR)]
+                    elif rank and _is_part_of(node, (ast.MatMult,), scope):
+                        templates.append(("A * B", MISSING_FACTOR))
+            if rank == 2 and seen.rank > 0 and not _is_part_of(node, _PRODUCTS, scope):
                 templates += [("A @ B", MISSING_FACTOR), ("B @ A", MISSING_FACTOR)]
             if isinstance(node, ast.Call) and not read:
                 edits.append((read, _with_argument(node, other)))
             for template, kind in templates:
                 new = filled(template, A=node, B=filled(other))
-                edits.append((read, Edit(node, new, node.lineno, kind, template == "B")))
+                edits.append((read, Edit(node, new, node.lineno, kind, lossy=template == "B")))
     yield from (edit for _, edit in sorted(edits, key=lambda pair: pair[0]))
 
 
@@ -102,33 +99,41 @@ def _with_argument(call: ast.Call, argument: str) -> Edit:
 def _quantities(node: Any, scope: Scope) -> Iterator[tuple[str, int, bool]]:
     """Simple expressions that could be missing at `node`, their ranks, and if they are in use."""
     counters = scope.counters_at(node)
-    for name, form in _others(node, scope):
+    for name, seen in _others(node, scope):
         read = scope.reads[name] > 0
-        yield name, form.rank, read
-        if name in scope.source.parameters and form.rank == 1:
+        yield name, seen.rank, read
+        if name in scope.source.parameters and seen.rank == 1:
             yield from ((f"{name}[{i}]", 0, read) for i in counters)
             yield f"max({name})", 0, True
-        if name in scope.source.parameters and form.rank > 0:
+        if name in scope.source.parameters and seen.rank > 0:
             yield f"len({name})", 0, True
 
 
-def _others(node: Any, scope: Scope) -> list[tuple[str, Form]]:
-    return [(name, form) for name, form in scope.names_at(node).items() if form and form.rank >= 0]
+def _others(node: Any, scope: Scope) -> list[tuple[str, ValueType]]:
+    return [(name, seen) for name, seen in scope.names_at(node).items() if seen and seen.rank >= 0]
 
 
-def _numbers(scope: Scope) -> Iterator[tuple[Any, Form]]:
+def _index_vectors(node: Any, scope: Scope) -> list[str]:
+    return [name for name, seen in _others(node, scope) if seen == ValueType(1, whole=True)]
+
+
+def _numbers(scope: Scope) -> Iterator[tuple[Any, ValueType]]:
     """The expressions whose values were numbers or arrays."""
     for node in scope.nodes:
         if isinstance(node, _VALUES) and isinstance(getattr(node, "ctx", None), ast.Load | None):
-            form, parent = scope.form(node), scope.parent[node]
-            is_only_measured = isinstance(parent, ast.Attribute) and parent.attr == "shape"
-            if isinstance(parent, ast.Call) and ast.unparse(parent.func) == "len":
-                is_only_measured = True
-            is_written = (
-                isinstance(getattr(parent, "ctx", None), ast.Store) and node is parent.value
-            )
-            if form and form.rank >= 0 and not is_only_measured and not is_written:
-                yield node, form
+            seen = scope.type_of(node)
+            if seen and seen.rank >= 0 and _is_value_used(node, scope):
+                yield node, seen
+
+
+def _is_value_used(node: ast.AST, scope: Scope) -> bool:
+    """False if only its size is read, or if it is written into."""
+    match scope.parent[node]:
+        case ast.Attribute(attr="shape") | ast.Call(ast.Name("len")):
+            return False
+        case ast.Subscript(value, ctx=ast.Store()) | ast.Attribute(value, ctx=ast.Store()):
+            return node is not value
+    return True
 
 
 def _is_part_of(node: ast.AST, operators: tuple[type, ...], scope: Scope) -> bool:

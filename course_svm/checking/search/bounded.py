@@ -65,8 +65,7 @@ class Budget:
 
     def guards(self) -> dict[str, Any]:
         """The names that rewritten code calls."""
-        names = {"_turn_": self._turn, "_call_": self._call, "_operate_": _operate}
-        return names | {"_operator_": operator}
+        return {"_turn_": self._turn, "_call_": self._call, "_operate_": _operate, "_op_": operator}
 
     def _turn(self) -> bool:
         # Python drops a hook that raises, so a bare `except:` would otherwise end the count.

@@ -13,7 +13,7 @@ from ..values import Array, Value, arranged_like, flat, parts, shape
 from .mutants import Mutant, Mutants
 
 # Agreement is no evidence where it can come about by chance.
-FEWEST_TELLING_NUMBERS = 2
+FEWEST_SPECIFIC_NUMBERS = 2
 FEWEST_DIFFERENT_RESULTS = 15
 
 
@@ -72,8 +72,8 @@ class Evidence:
             return False
         if sum(not case.passes(mutant(case)) for case in self.cases) > len(self.failed):
             return False  # The edit has put the mistake in, and has not uncovered it.
-        news = (case for case in self.cases if not alike(case, self.before(case), mutant(case)))
-        return _telling((case, mutant(case).value) for case in news) >= FEWEST_TELLING_NUMBERS
+        changed = (case for case in self.cases if not alike(case, self.before(case), mutant(case)))
+        return _specific((case, mutant(case).value) for case in changed) >= FEWEST_SPECIFIC_NUMBERS
 
     def is_closer(self, mutant: Mutant) -> bool:
         """Whether results, or parts of tuples, become right, and none becomes wrong."""
@@ -85,7 +85,7 @@ class Evidence:
             if not before <= now:
                 return False
             gained += [(case, parts(case.expected)[i]) for i in now - before]
-        return _telling(gained) > FEWEST_TELLING_NUMBERS
+        return _specific(gained) > FEWEST_SPECIFIC_NUMBERS
 
 
 def _passes(mutant: Mutant, cases: Sequence[Case]) -> bool:
@@ -117,13 +117,13 @@ def _right(case: Case, mutant: Mutant) -> set[int]:
     return {i for i, pair in enumerate(zip(got, expected)) if Close().same(*pair)}
 
 
-def _telling(results: Iterable[tuple[Case, Value | None]]) -> int:
+def _specific(results: Iterable[tuple[Case, Value | None]]) -> int:
     """How many numbers in the results would not come out of broken code by chance."""
-    telling: set[float] = set()
+    specific: set[float] = set()
     for case, value in results:
         if value is not None:
             given = [np.ravel(a) for a in case.arguments if isinstance(a, np.ndarray | float | int)]
-            plain = np.concatenate([[0, 1], *(a for a in given if a.dtype.kind in "if")])
+            trivial = np.concatenate([[0, 1], *(a for a in given if a.dtype.kind in "if")])
             sizes = np.abs(flat(value))
-            telling |= set(sizes[np.isfinite(sizes)].round(4)) - set(np.abs(plain).round(4))
-    return len(telling)
+            specific |= set(sizes[np.isfinite(sizes)].round(4)) - set(np.abs(trivial).round(4))
+    return len(specific)

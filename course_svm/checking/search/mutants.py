@@ -15,8 +15,8 @@ from ..recording import Case
 from ..run import Outcome, captured, measured
 from .bounded import Budget, TooMuch
 from .rewriting import Rewriter
-from .scope import Edit, Form, Scope, form_of
-from .source import Program, Source
+from .scope import Edit, Scope, ValueType, type_of_value
+from .source import Extract, Source
 
 Mutant = Callable[[Case], Outcome]
 
@@ -37,15 +37,15 @@ def unnoticed() -> Iterator[None]:
 
 
 class Mutants:
-    """Runs a program as it is or with edits. Each call is paid from the `budget`.
+    """Runs an answer as it is or with edits. Each call is paid from the `budget`.
 
     It begins by watching the unedited answer on `cases`, which gives the `scopes` of its functions.
     """
 
-    def __init__(self, program: Program, budget: Budget, cases: Sequence[Case]) -> None:
-        self.program, self.budget = program, budget
+    def __init__(self, extract: Extract, budget: Budget, cases: Sequence[Case]) -> None:
+        self.extract, self.budget = extract, budget
         self.steps: dict[Case, int] = {}  # that the unedited answer takes
-        sources = list(dict.fromkeys([program.answer, *program.functions.values()]))
+        sources = list(dict.fromkeys([extract.answer, *extract.functions.values()]))
         self._rewriter = Rewriter(source.tree for source in sources)
         self._codes = {s: _compiled(self._rewriter.rewritten(s.tree)) for s in sources}
         self._sizes = {source: len(list(ast.walk(source.tree))) for source in sources}
@@ -53,21 +53,21 @@ class Mutants:
         self.scopes = self._observed(sources, cases)
 
     def _observed(self, sources: list[Source], cases: Sequence[Case]) -> list[Scope]:
-        forms: dict[Any, Form] = {}
+        types: dict[Any, ValueType] = {}
 
         def observe(node: ast.expr, value: Any) -> None:
-            if node not in forms:
-                forms[node] = form_of(value)
+            if node not in types:
+                types[node] = type_of_value(value)
 
-        rewriter, answer = Rewriter((), observe), self.program.answer
+        rewriter, answer = Rewriter((), observe), self.extract.answer
         codes = {source: _compiled(rewriter.rewritten(source.tree)) for source in sources}
         for case in cases:
             self.unedited(case)
             self._call(codes, case, rewriter.names())
             for name, argument in zip(answer.parameters, case.arguments):
-                forms.setdefault((answer, name), form_of(realised(argument)))
-        outside = {*self.program.libraries, *self.program.functions, *vars(builtins)}
-        return [Scope(source, forms, outside) for source in sources]
+                types.setdefault((answer, name), type_of_value(realised(argument)))
+        outside = {*self.extract.libraries, *self.extract.functions, *vars(builtins)}
+        return [Scope(source, types, outside) for source in sources]
 
     def edited(self, scope: Scope, *edits: Edit) -> Mutant:
         """The answer with `edits` in one of its functions."""
@@ -95,16 +95,16 @@ class Mutants:
 
         def call() -> Outcome:
             namespace: dict[str, Any] = (
-                self.program.libraries | self.budget.guards() | more | {"_np_": np}
+                self.extract.libraries | self.budget.guards() | more | {"_np_": np}
             )
-            if self.program.data:
-                namespace |= copy.deepcopy(self.program.data)
+            if self.extract.data:
+                namespace |= copy.deepcopy(self.extract.data)
             functions: dict[Source, Any] = {}
             for source, code in codes.items():
                 exec(code, namespace)
                 functions[source] = namespace.pop(source.tree.name)
-            namespace |= {name: functions[s] for name, s in self.program.functions.items()}
-            result = functions[self.program.answer](*arguments)
+            namespace |= {name: functions[s] for name, s in self.extract.functions.items()}
+            result = functions[self.extract.answer](*arguments)
             return Outcome(**measured(result, case.arguments, arguments))
 
         before = self.budget.left

@@ -21,7 +21,7 @@ MOST_LINES = 3  # If more lines than these could each be the one, nothing is sai
 MOST_PAIRS = 600
 # The share of the budget that is left, at the least, after each phase.
 AFTER_SINGLE_EDITS, AFTER_PROBING, AFTER_PAIRS = 0.38, 0.22, 0.13
-STEPS_FOR_A_RIVAL = 25_000
+STEPS_FOR_AN_ALTERNATIVE = 25_000  # in the next round, once one round has found a repair
 
 # The likelier edits come first. A sign can be mended in many lines, but was lost in one.
 _ROUNDS = ((replacements, statements), (additions.steps,), (additions.variables,))
@@ -38,10 +38,12 @@ class Repair:
 
 
 class Search:
+    """One search. It keeps the single edits that it has `tried`, to combine them later."""
+
     def __init__(self, mutants: Mutants, evidence: Evidence) -> None:
         self.mutants, self.evidence, self.budget = mutants, evidence, mutants.budget
         self.tried: dict[Scope, list[tuple[Edit, Mutant]]] = {}
-        self.single = self.tried  # It keeps the edits that have no effect on the probes.
+        self.effective: dict[Scope, list[tuple[Edit, Mutant]]] = {}  # those that change a probe
 
     def repair(self, trusted: Collection[Source], one_slip: bool) -> Repair | None:
         """The most trustworthy repair, if any. The `trusted` functions are not edited."""
@@ -49,15 +51,14 @@ class Search:
         for number, scope in itertools.product(range(len(_ROUNDS)), scopes):
             if right := self._right_edits(scope, number, {}):
                 if number + 1 < len(_ROUNDS) and len(right) < MOST_LINES:
-                    floor = self.budget.left - STEPS_FOR_A_RIVAL
+                    floor = self.budget.left - STEPS_FOR_AN_ALTERNATIVE
                     more = self._right_edits(scope, number + 1, right, floor)
                     right = more if len(more) == len(right) + 1 else right
                 return _repair(scope, list(right.values()), MOST_LINES)
         if one_slip:
             return None
-        self.single = self.tried
-        self.tried = {scope: self._with_an_effect(tried) for scope, tried in self.tried.items()}
-        scopes = [scope for scope, tried in self.tried.items() if tried]
+        self.effective = {scope: self._with_an_effect(tried) for scope, tried in self.tried.items()}
+        scopes = [scope for scope, edits in self.effective.items() if edits]
         attempts = (self._likely_pair, self._like_a_mistake, self._closer, self._any_pair)
         for attempt, scope in itertools.product(attempts, scopes):
             repair = attempt(scope)
@@ -88,17 +89,17 @@ class Search:
         return [(edit, mutant) for edit, mutant in affordable if self.evidence.has_effect(mutant)]
 
     def _likely_pair(self, scope: Scope) -> Repair | None:
-        edits, mutants = zip(*self.tried[scope])
+        edits, mutants = zip(*self.effective[scope])
         remainders = [i for i, edit in enumerate(edits) if edit.kind == EXTRA]
         pairs = likely_pairs(*self.evidence.numbers(mutants), remainders)
         return self._right_pair(scope, ((edits[i], edits[j]) for i, j in pairs), AFTER_PAIRS)
 
     def _any_pair(self, scope: Scope) -> Repair | None:
         """The nearest edits with every other, even one that shows only in a rare case."""
-        edits, mutants = zip(*self.tried[scope])
+        edits, mutants = zip(*self.effective[scope])
         expected, _, results = self.evidence.numbers(mutants)
         starts = nearest(expected, results)
-        pairs = ((edits[i], other) for i in starts for other, _ in self.single[scope])
+        pairs = ((edits[i], other) for i in starts for other, _ in self.tried[scope])
         return self._right_pair(scope, pairs, 0)
 
     def _right_pair(
@@ -115,21 +116,21 @@ class Search:
         return None
 
     def _like_a_mistake(self, scope: Scope) -> Repair | None:
-        tried = self.tried[scope]
+        tried = self.effective[scope]
         for positions in self.evidence.imitations([mutant for _, mutant in tried]):
             if self.budget.share <= 0:
                 break
             edits = [tried[i][0] for i in positions]
-            gentle = [edit for edit in edits if not edit.lossy]
-            lines = {edit.line for edit in gentle}
+            lossless = [edit for edit in edits if not edit.lossy]
+            lines = {edit.line for edit in lossless}
             # If dropping a term, or a loss elsewhere, does the same, an edit only hides the slip.
-            if gentle and all(edit.line in lines and edit.kind != EXTRA for edit in edits):
-                return _repair(scope, gentle, MOST_LINES - 1, more=True)
+            if lossless and all(edit.line in lines and edit.kind != EXTRA for edit in edits):
+                return _repair(scope, lossless, MOST_LINES - 1, more=True)
         return None
 
     def _closer(self, scope: Scope) -> Repair | None:
-        gentle = ((edit, mutant) for edit, mutant in self.tried[scope] if not edit.lossy)
-        edits = [edit for edit, mutant in gentle if self.evidence.is_closer(mutant)]
+        lossless = ((edit, mutant) for edit, mutant in self.effective[scope] if not edit.lossy)
+        edits = [edit for edit, mutant in lossless if self.evidence.is_closer(mutant)]
         return _repair(scope, edits, MOST_LINES - 1, more=True)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .scope import Edit, Form, Scope, changed, filled
+from .scope import Edit, Scope, ValueType, changed, filled
 
 OPERATOR = "an operator"
 BRACKETS = "the brackets, which decide what is computed first"
@@ -50,9 +50,10 @@ _COMPARISONS = (
     (ast.In, ast.NotIn),
     (ast.Is, ast.IsNot),
 )
-_TWINS = [
-    twins.split()
-    for twins in (
+# Groups of functions that are mistaken for each other.
+_CONFUSED = [
+    group.split()
+    for group in (
         "min max", "minimum maximum", "argmin argmax", "max argmax", "min argmin", "max maximum",
         "min minimum", "sum mean median", "sum prod", "sum max", "any all", "zeros ones empty",
         "zeros_like ones_like", "ones eye", "dot outer multiply", "outer kron", "sin cos",
@@ -71,14 +72,16 @@ def replacements(scope: Scope) -> Iterator[Edit]:
     """Every edit of this module, for one function."""
     for node in scope.nodes:
         rule = _RULES.get(type(node))
-        if rule and isinstance(getattr(node, "ctx", None), ast.Load | None) or rule is _subscript:
+        is_read = isinstance(getattr(node, "ctx", None), ast.Load | None)
+        if rule and (is_read or isinstance(node, ast.Subscript)):
             for new, kind, lossy in rule(node, scope):
                 yield Edit(node, new, node.lineno, kind, lossy)
 
 
 def _operation(node: ast.BinOp, scope: Scope) -> Changes:
     a, b, op = node.left, node.right, node.op
-    numbers = all(form and form.rank == 0 for form in map(scope.form, (a, b)))
+    ranks = [seen.rank if seen else -1 for seen in map(scope.type_of, (a, b))]
+    numbers = ranks == [0, 0]
     for other in _OPERATORS.get(type(op), []):
         if not (numbers and other is ast.MatMult):
             yield changed(node, op=other()), OPERATOR, False
@@ -88,7 +91,6 @@ def _operation(node: ast.BinOp, scope: Scope) -> Changes:
         yield filled("_np_.outer(A, B)", A=a, B=b), OPERATOR, False
     if isinstance(op, ast.MatMult) and isinstance(a, ast.Attribute) and a.attr == "T":
         yield filled("A @ B.T", A=a.value, B=b), ROWS, False
-    ranks = [form.rank if form else -1 for form in map(scope.form, (a, b))]
     if isinstance(op, ast.Pow) and ranks[0] == 2:
         yield filled("_np_.linalg.matrix_power(A, B)", A=a, B=b), ENTRYWISE, False
     if isinstance(op, ast.Div) and ranks[1] == 2:
@@ -172,16 +174,16 @@ def _constant(node: ast.Constant, scope: Scope) -> Changes:
 
 
 def _name(node: ast.Name, scope: Scope) -> Changes:
-    form, is_own = scope.form(node), node.id in scope.variables
+    seen, is_own = scope.type_of(node), node.id in scope.variables
     if not is_own and node.id in scope.outside:
         return
     for name, other in scope.names_at(node).items():
-        if name != node.id and (not form or not other or not is_own or _alike(form, other)):
+        if name != node.id and (not seen or not other or not is_own or _alike(seen, other)):
             lossy = is_own and scope.reads[node.id] == 1
             yield ast.Name(name, ast.Load()), NAME if is_own else OUTSIDE, lossy
 
 
-def _alike(a: Form, b: Form) -> bool:
+def _alike(a: ValueType, b: ValueType) -> bool:
     return a.rank == b.rank or (a.rank > 0 and b.rank > 0)
 
 
@@ -205,7 +207,7 @@ def _subscript(node: ast.Subscript, scope: Scope) -> Changes:
         for end in ("lower", "upper"):
             if getattr(index, end):
                 yield changed(node, slice=changed(index, **{end: None})), BOUNDS, False
-    elif (form := scope.form(node.value)) and form.rank > 1:
+    elif (seen := scope.type_of(node.value)) and seen.rank > 1:
         yield changed(node, slice=filled("A[:, B]", B=index).slice), ROWS, False
         if isinstance(node.ctx, ast.Load):
             yield filled("A[B][:, B]", A=node.value, B=index), INDEX, False
@@ -233,12 +235,13 @@ def _call(node: ast.Call, scope: Scope) -> Changes:
     owner = getattr(function, "value", None)
     is_method = owner is not None and ast.unparse(owner).partition(".")[0] not in scope.outside
     operands = [owner, *arguments] if is_method else arguments
-    for twin in dict.fromkeys(t for twins in _TWINS if name in twins for t in twins if t != name):
-        yield changed(node, func=filled(f"_np_.{twin}"), args=operands), FUNCTION, False
+    similar = (other for group in _CONFUSED if name in group for other in group if other != name)
+    for other_name in dict.fromkeys(similar):
+        yield changed(node, func=filled(f"_np_.{other_name}"), args=operands), FUNCTION, False
         if owner is None:
-            yield changed(node, func=filled(twin)), FUNCTION, False
-        elif not hasattr(np, twin) or twin in ("max", "min", "append"):
-            yield changed(node, func=changed(function, attr=twin)), FUNCTION, False
+            yield changed(node, func=filled(other_name)), FUNCTION, False
+        elif not hasattr(np, other_name) or other_name in ("max", "min", "append"):
+            yield changed(node, func=changed(function, attr=other_name)), FUNCTION, False
     for swapped in _with_two_swapped(arguments):
         yield changed(node, args=swapped), ORDER, False
     for operand in operands[:2]:
@@ -271,11 +274,8 @@ def _particular(node: ast.Call, name: str, operands: list[Any]) -> Changes:
     if name in ("argmax", "argmin") and operands and isinstance(operands[0], ast.Subscript):
         whole, selection = operands[0].value, operands[0].slice
         if not isinstance(selection, ast.Slice | ast.Tuple):
-            yield (
-                filled("_np_.arange(len(A))[B][C]", A=whole, B=selection, C=node),
-                POSITIONS,
-                False,
-            )
+            position = filled("_np_.arange(len(A))[B][C]", A=whole, B=selection, C=node)
+            yield position, POSITIONS, False
     if name == "any" and operands:
         yield filled("len(A) > 0", A=operands[0]), VALUES, False
     if name == "enumerate":

@@ -55,18 +55,18 @@ class Rewriter:
             return self._done[node]
         fields = {name: self.rewritten(x, new, above) for name, x in ast.iter_fields(node)}
         result = _guarded(type(node)(**fields, **(_PLACE if node._attributes else {})))
-        if self._observe and _has_value(node):
-            self._observed.append(node)  # type: ignore[arg-type]
+        if self._observe and isinstance(node, ast.expr) and _has_value(node):
+            self._observed.append(node)
             result = _calling("_seen_", ast.Constant(len(self._observed) - 1, **_PLACE), result)
         if node in self._own and node not in above:
             self._done[node] = result
         return result
 
 
-def _has_value(node: ast.AST) -> bool:
+def _has_value(node: ast.expr) -> bool:
     is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
     is_part = isinstance(node, ast.Starred | ast.Slice | ast.Tuple | ast.FormattedValue)
-    return isinstance(node, ast.expr) and is_read and not (is_part or type(node) is ast.Constant)
+    return is_read and not is_part and not isinstance(node, ast.Constant)
 
 
 def _guarded(node: Any) -> Any:
@@ -88,7 +88,7 @@ def _guarded(node: Any) -> Any:
 
 
 def _operating(operation: str, a: Any, b: Any) -> ast.Call:
-    function = ast.Attribute(_name("_operator_"), operation, ast.Load(), **_PLACE)
+    function = ast.Attribute(_name("_op_"), operation, ast.Load(), **_PLACE)
     return _calling("_operate_", function, a, b)
 
 

@@ -10,9 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from ..graph import names_in
 from .source import Source
 
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+# These bind names that exist only inside them.
+_INNER_SCOPES = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
+_SETTINGS = ("print", "options", "seed", "set", "filterwarnings", "simplefilter", "warn")
 
 
 @dataclass(frozen=True)
@@ -31,31 +34,33 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Form:
-    """What an expression's value was seen to be."""
+class ValueType:
+    """What an expression's value was seen to be when the answer ran."""
 
     rank: int  # 0 for a number, 1 for a vector, and so on; -1 for anything else
     whole: bool = False
     symbolic: bool = False
 
 
-def form_of(value: Any) -> Form:
+def type_of_value(value: Any) -> ValueType:
     if isinstance(value, np.ndarray | np.generic):
         numeric = value.dtype.kind in "biuf"
-        return Form(value.ndim, value.dtype.kind != "f") if numeric else Form(-1)
+        return ValueType(value.ndim, value.dtype.kind != "f") if numeric else ValueType(-1)
     if isinstance(value, list | range) and value:
-        item = form_of(value[0])
-        return Form(item.rank + 1, item.whole, item.symbolic) if item.rank >= 0 else item
+        item = type_of_value(value[0])
+        return ValueType(item.rank + 1, item.whole, item.symbolic) if item.rank >= 0 else item
     if type(value).__module__.startswith("sympy.") and not isinstance(value, type):
-        return Form(sum(n > 1 for n in getattr(value, "shape", ())), symbolic=True)
-    return Form(0, isinstance(value, int)) if isinstance(value, numbers.Number) else Form(-1)
+        return ValueType(sum(n > 1 for n in getattr(value, "shape", ())), symbolic=True)
+    if isinstance(value, numbers.Number):
+        return ValueType(0, whole=isinstance(value, int))
+    return ValueType(-1)
 
 
 class Scope:
-    """One function, with the `forms` that its expressions had when it ran."""
+    """One function, with the `types` that its expressions had when it ran."""
 
-    def __init__(self, source: Source, forms: dict[Any, Form], outside: set[str]) -> None:
-        self.source, self.forms, self.outside = source, forms, outside
+    def __init__(self, source: Source, types: dict[Any, ValueType], outside: set[str]) -> None:
+        self.source, self.types, self.outside = source, types, outside
         self.variables = source.variables
         self.parent: dict[ast.AST, Any] = {}
         self.nodes: list[Any] = list(self._editable(source.tree))
@@ -63,14 +68,14 @@ class Scope:
         self.reads = Counter(node.id for node in names if isinstance(node.ctx, ast.Load))
         self.writes = Counter(node.id for node in names if isinstance(node.ctx, ast.Store))
         self._named = {
-            name: forms[source, name] for name in self.variables if (source, name) in forms
+            name: types[source, name] for name in self.variables if (source, name) in types
         }
         for node in self.nodes:
             match node:
-                case ast.Name(name) if node in forms:
-                    self._named.setdefault(name, forms[node])
-                case ast.Assign([ast.Name(name)], value) if form := self.form(value):
-                    self._named.setdefault(name, form)
+                case ast.Name(name) if node in types:
+                    self._named.setdefault(name, types[node])
+                case ast.Assign([ast.Name(name)], value) if seen := self.type_of(value):
+                    self._named.setdefault(name, seen)
 
     def _editable(self, node: ast.AST) -> Iterator[ast.AST]:
         yield node
@@ -92,19 +97,19 @@ class Scope:
         return False
 
     def ancestors(self, node: ast.AST) -> list[Any]:
-        return (
-            [self.parent[node], *self.ancestors(self.parent[node])] if node in self.parent else []
-        )
+        if node not in self.parent:
+            return []
+        return [self.parent[node], *self.ancestors(self.parent[node])]
 
-    def form(self, node: ast.AST) -> Form | None:
-        """The form of an expression, or None if it was never evaluated."""
+    def type_of(self, node: ast.AST) -> ValueType | None:
+        """The type of an expression's value, or None if it was never evaluated."""
         if isinstance(node, ast.Constant):
-            return form_of(node.value)
-        if isinstance(node, ast.Name) and node not in self.forms:
+            return type_of_value(node.value)
+        if isinstance(node, ast.Name) and node not in self.types:
             return self._named.get(node.id)
-        return self.forms.get(node)
+        return self.types.get(node)
 
-    def names_at(self, node: Any) -> dict[str, Form | None]:
+    def names_at(self, node: Any) -> dict[str, ValueType | None]:
         """The variables that may have a value where `node` stands."""
         above = self.ancestors(node)
         loops = [
@@ -112,32 +117,29 @@ class Scope:
         ]
         end = max((getattr(loop, "end_lineno", 0) for loop in loops), default=0)
         names = {name for name, line in self.variables.items() if line < max(node.lineno, end + 1)}
-        names |= set(self.source.parameters)
+        parameters = set(self.source.parameters)
+        names |= parameters
         for inner in self.nodes:
-            if isinstance(inner, (*COMPREHENSIONS, ast.Lambda)):
+            if isinstance(inner, _INNER_SCOPES):
                 own = _bound_by(inner)
                 if inner in above:
                     names |= own
                 else:
-                    names -= {name for name in own if self.writes[name] <= 1} - set(
-                        self.source.parameters
-                    )
+                    names -= {name for name in own if self.writes[name] <= 1} - parameters
         return {name: self._named.get(name) for name in sorted(names - {"_"})}
 
     def counters_at(self, node: Any) -> list[str]:
         """The variables of the loops around `node` that can serve as an index."""
         around = {name for loop in self.ancestors(node) for name in _bound_by(loop)}
-        return [name for name in sorted(around) if self._named.get(name) == Form(0, whole=True)]
-
-
-_SETTINGS = ("print", "options", "seed", "set", "filterwarnings", "simplefilter", "warn")
+        integer = ValueType(0, whole=True)
+        return [name for name in sorted(around) if self._named.get(name) == integer]
 
 
 def _bound_by(node: ast.AST) -> set[str]:
     if isinstance(node, ast.Lambda):
         return {argument.arg for argument in node.args.args}
     loops = [node] if isinstance(node, ast.For) else getattr(node, "generators", [])
-    return {n.id for loop in loops for n in ast.walk(loop.target) if isinstance(n, ast.Name)}
+    return {name for loop in loops for name in names_in(loop.target)}
 
 
 def root(node: ast.AST) -> str:

@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from ..graph import names_in
+
 MOST_ITEMS = 100_000  # in a notebook's variable that is copied for each mutant
 
 # Edited code is run hundreds of times, so it may only compute: no files, figures or waiting.
@@ -98,8 +100,8 @@ def source_of(function: Any) -> Source:
 
 
 @dataclass(eq=False)
-class Program:
-    """All that is needed to run an answer again, away from the notebook."""
+class Extract:
+    """The part of a notebook that is needed to run an answer again, away from it."""
 
     answer: Source
     functions: dict[str, Source] = field(default_factory=dict)  # the student's, that it can reach
@@ -107,26 +109,26 @@ class Program:
     data: dict[str, Any] = field(default_factory=dict)  # the notebook's own: copy before use
 
 
-def program_of(answer: Any) -> Program:
+def extracted(answer: Any) -> Extract:
     """Follow the names in `answer` through the student's functions."""
-    program = Program(source_of(answer))
-    sources = {answer: program.answer}
+    extract = Extract(source_of(answer))
+    sources = {answer: extract.answer}
     waiting = [answer]
     while waiting:
         function = waiting.pop()
         for name, value in _outside(inspect.unwrap(function), sources[function]).items():
             if _is_data(value):
-                program.data[name] = value
+                extract.data[name] = value
             elif _is_library(value):
-                program.libraries[name] = value
+                extract.libraries[name] = value
             elif _home(value) is _home(answer):
                 if value not in sources:
                     sources[value] = source_of(value)
                     waiting.append(value)
-                program.functions[name] = sources[value]
+                extract.functions[name] = sources[value]
             else:
                 raise NotSearchable
-    return program
+    return extract
 
 
 def _home(function: Any) -> object:
@@ -150,7 +152,7 @@ def _outside(function: FunctionType, source: Source) -> dict[str, Any]:
     cells = zip(function.__code__.co_freevars, function.__closure__ or ())
     enclosing = {name: cell.cell_contents for name, cell in cells}
     looked_up = _global_names(function.__code__) | enclosing.keys()
-    looked_up |= {node.id for node in ast.walk(source.tree.args) if isinstance(node, ast.Name)}
+    looked_up |= names_in(source.tree.args)
     scope = vars(builtins) | function.__globals__ | enclosing
     return {name: scope[name] for name in sorted(names & looked_up & scope.keys())}
 

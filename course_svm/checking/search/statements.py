@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from .replacements import CONDITION, EXTRA, NAME, OPERATOR, ORDER
+from ..graph import names_in
+from .replacements import CONDITION, EXTRA, NAME, OPERATOR, ORDER, Changes
 from .scope import Edit, Scope, changed, filled, root
 
 ADDING = "whether a value is replaced or added to"
@@ -29,7 +30,7 @@ def statements(scope: Scope) -> Iterator[Edit]:
                 yield from _moved(node, block, scope)
 
 
-def _rewritten(node: ast.stmt, scope: Scope) -> Iterator[tuple[Any, str, bool]]:
+def _rewritten(node: ast.stmt, scope: Scope) -> Changes:
     match node:
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
             if isinstance(target, ast.Subscript) or _is_set_twice(target.id, scope):
@@ -41,10 +42,9 @@ def _rewritten(node: ast.stmt, scope: Scope) -> Iterator[tuple[Any, str, bool]]:
             if isinstance(value, ast.Name | ast.Subscript | ast.Call):
                 yield changed(node, value=filled("_np_.array(A, float)", A=value)), IN_PLACE, False
             if isinstance(target, ast.Name) and _in_loop(node, scope):
-                for name in scope.names_at(node).keys() - {target.id}:
-                    if name in {root(part) for part in ast.walk(value)}:
-                        also = [target, ast.Name(name, ast.Store())]
-                        yield changed(node, targets=also), NAME, False
+                for name in sorted(scope.names_at(node).keys() & names_in(value) - {target.id}):
+                    also = [target, ast.Name(name, ast.Store())]
+                    yield changed(node, targets=also), NAME, False
         case ast.Assign([ast.Tuple([a, b]) as target]) | ast.For(ast.Tuple([a, b]) as target):
             swapped = changed(target, elts=[b, a])
             field = {"target": swapped} if isinstance(node, ast.For) else {"targets": [swapped]}
@@ -62,7 +62,7 @@ def _rewritten(node: ast.stmt, scope: Scope) -> Iterator[tuple[Any, str, bool]]:
             yield ast.Pass(), EXTRA, True
         case ast.Expr(value):
             yield ast.Return(value), UNUSED, False
-            for name in sorted({root(part) for part in ast.walk(value)} & scope.variables.keys()):
+            for name in sorted(names_in(value) & scope.variables.keys()):
                 yield ast.Assign([ast.Name(name, ast.Store())], value), UNUSED, False
             if isinstance(value, ast.Compare) and isinstance(value.left, ast.Name | ast.Subscript):
                 target = changed(value.left, ctx=ast.Store())
@@ -81,7 +81,7 @@ def _rewritten(node: ast.stmt, scope: Scope) -> Iterator[tuple[Any, str, bool]]:
         yield from _on_a_copy(node, scope)
 
 
-def _on_a_copy(node: Any, scope: Scope) -> Iterator[tuple[Any, str, bool]]:
+def _on_a_copy(node: Any, scope: Scope) -> Changes:
     for target in getattr(node, "targets", None) or [node.target]:
         if isinstance(target, ast.Subscript) and (name := root(target)) in scope.source.parameters:
             copy = ast.Assign([ast.Name(name, ast.Store())], filled(f"_np_.array({name})"))
@@ -107,9 +107,9 @@ def _moved(node: Any, block: str, scope: Scope) -> Iterator[Edit]:
         before, after = body[:i], body[i + 1 :]
         if this not in scope.parent:
             continue
-        if after and _changes(this) & _changes_or_reads(after[0]) and not _is_new(this, scope):
+        if after and _changes(this) & names_in(after[0]) and not _is_new(this, scope):
             yield edit(this, TOO_EARLY, [*before, after[0], this, *after[1:]])
-        elif after and _changes(after[0]) & _changes_or_reads(this):
+        elif after and _changes(after[0]) & names_in(this):
             yield edit(after[0], TOO_EARLY, [*before, after[0], this, *after[1:]])
         if not isinstance(this, _BLOCKS):
             continue
@@ -127,7 +127,7 @@ def _moved(node: Any, block: str, scope: Scope) -> Iterator[Edit]:
         if isinstance(this, ast.If):
             continue
         for start in before:
-            if not (isinstance(start, ast.Assign) and _changes(start) & _changes_or_reads(this)):
+            if not (isinstance(start, ast.Assign) and _changes(start) & names_in(this)):
                 continue
             yield edit(start, PLACE, [*before, changed(this, body=[start, *this.body]), *after])
             if isinstance(start.value, ast.Constant) and not _changes(start) & _changes(this):
@@ -144,7 +144,3 @@ def _is_new(node: ast.stmt, scope: Scope) -> bool:
 def _changes(node: ast.AST) -> set[str]:
     parts = ast.walk(node)
     return {root(part) for part in parts if isinstance(getattr(part, "ctx", None), ast.Store)}
-
-
-def _changes_or_reads(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .source import Program
+from .source import Extract
 
-_MAKE_A_NEW_ONE = {"append", "astype", "clip", "concatenate", "delete", "maximum", "minimum"}
-_MAKE_A_NEW_ONE |= {"reshape", "flatten", "ravel", "sorted", "subs", "vstack", "hstack", "where"}
+_NOT_IN_PLACE = {
+    "append", "astype", "clip", "concatenate", "delete", "flatten", "hstack", "maximum", "minimum",
+    "ravel", "reshape", "sorted", "subs", "vstack", "where",
+}  # fmt: skip
 
 
-def traps(program: Program) -> Iterator[tuple[int, str]]:
+def traps(extract: Extract) -> Iterator[tuple[int, str]]:
     """Lines of the answer, each with a sentence that is true of it whatever else is wrong."""
-    source = program.answer
+    source = extract.answer
     nodes = sorted(ast.walk(source.tree), key=lambda node: getattr(node, "lineno", 0))
     written = {
         ast.unparse(node.value.value)
@@ -23,7 +25,7 @@ def traps(program: Program) -> Iterator[tuple[int, str]]:
     }
     for node in nodes:
         match node:
-            case ast.Name(name) if isinstance(program.data.get(name), np.ndarray):
+            case ast.Name(name) if isinstance(extract.data.get(name), np.ndarray):
                 yield node.lineno, (
                     f"`{name}` is not an argument of your function. Python takes it from the "
                     "notebook, so it is the same array whatever your function is given."
@@ -36,16 +38,16 @@ def traps(program: Program) -> Iterator[tuple[int, str]]:
                     f"Repeating a list with `*` does not copy it: all rows of `{name}` are one "
                     "and the same list, so writing into one row changes them all."
                 )  # fmt: skip
-            case ast.Expr(value) if _only_computes(value, program):
+            case ast.Expr(value) if _only_computes(value, extract):
                 yield node.lineno, (
                     "A result is computed there and then lost: it is neither stored nor returned."
                 )  # fmt: skip
 
 
-def _only_computes(value: ast.expr, program: Program) -> bool:
+def _only_computes(value: ast.expr, extract: Extract) -> bool:
     if not isinstance(value, ast.Call):
         return isinstance(value, ast.BinOp | ast.Compare | ast.UnaryOp)
     owner, _, name = ast.unparse(value.func).rpartition(".")
-    appends_to_a_list = name == "append" and program.libraries.get(owner) is not np
+    appends_to_a_list = name == "append" and extract.libraries.get(owner) is not np
     has_an_output = any(keyword.arg == "out" for keyword in value.keywords)
-    return name in _MAKE_A_NEW_ONE and not appends_to_a_list and not has_an_output
+    return name in _NOT_IN_PLACE and not appends_to_a_list and not has_an_output

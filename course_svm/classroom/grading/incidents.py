@@ -4,7 +4,7 @@ import builtins
 import re
 
 from ...cells import grade_id, is_answer, is_own, opening
-from ...checking.watch import REFERENCE, borrowing
+from ...checking.watch import REFERENCE, ready_made_diagnosis
 from .execution import Replies, Request
 from .programs import Code, Definitions
 from .result import Result
@@ -91,7 +91,7 @@ def _error_in_the_way(trial: Trial) -> str:
 
 
 def _why_not_run(cause: str) -> str:
-    if cause == borrowing(REFERENCE):
+    if cause == ready_made_diagnosis(REFERENCE):
         return cause
     if library := re.match(r"ModuleNotFoundError: No module named '(\w+)", cause):
         return f"Your answer needs the library `{library[1]}`, which the grader does not have."

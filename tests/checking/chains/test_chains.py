@@ -87,11 +87,13 @@ RIGHT = {
 }
 
 
-def answer(name, lines, rewrite=lambda line: line):
+def answer(name, lines, rewrite=None):
     parameters = ", ".join(record(CHAINS[name], None).parameters)
     body = "".join(f"    {line} = {source}\n" for line, source in lines.items())
     namespace = {"Eq": Eq, "Sum": Sum, "dot": dot, "sp": sp, "np": np}
     exec(f"def {name}({parameters}):\n{body}    return locals()", namespace)
+    if rewrite is None:
+        return namespace[name]
     return lambda *letters: {k: rewrite(v) for k, v in namespace[name](*letters).items()}
 
 
@@ -317,6 +319,16 @@ def test_a_chain_is_written_one_line_at_a_time_and_shown_as_on_the_board():
     assert result.steps[3].shown == "Σₜ αₜ yₜ = 0"
     assert "<i>y</i><sub>t</sub>" in result._repr_html_()
     assert float(repr(result)) == pytest.approx(4 * 2 / 7)  # what stock nbgrader reads
+
+
+def test_the_lines_before_an_exception_still_count():
+    name = "hard_margin_dual"
+    stops = answer(name, RIGHT[name] | {"for_theta0": "Sum(alpha[t] * y[t])"})
+    recording = record(CHAINS[name], 0)
+    result = judge(recording, run(stops, recording.inputs, recording.allowed))
+    assert list(statuses(result).values()) == ["right"] * 3 + ["unwritten"] * 4
+    assert result.score == pytest.approx(3 / 7) and "stopped with `TypeError`" in result.mistake
+    assert all("Sum takes a term" in text for text in (str(result), result._repr_html_()))
 
 
 def nested(depth):

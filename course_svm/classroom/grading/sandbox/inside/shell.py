@@ -139,7 +139,7 @@ def _describe(error: BaseException) -> str:
     if isinstance(error, SyntaxError):  # its subclasses' names differ between Pythons
         return f"SyntaxError: {error.msg}\nline {error.lineno}: {error.text or ''}"[:TEXT]
     if watch.is_missing_reference(error):
-        return watch.borrowing(watch.REFERENCE)
+        return watch.ready_made_diagnosis(watch.REFERENCE)
     frames = traceback.extract_tb(error.__traceback__)
     ours = [frame for frame in frames if frame.filename.startswith("<ipython-input")]
     return (text + (f"\nline {ours[-1].lineno}: {ours[-1].line}" if ours else ""))[:TEXT]

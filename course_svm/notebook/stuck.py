@@ -22,19 +22,17 @@ def offer(name: str) -> str:
     """What a failing report says to a student who is stuck."""
     if in_kit():
         return ""
-    lines = [
-        f"If you are stuck on {name}, open its hints, one at a time.",
-        "After that, run one of these in a new cell:",
-        f'`from course_svm import solution; solution("{name}")` explains the answer.',
-        f'`from course_svm import borrow; borrow("{name}")` lets you go on for now.',
-    ]
+    first = f"If you are stuck on {name}, open its hints, one at a time.\n"
+    show = f'`from course_svm import solution; solution("{name}")`'
     if declared(name).chain:
-        lines[1:] = [
-            "After that, this shows the right lines one by one. Run it in a new cell:",
-            f'`from course_svm import solution; solution("{name}")`',
-            "No later cell needs this derivation, so you can also go on and return later.",
-        ]
-    return "\n".join(lines)
+        return (
+            f"{first}After that, this shows the right lines one by one. Run it in a new cell:\n"
+            f"{show}\nNo later cell needs this derivation, so you can also go on and return later."
+        )
+    return (
+        f"{first}After that, run one of these in a new cell:\n{show} explains the answer.\n"
+        f'`from course_svm import borrow; borrow("{name}")` lets you go on for now.'
+    )
 
 
 def borrow(name: str) -> None:

@@ -76,10 +76,10 @@ def test_a_borrowed_answer_under_another_name_earns_nothing():
     assert "own solution" in checked("signed_gram", namespace).mistake
 
 
-@pytest.mark.parametrize("way_on", [borrow, solution])
-def test_an_unknown_name_gets_a_guess(way_on):
+@pytest.mark.parametrize("helper", [borrow, solution])
+def test_an_unknown_name_gets_a_guess(helper):
     with pytest.raises(ValueError, match="did you mean 'signed_gram'"):
-        way_on("signed_garm")
+        helper("signed_garm")
 
 
 @every_lesson
@@ -106,7 +106,7 @@ def test_a_derivation_is_shown_line_by_line_and_no_figure_waits_for_it(lesson):
             assert not re.search(rf"\b{name}\b", figures)
 
 
-def test_an_interrupted_check_shows_her_line_her_input_and_a_way_on():
+def test_an_interrupted_check_shows_her_line_her_input_and_an_offer_of_help():
     def classify(scores):
         print("entered")
         raise KeyboardInterrupt  # as the signal does
