@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 
-def in_words(names: Iterable[str]) -> str:
+def in_words(names: Iterable[str], conjunction: str = "and") -> str:
     """One or more names as part of a sentence.
 
     >>> in_words("abc"), in_words("a")
     ('a, b and c', 'a')
     """
     *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
 def as_code(names: Iterable[str]) -> str:

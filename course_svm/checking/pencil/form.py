@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...wording import as_code
+from ...wording import as_code, in_words
 
 Entries = tuple[Any, ...]  # floats or words; a single value is a tuple of one
 
@@ -52,8 +52,8 @@ class Part:
             return f"a list of numbers from 1 to {self.size}, which may be empty"
         if not self.words:
             return f"a list of {self.size} numbers" if self.size else "a number"
-        words = ", ".join(f'"{word}"' for word in self.words)
-        return f"a list of {self.size}, each one of {words}" if self.size else f"one of {words}"
+        choices = in_words((f'"{word}"' for word in self.words), "or")
+        return f"a list of {self.size} entries, each {choices}" if self.size else choices
 
     @property
     def blank(self) -> str:
