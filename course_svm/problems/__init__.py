@@ -2,14 +2,40 @@
 
 from dataclasses import replace
 
-from . import hard_margin, kernels, losses, margins, multiclass, pictures, training
+from . import (
+    dual,
+    feature_maps,
+    kernel_ridge,
+    kernel_selection,
+    kernels,
+    lagrangian,
+    margins,
+    multiclass,
+    pictures,
+    scaling,
+    soft_margin,
+    softmax,
+    structured_kernels,
+    subgradient,
+)
 
 _ALL = [
-    problem
-    for module in (margins, hard_margin, losses, multiclass, kernels, pictures, training)
-    for problem in module.PROBLEMS
+    margins.PROBLEM,
+    lagrangian.PROBLEM,
+    *dual.PROBLEMS,
+    soft_margin.PROBLEM,
+    *subgradient.PROBLEMS,
+    multiclass.PROBLEM,
+    softmax.PROBLEM,
+    feature_maps.PROBLEM,
+    kernels.PROBLEM,
+    pictures.PROBLEM,
+    structured_kernels.PROBLEM,
+    kernel_ridge.PROBLEM,
+    kernel_selection.PROBLEM,
+    scaling.PROBLEM,
 ]
-PROBLEMS = {problem.name: problem for problem in sorted(_ALL, key=lambda each: each.lesson)}
+PROBLEMS = {problem.name: problem for problem in _ALL}
 # A student's variant follows from the problem's name. Under NAME_2 to NAME_4 she gets other ones,
 # for a later assignment.
 GRADED = PROBLEMS | {

@@ -1,10 +1,6 @@
-"""Drawing the numbers of a variant, and its picture."""
+"""Drawing the random numbers of a variant."""
 
-from collections.abc import Iterable
 from random import Random
-from typing import Any
-
-from ..checking.pencil.page import Picture
 
 
 def neat(*numbers: float, denominator: int = 12) -> bool:
@@ -21,9 +17,3 @@ def whole(rng: Random, size: int, top: int) -> list[int]:
 
 def nonzero(rng: Random, size: int, top: int) -> list[int]:
     return [rng.choice([-1, 1]) * rng.randint(1, top) for _ in range(size)]
-
-
-def with_line(X: Any, y: Any, theta: Any, theta0: float, ringed: Iterable[int] = ()) -> Picture:
-    """The points with a linear classifier."""
-    corners = Picture(X, y).grid(2)
-    return Picture(X, y, scores=corners @ theta + theta0, ringed=tuple(map(int, ringed)))

@@ -1,4 +1,4 @@
-"""The problem of lesson 9 that is solved by looking."""
+"""Lesson 9's problem that is solved by looking at pictures."""
 
 import math
 from random import Random
@@ -14,7 +14,7 @@ from .typeset import table
 
 LETTERS = ("a", "b", "c", "d")
 SIDE = 33
-LOOKS = (
+DESCRIPTIONS = (
     "The boundary is smooth and the band is wide, with many support vectors inside it.",
     "The boundary is smooth, but violations are costly: the band is narrower, with fewer "
     "support vectors.",
@@ -72,8 +72,8 @@ def solve(X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Ar
         "so the boundary can bend sharply. Then sort each pair by $C$.",
         *(
             rf"$C = {c:g}$ and $\gamma = {g:g}$ is picture ({LETTERS[i]}), with {support[i].sum()} "
-            f"support vectors. {look}"
-            for c, g, i, look in zip(C, gamma, order, LOOKS)
+            f"support vectors. {description}"
+            for c, g, i, description in zip(C, gamma, order, DESCRIPTIONS)
         ),
     ]
     slips = [
@@ -92,16 +92,14 @@ def solve(X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Ar
     return Key({"pictures": answer}, steps, slips)
 
 
-PROBLEMS = (
-    Problem(
-        "match_c_and_gamma",
-        "Matching C and γ to pictures",
-        "09_kernels",
-        2,
-        (Part("pictures", "the picture of each setting", 4, LETTERS),),
-        draw,
-        state,
-        solve,
-        pool=48,
-    ),
+PROBLEM = Problem(
+    "match_c_and_gamma",
+    "Matching C and γ to pictures",
+    "09_kernels",
+    2,
+    (Part("pictures", "the picture of each setting", 4, LETTERS),),
+    draw,
+    state,
+    solve,
+    pool=48,
 )

@@ -1,5 +1,6 @@
-"""Small hard-margin problems in the plane: drawing them, and solving them by geometry."""
+"""Small training sets in the plane: random ones, their hard-margin optimum, and their picture."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, product
 from random import Random
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..checking.pencil.page import Picture
 from .drawing import neat
 
 GRID = list(product(range(-2, 5), repeat=2))
@@ -32,22 +34,24 @@ class Optimum:
 def optimum(X: Any, y: Any) -> Optimum | None:
     """The widest margin, or None if no line separates two classes.
 
-    The boundary bisects the shortest link between the classes' convex hulls. In the plane that
-    link runs from a point of one class to a segment between points of the other.
+    The boundary bisects the shortest segment between the classes' convex hulls. In the plane that
+    segment runs from a point of one class to an edge between two points of the other.
     """
     X, y = np.asarray(X), np.asarray(y)
-    points, labels, links = X.tolist(), y.tolist(), []
+    points, labels, segments = X.tolist(), y.tolist(), []
     for j, k in combinations_with_replacement(range(len(points)), 2):
         if labels[j] != labels[k]:
             continue
-        (a, b), (u, v) = points[j], (points[k][0] - points[j][0], points[k][1] - points[j][1])
+        a, b = points[j]
+        u, v = points[k][0] - a, points[k][1] - b
         for i, (p, q) in enumerate(points):
             if labels[i] != labels[j]:
                 share = min(1, max(0, ((p - a) * u + (q - b) * v) / (u * u + v * v or 1)))
-                links.append(((p - a - share * u) ** 2 + (q - b - share * v) ** 2, i, j, k, share))
-    if not links or min(links)[0] < 1e-9:
+                length2 = (p - a - share * u) ** 2 + (q - b - share * v) ** 2
+                segments.append((length2, i, j, k, share))
+    if not segments or min(segments)[0] < 1e-9:
         return None
-    length2, i, j, k, share = min(links)
+    length2, i, j, k, share = min(segments)
     alpha = np.bincount([i, j, k], [1, 1 - share, share], len(points)) * 2 / length2
     theta = (alpha * y) @ X
     theta0 = float(y[i] - theta @ X[i])
@@ -86,3 +90,9 @@ def separable(rng: Random, n: int) -> tuple[list[Any], list[int], Optimum] | Non
     if best is None or not neat(*best.alpha, *best.theta, best.theta0, denominator=16):
         return None
     return X, y, best
+
+
+def with_line(X: Any, y: Any, theta: Any, theta0: float, ringed: Iterable[int] = ()) -> Picture:
+    """The points with a linear classifier."""
+    corners = Picture(X, y).grid(2)
+    return Picture(X, y, scores=corners @ theta + theta0, ringed=tuple(map(int, ringed)))

@@ -10,6 +10,8 @@ import numpy as np
 
 from ..wording import in_words
 
+MONOMIALS = ["", "x_1", "x_2", "x_1^2", "x_1 x_2", "x_2^2"]  # up to degree 2, in the plane
+
 
 def tex(value: Any) -> str:
     r"""A number, a vector or a matrix.
@@ -27,21 +29,20 @@ def tex(value: Any) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def _number(x: float) -> str:
-    if (exact := fraction(x)) is not None:
+    if (exact := _fraction(x)) is not None:
         top, bottom = str(abs(exact.numerator)), exact.denominator
-    elif (square := fraction(x * x)) is not None:
+    elif (square := _fraction(x * x)) is not None:
         inside = square.numerator * square.denominator
         outside = max(k for k in range(1, math.isqrt(inside) + 1) if inside % k**2 == 0)
-        factor = Fraction(outside, square.denominator)
-        top = rf"{factor.numerator if factor.numerator > 1 else ''}\sqrt{{{inside // outside**2}}}"
-        bottom = factor.denominator
+        multiple, bottom = Fraction(outside, square.denominator).as_integer_ratio()
+        top = rf"{multiple if multiple > 1 else ''}\sqrt{{{inside // outside**2}}}"
     else:
         return f"{x:.3f}"
     sign = "-" if x < -1e-9 else ""
     return sign + (top if bottom == 1 else rf"\tfrac{{{top}}}{{{bottom}}}")
 
 
-def fraction(x: float) -> Fraction | None:
+def _fraction(x: float) -> Fraction | None:
     """The simple fraction that `x` is, up to rounding error, if there is one."""
     near = Fraction(x).limit_denominator(2000)
     return near if abs(near - x) < 1e-11 else None

@@ -8,8 +8,8 @@ from ..checking.pencil.form import Part
 from ..checking.pencil.page import Page, Picture
 from ..checking.pencil.variant import Given, Key, Problem, Slip
 from ..checking.values import Array
-from .drawing import neat, with_line
-from .plane import GRID, Optimum, optimum, separable
+from .drawing import neat
+from .plane import GRID, Optimum, optimum, separable, with_line
 from .typeset import combination, examples, named, table, tex
 
 SOLVERS = ("solve_primal", "solve_dual", "solve_soft_dual")
@@ -30,8 +30,10 @@ def _without(X: Array, y: Array, t: int) -> Optimum:
 
 
 def draw_by_hand(rng: Random) -> Given | None:
-    drawn = separable(rng, 5)
-    return {"X": drawn[0], "y": drawn[1]} if drawn else None
+    if not (drawn := separable(rng, 5)):
+        return None
+    X, y, _ = drawn
+    return {"X": X, "y": y}
 
 
 def state_by_hand(X: Array, y: Array) -> Page:
@@ -46,10 +48,8 @@ def state_by_hand(X: Array, y: Array) -> Page:
 def solve_by_hand(X: Array, y: Array) -> Key:
     best = _solved(X, y)
     theta, theta0, alpha, support = best.theta, best.theta0, best.alpha, best.support
-    unknowns, multipliers = (
-        [r"\theta_1", r"\theta_2", r"\theta_0"],
-        [rf"\alpha_{t + 1}" for t in support],
-    )
+    unknowns = [r"\theta_1", r"\theta_2", r"\theta_0"]
+    multipliers = [rf"\alpha_{t + 1}" for t in support]
     on_margin = r", \qquad ".join(f"{combination([*X[t], 1], unknowns)} = {y[t]}" for t in support)
     stationary = r", \qquad ".join(
         f"{combination(row, multipliers)} = {tex(total)}"
@@ -58,8 +58,8 @@ def solve_by_hand(X: Array, y: Array) -> Key:
     )
     parallel = ""
     if len(support) == 2:
-        link = y[support] @ X[support]
-        parallel = rf"With only two, $\theta$ is a multiple of their difference ${tex(link)}$. "
+        difference = y[support] @ X[support]
+        parallel = rf"With only two, $\theta$ is parallel to their difference ${tex(difference)}$. "
     steps = [
         f"Guess that the support vectors are {named(support)}: the widest empty band between the "
         "classes touches them.",
