@@ -1,5 +1,6 @@
-"""Ingredients that several lessons' cases and mistakes share."""
+"""The random data and the quadratic programs that several lessons' cases and mistakes use."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,6 @@ from ..checking.compare import Optimal
 from ..checking.values import Array
 from ..steps.dual import gram_matrix, support_vectors
 from ..steps.soft_margin import soft_offset_median, solve_soft_dual
-
-BRACKETS_BELOW = (
-    "Part of the denominator is in the numerator: Python reads `a / b * c` as `(a / b) * c`."
-)
-OBJECTIVE_IN_SUM = "½‖θ‖² is counted once for every example. It belongs outside the sum."
 
 
 def labels(rng: Generator, n: int, positives: int | None = None) -> Array:
@@ -37,9 +33,18 @@ def overlapping(
     """X and y that no hyperplane separates: one point lies between two of the other class."""
     y = labels(rng, n, positives)
     X = rng.normal(size=(n, d)) + 0.5 * y[:, None] + 1
-    commoner = y == (1 if y.sum() > 0 else -1)
-    X[np.argmin(commoner)] = X[commoner][:2].mean(axis=0)
+    majority = y == (1 if y.sum() > 0 else -1)
+    X[np.argmin(majority)] = X[majority][:2].mean(axis=0)
     return X, y
+
+
+def with_margins(X: Array, y: Array, theta: Array, theta0: float, margins: Array) -> Array:
+    """X with each row moved along θ until it has the given functional margin."""
+    return X + np.outer(y * margins - X @ theta - theta0, theta) / (theta @ theta)
+
+
+def random_string(rng: Generator, size: int, letters: str = "abc") -> str:
+    return "".join(rng.choice(list(letters), size))
 
 
 def line_gram(*positions: float) -> Array:
@@ -54,37 +59,38 @@ def balanced(alpha: Array, y: Array) -> Array:
 
 
 def optimal_dual(
-    K: Array, y: Array, C: float = np.inf, offset: bool = True, *, followed_by: int = 0
+    K: Array, y: Array, C: float | Array = np.inf, offset: bool = True, *, followed_by: int = 0
 ) -> Optimal:
-    """Judge α by the SVM's dual. The result may go on with `followed_by` other numbers."""
+    """Judge α by the SVM's dual. The result may have `followed_by` other numbers after α."""
     rows = np.eye(len(y), len(y) + followed_by)
     G, h = -rows, np.zeros(len(y))
-    if np.inf > C:
+    if np.isfinite(C).all():
         G, h = np.vstack([G, rows]), np.append(h, np.full(len(y), C))
     A, b = ((y @ rows)[None], np.zeros(1)) if offset else (None, None)
     return Optimal(rows.T @ (np.outer(y, y) * K) @ rows, -rows.sum(axis=0), G, h, A, b)
 
 
-def as_a_student_solves(*problem: Any) -> Array:
-    """cvxopt's x for P, q, G, h, A, b at its default tolerances, whatever its status.
+def as_a_student_solves(problem: Optimal, **changes: Any) -> Array:
+    """cvxopt's x at its default tolerances, whatever its status, with some parts replaced.
 
     A mistake that solves the wrong problem this way fails just as a student's does.
     """
     from cvxopt import matrix, solvers
 
-    given = [None if part is None else matrix(np.asarray(part)) for part in problem]
+    qp = replace(problem, **changes)
+    parts = qp.P, qp.q, qp.G, qp.h, qp.A, qp.b
+    given = [None if part is None else matrix(np.asarray(part)) for part in parts]
     return np.ravel(solvers.qp(*given, options={"show_progress": False})["x"])
 
 
-def has_steady_offset(K: Array, y: Array, C: float) -> bool:
-    """Whether cvxopt's rough multipliers, as a student's own solver gives them, give the right θ₀.
+def has_stable_offset(K: Array, y: Array, C: float) -> bool:
+    """Whether the inexact multipliers of a student's own solver give the right θ₀.
 
-    Otherwise several of them pass for free ones, and move the median.
+    Otherwise several of them count as free ones, and move the median.
     """
-    box = optimal_dual(K, y, C)
-    rough = as_a_student_solves(box.P, box.q, box.G, box.h, box.A, box.b)
+    inexact = as_a_student_solves(optimal_dual(K, y, C))
     exact = solve_soft_dual(K, y, C)
-    return abs(soft_offset_median(rough, K, y, C) - soft_offset_median(exact, K, y, C)) < 1e-3
+    return abs(soft_offset_median(inexact, K, y, C) - soft_offset_median(exact, K, y, C)) < 1e-3
 
 
 def mean_offset(alpha: Array, K: Array, y: Array, C: float) -> float:
@@ -92,7 +98,7 @@ def mean_offset(alpha: Array, K: Array, y: Array, C: float) -> float:
     return (y - K @ (alpha * y))[support_vectors(alpha)].mean()
 
 
-def pins_the_offset(K: Array, y: Array, C: float) -> bool:
+def has_unique_offset(K: Array, y: Array, C: float) -> bool:
     """Whether some support vector is clearly free, so that θ₀ has one right value."""
     is_free = np.abs(solve_soft_dual(K, y, C) / C - 0.5) < 0.4
-    return bool(is_free.any()) and has_steady_offset(K, y, C)
+    return bool(is_free.any()) and has_stable_offset(K, y, C)

@@ -59,15 +59,22 @@ def _lagrangian(weights: dict[str, str | float] | None = None) -> Line:
 
 
 _STANDARD = "Move everything to one side, so that the constraint says: this expression ≤ 0."
-_SUBSTITUTE = "Put the best θ into J wherever θ stands, and keep all the other terms."
 _VANISH = "Use the other stationarity conditions to remove the remaining primal unknowns."
-_RECIPE = "Follow the recipe on paper: Lagrangian, stationarity, and then substitution."
+_RECIPE = "On paper, write the Lagrangian, find the stationarity conditions, and substitute them."
 _SOURCES = (
     "The constraints come from the multipliers' signs, and from the stationarity conditions that "
     "contain no primal unknown."
 )
-_CONSTRAINTS = Line("constraints", "constraints", _SOURCES)
+_SUBSTITUTED = Line(
+    "substituted",
+    "formula",
+    "Replace every θ in J by the best θ, and keep all the other terms.",
+    ("theta",),
+    Substitution("J", {"theta": "for_theta"}),
+)
 _PRIMAL = ("theta", "theta0", "xi", "r")
+_DUAL = Line("dual", "formula", _RECIPE, _PRIMAL)
+_CONSTRAINTS = Line("constraints", "constraints", _SOURCES)
 
 
 def hard_margin_dual(theta, theta0, alpha, x, y, t, i, j) -> Lines:
@@ -93,9 +100,7 @@ HARD_MARGIN_DUAL = derivation(
     _lagrangian({"g": "alpha"}),
     _stationary("theta"),
     _stationary("theta0"),
-    Line(
-        "substituted", "formula", _SUBSTITUTE, ("theta",), Substitution("J", {"theta": "for_theta"})
-    ),
+    _SUBSTITUTED,
     Line("dual", "formula", _VANISH, _PRIMAL, Substitution("substituted", vanish=("theta0",))),
     replace(_CONSTRAINTS, without=_PRIMAL, follows=Feasible(("alpha",), ("for_theta0",))),
 )
@@ -170,7 +175,7 @@ SOFT_MARGIN_DUAL = derivation(
     _stationary("theta"),
     _stationary("theta0"),
     _stationary("xi"),
-    HARD_MARGIN_DUAL.chain[4],
+    _SUBSTITUTED,
     Line("dual", "formula", _VANISH, _PRIMAL, Substitution("substituted", vanish=("theta0", "xi"))),
     replace(_NO_BETA, follows=Feasible(("alpha", "beta"), ("for_theta0",), {"beta": "for_xi"})),
 )
@@ -181,7 +186,6 @@ def no_offset_dual(theta, xi, alpha, beta, x, y, K, C, t, i, j) -> Lines:
     return lines | {"constraints": [alpha[t] >= 0, alpha[t] <= C]}
 
 
-_DUAL = Line("dual", "formula", _RECIPE, _PRIMAL)
 NO_OFFSET_DUAL = derivation(
     no_offset_dual,
     2,
@@ -243,7 +247,7 @@ def ridge_dual(theta, r, beta, x, y, K, lam, t, i, j) -> Lines:
 RIDGE_DUAL = derivation(
     ridge_dual,
     3,
-    Line("h", "formula", "Subtract the residual from what it is defined to be."),
+    Line("h", "formula", "Subtract the residual from the expression that defines it."),
     _lagrangian({"h": "beta"}),
     _stationary("theta"),
     _stationary("r"),

@@ -64,9 +64,8 @@ def solve_by_hand(X: Array, y: Array) -> Key:
         f"Guess that the support vectors are {named(support)}: the widest empty band between the "
         "classes touches them.",
         f"A support vector has $f(x_t) = y_t$: $${on_margin}.$$ {parallel}So {_classifier(best)}.",
-        r"The other multipliers are 0. Then $\sum_t \alpha_t y_t x_t = \theta$ "
-        r"and $\sum_t \alpha_t "
-        rf"y_t = 0$ read $${stationary}.$$ So $\alpha = {tex(alpha)}$.",
+        r"The other multipliers are 0. Then $\sum_t \alpha_t y_t x_t = \theta$ and "
+        rf"$\sum_t \alpha_t y_t = 0$ become $${stationary}.$$ So $\alpha = {tex(alpha)}$.",
         r"This proves the guess: every $\alpha_t \ge 0$, every $y_t f(x_t) \ge "
         r"1$, and $\alpha_t > 0$ "
         "only where $y_t f(x_t) = 1$. These are the conditions for an optimum.\n\n"
@@ -86,7 +85,11 @@ def solve_by_hand(X: Array, y: Array) -> Key:
             "theta", rescaled, "Its direction is right. Scale it so that the nearest y f(x) is 1."
         ),
         Slip("theta", lambda v: gap(v) <= 0, "With this θ, no offset separates the classes."),
-        Slip("theta", lambda v: gap(v) > 0, "This direction separates, but another is wider."),
+        Slip(
+            "theta",
+            lambda v: gap(v) > 0,
+            "This direction separates, but another gives a wider margin.",
+        ),
         Slip("theta0", -theta0, "Its sign is reversed: the score is θᵀx + θ₀."),
         Slip("theta0", theta0 + 1, "Your boundary runs through the support vectors of class −1."),
         Slip("theta0", theta0 - 1, "Your boundary runs through the support vectors of class +1."),
@@ -97,7 +100,7 @@ def solve_by_hand(X: Array, y: Array) -> Key:
             lambda a: a[alpha < 1e-9].max() > 1e-3,
             "You give a positive multiplier to an example that does not lie on the margin.",
         ),
-        Slip("alpha", lambda a: abs(a @ y) > 5e-3, "Your multipliers break Σ αy = 0."),
+        Slip("alpha", lambda a: abs(a @ y) > 5e-3, "Your multipliers do not meet Σ αy = 0."),
         Slip("alpha", lambda a: not np.allclose((a * y) @ X, theta, atol=0.05), "Σ αyx must be θ."),
         Slip("margin", 2 * best.margin, "That is the width of the whole band: twice the margin."),
         Slip("margin", best.margin**2, "You divided by the squared length of θ."),
@@ -160,7 +163,7 @@ def solve_changes(
             effects.append("wider")
             widest = max(widest, after.margin)
             why = (
-                "a constraint that held the band in place is gone. The remaining examples give "
+                "a constraint that limited the margin is removed. The remaining examples give "
                 f"{_classifier(after)}, and the margin ${tex(after.margin)}$"
             )
         else:
@@ -172,7 +175,7 @@ def solve_changes(
         effects.append("same" if margin > 1 else "narrower")
         why = "The old solution is still feasible, and still optimal"
         if margin < 1:
-            why = "The old solution breaks this constraint, and all the support vectors remain"
+            why = "The old solution violates this constraint, and all the support vectors remain"
         steps.append(f"Moving $x_{t}$ (**{effects[-1]}**): there $y f(x) = {tex(margin)}$. {why}.")
     slips = [
         Slip(
@@ -217,10 +220,9 @@ def state_leave_one_out(X: Array, y: Array, alpha: Array) -> Page:
 def solve_leave_one_out(X: Array, y: Array, alpha: Array) -> Key:
     support, n = _solved(X, y).support, len(y)
     steps = [
-        r"Without an example that has $\alpha_t = 0$, the solution stays the "
-        r"same, and it classifies "
-        f"that example correctly. So only {named(support)} can fail, and the leave-one-out error "
-        f"is at most {len(support)} of {n}, which is ${tex(len(support) / n)}$."
+        r"Without an example that has $\alpha_t = 0$, the solution stays the same, and it "
+        f"classifies that example correctly. So only {named(support)} can fail, and the "
+        f"leave-one-out error is at most {len(support)} of {n}, which is ${tex(len(support) / n)}$."
     ]
     failed = []
     for t in support:
@@ -233,15 +235,23 @@ def solve_leave_one_out(X: Array, y: Array, alpha: Array) -> Key:
             f"f(x_{t + 1}) = {tex(margin)}$, so this test {'fails' if margin < 0 else 'succeeds'}."
         )
     slips = [
-        Slip("bound", len(support), "That is a count. Give it as a share of all the tests."),
-        Slip("bound", 1 - len(support) / n, "That is the share of tests that surely succeed."),
+        Slip("bound", len(support), "That is a count. Give it as a fraction of all the tests."),
+        Slip(
+            "bound",
+            1 - len(support) / n,
+            "That is the fraction of tests that are certain to succeed.",
+        ),
         Slip("bound", len(support) / (n - 1), "There are as many tests as examples."),
         Slip(
             "failed",
             lambda yours: bool(set(yours - 1) - set(support)),
             "Leaving out an example with α = 0 changes nothing, so its test succeeds.",
         ),
-        Slip("failed", np.add(support, 1), "A support vector may fail, but need not. Train again."),
+        Slip(
+            "failed",
+            np.add(support, 1),
+            "The test of a support vector does not always fail. Train again without it.",
+        ),
     ]
     return Key({"bound": len(support) / n, "failed": failed}, steps, slips)
 
@@ -283,7 +293,7 @@ PROBLEMS = (
         "03_dual",
         4,
         (
-            Part("bound", "the bound that the multipliers give on the share of tests that fail"),
+            Part("bound", "the bound that the multipliers give on the fraction of tests that fail"),
             Part("failed", "the numbers $t$ of the examples whose test does fail", 7, subset=True),
         ),
         draw_leave_one_out,

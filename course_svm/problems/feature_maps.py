@@ -19,10 +19,9 @@ def draw(rng: Random) -> Given | None:
 
 def state(theta: Array) -> Page:
     return Page(
-        r"A linear classifier on the features $\phi(x) = (1,\ x_1,\ x_2,\ "
-        r"x_1^2,\ x_1 x_2,\ x_2^2)$ "
-        rf"predicts the sign of $\theta^\top\phi(x)$, with $$\theta = {tex(theta)}.$$ In the plane "
-        "of $x_1$ and $x_2$, its boundary is a circle. Find that circle."
+        r"A linear classifier on the features $\phi(x) = (1,\ x_1,\ x_2,\ x_1^2,\ x_1 x_2,\ "
+        rf"x_2^2)$ predicts the sign of $\theta^\top\phi(x)$, with $$\theta = {tex(theta)}.$$ In "
+        "the plane of $x_1$ and $x_2$, its boundary is a circle. Find that circle."
     )
 
 

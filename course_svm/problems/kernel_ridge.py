@@ -50,9 +50,13 @@ def solve(x: Array, y: Array, lam: int, degree: int, new: int) -> Key:
         rf"= {tex(left_out)}$.",
     ]
     slips = [
-        Slip("alpha", np.linalg.solve(K, y), "That fits the targets exactly. Where is λ?"),
+        Slip("alpha", np.linalg.solve(K, y), "That fits the targets exactly. It does not use λ."),
         Slip("alpha", np.linalg.solve(K + lam, y), "λ is added to the diagonal only."),
-        Slip("alpha", y / system.diagonal(), "The equations are coupled: each holds both α."),
+        Slip(
+            "alpha",
+            y / system.diagonal(),
+            "The equations are coupled: each contains both multipliers.",
+        ),
         Slip("prediction", (alpha * y) @ k, "Unlike the SVM's, this sum has no factor y."),
         Slip("left_out", lam * alpha[0], "That is the residual when both examples are used."),
         Slip("left_out", K[0, 1] * alone, "That is the prediction. Subtract it from the target."),

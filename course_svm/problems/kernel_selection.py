@@ -22,8 +22,8 @@ def draw(rng: Random) -> Given | None:
 
 def state(K: Array, y: Array, scale: int) -> Page:
     return Page(
-        f"Four examples have the labels $y = {tex(y)}$ and the Gram matrix $$K = {tex(K)}.$$ "
-        f"Then someone multiplies the kernel by $c = {scale}$."
+        f"Four examples have the labels $y = {tex(y)}$ and the Gram matrix $$K = {tex(K)}.$$ The "
+        f"kernel is then multiplied by $c = {scale}$."
     )
 
 
@@ -36,10 +36,9 @@ def solve(K: Array, y: Array, scale: int) -> Key:
         rf"{tex(length)}$. So $$A = \frac{{y^\top K y}}{{n\,\lVert K\rVert}} = {tex(alignment)}.$$",
         rf"The longest feature vector has the length $R = "
         rf"\sqrt{{\max_t K_{{tt}}}} = {tex(radius)}$.",
-        rf"Multiplying the kernel by {scale} multiplies every feature by "
-        rf"${tex(root)}$, and so every "
-        "distance too. The margin and $R$ grow by that factor, and their ratio stays. In $A$ the "
-        "factor cancels.",
+        f"Multiplying the kernel by {scale} multiplies every feature by ${tex(root)}$, and so "
+        "every distance too. The margin and $R$ grow by that factor, and their ratio stays the "
+        "same. In $A$ the factor cancels.",
     ]
     slips = [
         Slip("alignment", 4 * alignment, "Divide by the length of the target matrix yyᵀ too."),
@@ -47,7 +46,7 @@ def solve(K: Array, y: Array, scale: int) -> Key:
         Slip("alignment", alignment / length, "The length of K is the root of its summed squares."),
         Slip("radius", radius**2, "A diagonal entry of K is a squared length."),
         Slip(
-            "factors", lambda v: v[0] != 1, "Both y·Ky and the length of K grow by the same factor."
+            "factors", lambda v: v[0] != 1, "Both yᵀKy and the length of K grow by the same factor."
         ),
         Slip("factors", lambda v: v[1] == scale, "The kernel is a product of two feature vectors."),
         Slip("factors", lambda v: v[2] != 1, "The margin and the radius are both lengths."),

@@ -40,15 +40,16 @@ def solve(m: Array, a: Array, b: int) -> Key:
     u = m + alpha * a
     bound, value = violation - square / 2, alpha * violation - alpha**2 * square / 2
     dual = combination([violation, -square / 2], [r"\alpha", r"\alpha^2"])
-    verdict = "That is allowed" if peak > 0 else r"That breaks $\alpha \ge 0$"
+    verdict = "That is allowed" if peak > 0 else r"That violates $\alpha \ge 0$"
     steps = [
         rf"With $m = {tex(m)}$ and $a = {tex(a)}$, the Lagrangian is $$J(u; \alpha) = \tfrac12 "
         rf"\lVert u - m\rVert^2 - \alpha\,(a^\top u - {factor(b)}).$$",
-        r"Its gradient in $u$ is $u - m - \alpha a$, which is 0 at $u = m + \alpha a$. Put that "
-        rf"in, with $a^\top m = {a @ m}$ and $\lVert a\rVert^2 = {square}$: $$J_\text{{dual}}"
-        rf"(\alpha) = {dual}.$$ At $\alpha = 1$ this gives the lower bound ${tex(bound)}$.",
-        rf"The parabola has its top at $\alpha = {tex(peak)}$. {verdict}, so the best multiplier "
-        rf"is $\alpha = {tex(alpha)}$, and $u = m + \alpha a = {tex(u)}$.",
+        r"Its gradient in $u$ is $u - m - \alpha a$, which is 0 at $u = m + \alpha a$. Substitute "
+        rf"this, with $a^\top m = {a @ m}$ and $\lVert a\rVert^2 = {square}$: "
+        rf"$$J_\text{{dual}}(\alpha) = {dual}.$$ At $\alpha = 1$ this gives the lower bound "
+        f"${tex(bound)}$.",
+        rf"The parabola has its maximum at $\alpha = {tex(peak)}$. {verdict}, so the best "
+        rf"multiplier is $\alpha = {tex(alpha)}$, and $u = m + \alpha a = {tex(u)}$.",
         f"Check: this $u$ is feasible, and its objective ${tex(value)}$ equals the dual value.",
     ]
     slips = [
@@ -57,11 +58,18 @@ def solve(m: Array, a: Array, b: int) -> Key:
             -violation - square / 2,
             "The constraint has the wrong sign in your Lagrangian.",
         ),
-        Slip("bound", violation - square, "Putting u in leaves a term from the objective too."),
+        Slip(
+            "bound",
+            violation - square,
+            "After you substitute u, the objective contributes a term too.",
+        ),
         Slip("bound", square / 2, "That is the objective alone, without the multiplier's term."),
         Slip("alpha", lambda yours: yours[0] < 0, "An inequality's multiplier is never negative."),
         Slip(
-            "u", m + peak * a, "The constraint need not hold with equality. Test the free minimum."
+            "u",
+            m + peak * a,
+            "The constraint need not hold with equality. Test whether the unconstrained "
+            "minimum is feasible.",
         ),
         Slip("u", m, "That is the minimum without the constraint, and it is not feasible."),
         Slip("u", m - alpha * a, "Check the sign where you set the gradient to 0."),

@@ -27,7 +27,7 @@ def draw(rng: Random) -> Given | None:
 def state(theta: Array, theta0: int, X: Array, y: Array) -> Page:
     return Page(
         rf"A linear classifier has $\theta = {tex(theta)}$ and $\theta_0 = {theta0}$. "
-        f"Measure how it does on these examples.\n\n{examples(X, y)}"
+        f"Find its margins on these examples.\n\n{examples(X, y)}"
     )
 
 

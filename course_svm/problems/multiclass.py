@@ -47,22 +47,28 @@ def solve(scores: Array) -> Key:
     steps = [
         rf"Use $f_{{ts}} = -f_{{st}}$ to write all the scores of class $s$ in one "
         rf"row: $${tex(against)}$$",
-        f"A class gets a vote for each positive entry in its row. Its sum adds "
-        f"the row.\n\n{totals}",
+        "A class gets a vote for each positive entry in its row. Its sum is the total of that "
+        f"row.\n\n{totals}",
         f"Class {winners[0]} wins by votes, and class {winners[1]} by sums. A vote ignores the "
         "size of a score, so the two rules need not agree.",
     ]
     slips = [
         Slip("votes", 3 - votes, "You gave each vote to the loser."),
         Slip(
-            "votes", lambda v: v.sum() != 6, "Each of the six classifiers casts exactly one vote."
+            "votes", lambda v: v.sum() != 6, "Each of the six classifiers gives exactly one vote."
         ),
         Slip(
             "sums", np.triu(against).sum(axis=1), "A score also counts, negated, for the class t."
         ),
-        Slip("sums", np.maximum(against, 0).sum(axis=1), "A class's losses count against it too."),
         Slip(
-            "sums", lambda v: v.sum() != 0, "One class gains what the other loses: they add to 0."
+            "sums",
+            np.maximum(against, 0).sum(axis=1),
+            "A class's negative scores are part of its sum too.",
+        ),
+        Slip(
+            "sums",
+            lambda v: v.sum() != 0,
+            "One class gains what the other loses, so the sums add up to 0.",
         ),
         Slip("winners", winners[::-1], "The winner by votes comes first."),
         Slip("winners", np.add(winners, 1), "The classes are numbered from 0."),

@@ -18,8 +18,8 @@ DESCRIPTIONS = (
     "The boundary is smooth and the band is wide, with many support vectors inside it.",
     "The boundary is smooth, but violations are costly: the band is narrower, with fewer "
     "support vectors.",
-    "The boundary bends around small groups. The multipliers are held so low that the score "
-    "rarely reaches ±1, and almost every example is a support vector.",
+    "The boundary bends around small groups. The multipliers are bounded by such a small C that "
+    "the score rarely reaches ±1, and almost every example is a support vector.",
     "The boundary bends around single examples, so that all are classified correctly. The dashed "
     "lines pass through the support vectors.",
 )
@@ -68,8 +68,8 @@ def solve(X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Ar
     order = [np.abs(scores - own).sum(axis=(1, 2)).argmin() for own in _fits(X, y, C, gamma)[0]]
     answer = [LETTERS[i] for i in order]
     steps = [
-        r"First sort the pictures by $\gamma$. A large $\gamma$ gives each example a short reach, "
-        "so the boundary can bend sharply. Then sort each pair by $C$.",
+        r"First sort the pictures by $\gamma$. A large $\gamma$ makes each example's influence "
+        "local, so the boundary can bend sharply. Then sort each pair by $C$.",
         *(
             rf"$C = {c:g}$ and $\gamma = {g:g}$ is picture ({LETTERS[i]}), with {support[i].sum()} "
             f"support vectors. {description}"

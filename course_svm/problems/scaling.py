@@ -9,6 +9,7 @@ from ..checking.pencil.page import Page
 from ..checking.pencil.variant import Given, Key, Problem, Slip
 from ..checking.values import Array
 from .drawing import neat, whole
+from .soft_margin import infeasible_multipliers
 from .typeset import table, tex
 
 
@@ -37,11 +38,10 @@ def draw(rng: Random) -> Given | None:
 
 def state(K: Array, y: Array, C: float, alpha: Array) -> Page:
     return Page(
-        rf"SMO is solving the soft-margin dual with $C = {tex(C)}$, $y = "
-        rf"{tex(y)}$ and $$K = {tex(K)}."
-        rf"$$ It has reached $\alpha = {tex(alpha)}$. Take one step on the most violating pair: "
-        r"$\alpha_i y_i$ rises by $\delta$, and $\alpha_j y_j$ falls by $\delta$. Examples are "
-        "numbered from 1."
+        f"SMO is solving the soft-margin dual with $C = {tex(C)}$, $y = {tex(y)}$ and "
+        rf"$$K = {tex(K)}.$$ It has reached $\alpha = {tex(alpha)}$. Take one step on the most "
+        r"violating pair: $\alpha_i y_i$ rises by $\delta$, and $\alpha_j y_j$ falls by $\delta$. "
+        "Examples are numbered from 1."
     )
 
 
@@ -54,30 +54,29 @@ def solve(K: Array, y: Array, C: float, alpha: Array) -> Key:
     after = alpha + delta * y * direction
     rooms = {"r_t": r, r"\text{room to rise}": up, r"\text{room to fall}": down}
     steps = [
-        r"Compute $r_t = y_t - \sum_s \alpha_s y_s K_{st}$, and how far each "
-        r"$\alpha_t y_t$ can move "
-        "before $\\alpha_t$ leaves $[0, C]$.\n\n" + table(rooms),
+        r"Compute $r_t = y_t - \sum_s \alpha_s y_s K_{st}$, and how far each $\alpha_t y_t$ can "
+        "move before $\\alpha_t$ leaves $[0, C]$.\n\n" + table(rooms),
         f"Of those that can rise, $i = {i + 1}$ has the largest $r$. Of those that can fall, "
         f"$j = {j + 1}$ has the smallest.",
-        rf"The curvature is $K_{{ii}} + K_{{jj}} - 2K_{{ij}} = {curvature}$, so "
-        rf"the dual is highest at "
-        rf"$(r_i - r_j)/{curvature} = {tex(peak)}$. With the two rooms, $\delta = "
-        rf"\min{tex([peak, up[i], down[j]])} = {tex(delta)}$.",
+        f"The curvature is $K_{{ii}} + K_{{jj}} - 2K_{{ij}} = {curvature}$, so the dual is highest "
+        f"at $(r_i - r_j)/{curvature} = {tex(peak)}$. Both multipliers must stay in $[0, C]$, so "
+        rf"$\delta = \min{tex([peak, up[i], down[j]])} = {tex(delta)}$.",
         rf"Add $y_i\delta$ to $\alpha_i$, and subtract $y_j\delta$ from $\alpha_j$: "
         rf"$\alpha = {tex(after)}$.",
     ]
     slips = [
         Slip("pair", [j + 1, i + 1], "The example whose αy rises comes first."),
         Slip(
-            "pair", [r.argmax() + 1, r.argmin() + 1], "One of these has no room to move that way."
+            "pair",
+            [r.argmax() + 1, r.argmin() + 1],
+            "One of these is at a bound, and cannot move in that direction.",
         ),
         Slip("pair", [i, j], "Number the examples from 1."),
         Slip("delta", peak, "That step takes a multiplier out of [0, C]."),
         Slip(
             "delta", min(up[i], down[j]), "The dual is highest before the step reaches the bound."
         ),
-        Slip("alpha", lambda a: abs(a @ y) > 5e-3, "A step keeps Σ αy = 0. Mind the labels."),
-        Slip("alpha", lambda a: a.min() < -1e-3 or a.max() > C + 1e-3, "Each stays in [0, C]."),
+        *infeasible_multipliers(y, C),
     ]
     return Key({"pair": [i + 1, j + 1], "delta": delta, "alpha": after}, steps, slips)
 

@@ -40,10 +40,22 @@ def draw(rng: Random) -> Given | None:
 def state(X: Array, y: Array, C: float, theta: Array, theta0: float) -> Page:
     return Page(
         rf"With $C = {tex(C)}$, the soft-margin SVM of these examples has $\theta = {tex(theta)}$ "
-        rf"and $\theta_0 = {tex(theta0)}$. Recover the rest of the solution."
+        rf"and $\theta_0 = {tex(theta0)}$. Find the rest of the solution."
         f"\n\n{examples(X, y)}",
         (Picture(X, y),),
     )
+
+
+def infeasible_multipliers(y: Array, C: float) -> list[Slip]:
+    """The slips of an `alpha` that violates a constraint of the dual."""
+    return [
+        Slip(
+            "alpha",
+            lambda a: a.min() < -1e-3 or a.max() > C + 1e-3,
+            "Each multiplier must lie in [0, C].",
+        ),
+        Slip("alpha", lambda a: abs(a @ y) > 5e-3, "Your multipliers do not meet Σ αy = 0."),
+    ]
 
 
 def solve(X: Array, y: Array, C: float, theta: Array, theta0: float) -> Key:
@@ -58,11 +70,10 @@ def solve(X: Array, y: Array, C: float, theta: Array, theta0: float) -> Key:
         r"Compute $m_t = y_t f(x_t)$ and the slack $\xi_t = \max(0, 1 - m_t)$. Complementary "
         r"slackness gives $\alpha_t = 0$ where $m_t > 1$, and $\alpha_t = C$ where $m_t < 1$."
         "\n\n" + table({"m_t": m, r"\xi_t": slacks, r"\alpha_t": kinds.tolist()}),
-        rf"That leaves {named(free)}. By $\sum_t \alpha_t y_t = 0$ they have the same multiplier "
-        rf"$a$. Then $\theta = \sum_t \alpha_t y_t x_t$ reads $${tex(theta)} = a "
-        rf"\cdot {tex(difference)} + "
-        rf"{tex(C)} \cdot {tex(known)},$$ so $a = {tex(shared)}$. It lies between 0 and $C$: "
-        "both are free.",
+        rf"The remaining examples are {named(free)}. By $\sum_t \alpha_t y_t = 0$ they have the "
+        rf"same multiplier $a$. Then $\theta = \sum_t \alpha_t y_t x_t$ becomes $${tex(theta)} = a "
+        rf"\cdot {tex(difference)} + {tex(C)} \cdot {tex(known)},$$ so $a = "
+        f"{tex(shared)}$. It lies between 0 and $C$: both are free.",
         rf"The objective is $\tfrac12\lVert\theta\rVert^2 + C\sum_t \xi_t = "
         rf"{tex(theta @ theta / 2)}"
         rf" + {tex(C)} \cdot {tex(slacks.sum())} = {tex(objective)}$. As a check, the dual value "
@@ -78,8 +89,7 @@ def solve(X: Array, y: Array, C: float, theta: Array, theta0: float) -> Key:
         Slip("slacks", 1 - m, "A slack is never negative."),
         Slip("slacks", np.maximum(0, -m), "Slack is measured from the margin, not the boundary."),
         Slip("slacks", slacks / np.linalg.norm(theta), "Slack is in units of score, not distance."),
-        Slip("alpha", lambda a: a.min() < -1e-3 or a.max() > C + 1e-3, "Each lies in [0, C]."),
-        Slip("alpha", lambda a: abs(a @ y) > 5e-3, "Your multipliers break Σ αy = 0."),
+        *infeasible_multipliers(y, C),
         Slip("objective", objective + theta @ theta / 2, "The ½ before ‖θ‖² is missing."),
         Slip("objective", theta @ theta / 2 + slacks.sum(), "Each unit of slack costs C."),
     ]

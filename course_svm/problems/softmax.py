@@ -23,8 +23,7 @@ def draw(rng: Random) -> Given | None:
 def state(shift: int, k: Array, label: int, x: Array) -> Page:
     scores = [rf"${shift} + \ln {each}$" for each in k]
     return Page(
-        rf"The example $x = {tex(x)}$ belongs to class {label}. A softmax "
-        rf"classifier gives it these "
+        f"The example $x = {tex(x)}$ belongs to class {label}. A softmax classifier gives it these "
         r"scores $s_j = w_j^\top x$. There is no regularisation."
         "\n\n" + table({"s_j": scores}, "j", range(3))
     )

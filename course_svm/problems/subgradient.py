@@ -12,11 +12,11 @@ from .drawing import nonzero, whole
 from .typeset import examples, tex
 
 
-def _descent(theta: Array, X: Array, y: Array, keep: float, pull: float) -> list[Array]:
-    """θ before and after each step, which scales θ by `keep` and adds `pull` y x if y θᵀx < 1."""
+def _descent(theta: Array, X: Array, y: Array, keep: float, weight: float) -> list[Array]:
+    """θ at the start and after each step: `keep` θ, plus `weight` y x if y θᵀx < 1."""
     path = [theta]
     for x, label in zip(X, y):
-        path.append(keep * path[-1] + (pull * label * x if label * path[-1] @ x < 1 else 0))
+        path.append(keep * path[-1] + (weight * label * x if label * path[-1] @ x < 1 else 0))
     return path
 
 
@@ -41,19 +41,17 @@ def state_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n:
 
 
 def solve_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n: int) -> Key:
-    keep, pull = 1 - eta, eta * n * C
-    path = _descent(theta, X, y, keep, pull)
+    keep, weight = 1 - eta, eta * n * C
+    path = _descent(theta, X, y, keep, weight)
     steps = [
         r"A step is $\theta \leftarrow \theta - \eta\,(\theta + nC\,g)$, where $g = -y\,x$ if "
         rf"$y\,\theta^\top x < 1$, and $g = 0$ otherwise. Here $1 - \eta = {tex(keep)}$ and "
-        rf"$\eta\,nC = {tex(pull)}$."
+        rf"$\eta\,nC = {tex(weight)}$."
     ]
     for t, (before, x, label, after) in enumerate(zip(path, X, y, path[1:]), start=1):
         margin = label * before @ x
-        term = rf" + {tex(pull)} \cdot {tex(label * x)}" if margin < 1 else ""
-        effect = (
-            "below 1, so the example pulls" if margin < 1 else r"above 1, so $\theta$ only shrinks"
-        )
+        term = rf" + {tex(weight)} \cdot {tex(label * x)}" if margin < 1 else ""
+        effect = r"below 1, so $g = -y\,x$" if margin < 1 else r"above 1, so $\theta$ only shrinks"
         steps.append(
             rf"$y_{t}\,\theta^\top x_{t} = {tex(margin)}$ is {effect}: "
             rf"$$\theta \leftarrow {tex(keep)} \cdot {tex(before)}{term} = {tex(after)}.$$"
@@ -61,14 +59,14 @@ def solve_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n:
     slips = [
         Slip(part, value, diagnosis)
         for wrong, diagnosis in [
-            ((1, pull), "Every step also shrinks θ, whether the margin is missed or not."),
+            ((1, weight), "Every step also shrinks θ, whatever the margin is."),
             ((keep, eta * C), "One example represents all n, so its loss counts n times."),
-            ((keep, -pull), "A missed margin pulls θ toward y x. You pushed it away."),
-            ((1 + eta, -pull), "You stepped along the subgradient. Descent steps against it."),
+            ((keep, -weight), "A margin below 1 adds a multiple of y x to θ. You subtracted it."),
+            ((1 + eta, -weight), "You stepped along the subgradient. Descent steps against it."),
         ]
         for part, value in zip(("first", "second"), _descent(theta, X, y, *wrong)[1:])
     ]
-    for other in (keep * path[1], keep * path[1] + pull * y[1] * X[1]):
+    for other in (keep * path[1], keep * path[1] + weight * y[1] * X[1]):
         slips.append(Slip("second", other, "Test the second margin again, with the new θ."))
     return Key({"first": path[1], "second": path[2]}, steps, slips)
 
@@ -96,8 +94,7 @@ def solve_adagrad(theta: Array, gradients: Array, eta: float) -> Key:
     directions = gradients / np.sqrt(G)
     first, second = path(directions)
     steps = [
-        r"Each step first adds $g^2$ to $G$, and then moves by $-\eta\, "
-        r"g/\sqrt{G}$, entry by entry."
+        r"Each step first adds $g^2$ to $G$, and then moves each entry by $-\eta\, g/\sqrt{G}$."
     ]
     for t, (before, after) in enumerate([(theta, first), (first, second)]):
         steps.append(
@@ -111,13 +108,13 @@ def solve_adagrad(theta: Array, gradients: Array, eta: float) -> Key:
             (-directions, "You stepped along the gradient. Descent steps against it."),
             (np.sign(gradients), "G keeps the squares of all the gradients so far."),
             (gradients / np.sqrt(G.sum(axis=1))[:, None], "Each weight has its own entry of G."),
-            (gradients / np.sqrt(G[0]), "G takes in the new gradient before the step uses it."),
+            (gradients / np.sqrt(G[0]), "The new gradient is added to G before the step."),
         ]
         for part, value in zip(("first", "second"), path(wrong))
     ]
     slips += [
         Slip("G", gradients[1] ** 2, "G keeps the squares of all the gradients so far."),
-        Slip("G", np.sqrt(G[1]), "That is its square root."),
+        Slip("G", np.sqrt(G[1]), "That is the square root of G."),
         Slip("G", gradients.sum(axis=0) ** 2, "Square each gradient before you add."),
     ]
     return Key({"first": first, "second": second, "G": G[1]}, steps, slips)

@@ -95,7 +95,7 @@ def test_the_slips_of_the_hard_margin_are_told_apart():
         ("theta", (2.0, 0.0), "direction is right"),
         ("theta", (-1.0, 0.0), "toward the class +1"),
         ("theta", (0.0, 1.0), "no offset separates"),
-        ("theta", (1.0, 0.2), "another is wider"),
+        ("theta", (1.0, 0.2), "wider margin"),
         ("theta0", (2.0,), "sign is reversed"),
         ("alpha", (0.25, 0.25, -0.5, 0.0, 0.0), "products of α and y"),
         ("alpha", (0.2, 0.2, 0.5, 0.1, 0.0), "does not lie on the margin"),

@@ -10,8 +10,9 @@ from ...checking.compare import AsSet
 from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps import dual
-from .._cases import labels
-from .shared import LINE, PLANE, gram, gram_and_labels, optimal_multipliers
+from .._cases import labels, line_gram
+from .._diagnoses import COLUMNS_OF_K_NEW, OFFSET_SUBTRACTED
+from .shared import LINE, PLANE, gram_and_labels, optimal_multipliers
 
 
 def _with_near_zeros(rng: Generator, scale: float) -> Arguments:
@@ -39,7 +40,7 @@ SUPPORT_VECTORS = Exercise(
         Mistake(
             lambda alpha: np.flatnonzero(alpha > 1e-6),
             "Your threshold is fixed, but the multipliers' size depends on the data's units. "
-            "Measure each against the largest.",
+            "Compare each with the largest multiplier.",
         ),
         Mistake(
             lambda alpha: alpha > 1e-6 * alpha.max(),
@@ -80,11 +81,7 @@ OFFSET_MEDIAN = Exercise(
     visible=[
         ([2, 2, 0], LINE, [-1, 1, 1]),
         ([1, 0.75, 0.25], PLANE, [-1, 1, 1]),
-        (
-            [0.25, 1, 1e-10, 1, 0.25, 0],
-            gram(np.array([[0], [1], [6], [3], [5], [8]])),
-            [-1, -1, 1, 1, 1, 1],
-        ),
+        ([0.25, 1, 1e-10, 1, 0.25, 0], line_gram(0, 1, 6, 3, 5, 8), [-1, -1, 1, 1, 1, 1]),
         ([2e-8, 2e-8, 0], LINE * 1e8, [-1, 1, 1]),
     ],
     hidden={
@@ -95,14 +92,14 @@ OFFSET_MEDIAN = Exercise(
     mistakes=[
         Mistake(
             _offset(pick=np.mean),
-            "You average the support vectors' offsets. When α is rough, one outlier drags the "
-            "mean along; the median ignores it.",
+            "You average the support vectors' offsets. When α is inexact, one outlier can change "
+            "the mean a lot, but not the median.",
         ),
         *(
             Mistake(
                 _offset(pick=lambda offsets, i=i: offsets[i]),  # type: ignore[misc]
-                f"You trust the {which} support vector alone. That works for an exact α, but a "
-                "rough one makes them disagree: ask them all.",
+                f"You use only the {which} support vector. That works for an exact α. With an "
+                "inexact α they give different offsets, so use them all.",
             )
             for i, which in [(0, "first"), (-1, "last")]
         ),
@@ -112,18 +109,18 @@ OFFSET_MEDIAN = Exercise(
         ),
         Mistake(
             _offset(among=lambda alpha: slice(None)),
-            "Every example gets a vote, but only support vectors lie on the margin. For the "
-            "others the equation that you solve for θ₀ does not hold.",
+            "You use every example, but only support vectors lie on the margin. For the others the "
+            "equation that you solve for θ₀ does not hold.",
         ),
         Mistake(
             _offset(among=lambda alpha: alpha > 0),
-            "An example whose multiplier is only a tiny value left by the solver gets a vote. It "
-            "is no support vector, so it does not lie on the margin.",
+            "You use an example whose multiplier is only a tiny value left by the solver. It is "
+            "not a support vector, so it does not lie on the margin.",
         ),
         Mistake(
             _offset(each=lambda alpha, K, y: y - K @ alpha),
-            "The labels yₜ are missing inside the sum. In θ, each example pulls toward its own "
-            "class.",
+            "The labels yₜ are missing inside the sum. In θ, each example is multiplied by its "
+            "label.",
         ),
         Mistake(
             _offset(each=lambda alpha, K, y: K @ (alpha * y) - y),
@@ -136,22 +133,22 @@ OFFSET_MEDIAN = Exercise(
         ),
         Mistake(
             _offset(each=lambda alpha, K, y: 1 - y * (K @ (alpha * y))),
-            "That is yᵢθ₀, not θ₀. Multiply the margin equation through by yᵢ first.",
+            "That is yᵢθ₀, not θ₀. Multiply both sides of the margin equation by yᵢ first.",
         ),
         Mistake(
             _offset(among=lambda alpha: alpha > 1e-6),
-            "Your threshold for support vectors is fixed, so in other units you find none. "
-            "Measure each multiplier against the largest.",
+            "Your threshold for support vectors is fixed, so in other units you find none. Compare "
+            "each multiplier with the largest.",
         ),
         Mistake(
             _offset(each=lambda alpha, K, y: 1 - K @ (alpha * y)),
-            "You aim every score at +1. A negative support vector's margin is 1, but its score is "
-            "−1.",
+            "You set the score of every support vector to +1. A negative support vector's margin "
+            "is 1, but its score is −1.",
         ),
         Mistake(
             _offset(each=lambda alpha, K, y: y - K @ alpha * y),
             "The label inside the sum is yₜ, but you apply yᵢ after summing. `@` and `*` are "
-            "worked from left to right.",
+            "evaluated from left to right.",
         ),
     ],
 )
@@ -177,28 +174,21 @@ DISCRIMINANT = Exercise(
     mistakes=[
         Mistake(
             lambda alpha, theta0, K_new, y: K_new @ alpha + theta0,
-            "The training labels are missing, so every example votes for +1.",
+            "The training labels are missing, so every example counts as positive.",
         ),
         Mistake(
             lambda alpha, theta0, K_new, y: K_new @ (alpha * y),
             "The offset θ₀ is missing, so your boundary passes through the origin.",
         ),
-        Mistake(
-            lambda alpha, theta0, K_new, y: K_new @ (alpha * y) - theta0,
-            "The offset is subtracted. In this course's notation it is added.",
-        ),
+        Mistake(lambda alpha, theta0, K_new, y: K_new @ (alpha * y) - theta0, OFFSET_SUBTRACTED),
         Mistake(
             lambda *case: np.sign(dual.discriminant(*case)),
             "You return the predicted labels. The task asks for the scores, whose size matters.",
         ),
-        Mistake(
-            lambda alpha, theta0, K_new, y: (alpha * y) @ K_new + theta0,
-            "You sum down the columns of `K_new`. Each row is one new example; the training "
-            "examples run along it.",
-        ),
+        Mistake(lambda alpha, theta0, K_new, y: (alpha * y) @ K_new + theta0, COLUMNS_OF_K_NEW),
         Mistake(
             lambda alpha, theta0, K_new, y: K_new @ alpha * y + theta0,
-            "The labels are applied after the sum, since `@` and `*` are worked from left to "
+            "The labels are applied after the sum, since `@` and `*` are evaluated from left to "
             "right. They belong to the training examples, inside it.",
         ),
         Mistake(

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...checking.exercise import Exercise, Mistake
 from ...steps import dual
-from .shared import PLANE, gram, gram_and_labels
+from .shared import PLANE, gram_and_labels
 
 GRAM_MATRIX = Exercise(
     dual.gram_matrix,
@@ -29,11 +29,11 @@ GRAM_MATRIX = Exercise(
             "examples, which are the rows.",
         ),
         Mistake(
-            lambda X, Z=None: gram(X),
+            lambda X, Z=None: dual.gram_matrix(X),
             "`Z` is ignored. When it is given, the columns of the result belong to its rows.",
         ),
         Mistake(
-            lambda X, Z=None: gram(X, Z).T,
+            lambda X, Z=None: dual.gram_matrix(X, Z).T,
             "Rows and columns are swapped: row i belongs to `X[i]` and column j to `Z[j]`. "
             "Without `Z` the matrix is symmetric, which hides this.",
         ),
@@ -47,9 +47,9 @@ GRAM_MATRIX = Exercise(
             "When `Z` is left out it is `None`, and `X` must take its place.",
         ),
         Mistake(
-            lambda X, Z=None: gram(X, Z or None),
-            "Your test of whether `Z` was given looks at each of its entries. Ask about the whole "
-            "object, with `is None`.",
+            lambda X, Z=None: dual.gram_matrix(X, Z or None),
+            "Your test of whether `Z` was given looks at each of its entries. Test whether the "
+            "object itself is `None`.",
         ),
     ],
 )
@@ -73,8 +73,8 @@ SIGNED_GRAM = Exercise(
         Mistake(lambda K, y: (K * y).T, "Each entry has its row's label but not its column's."),
         Mistake(
             lambda K, y: (y @ y) * K,
-            "For flat arrays `y @ y.T` is one number, the inner product. You need the table of "
-            "all products of two labels.",
+            "For flat arrays `y @ y.T` is one number, the inner product. You need the outer "
+            "product: the table of all products of two labels.",
         ),
         Mistake(
             lambda K, y: np.outer(y, y) @ K,

@@ -34,7 +34,7 @@ KERNEL_MARGIN = Exercise(
         Mistake(lambda *case: norm2(*case) ** -1 / 2, HALF_POWER),
         Mistake(
             lambda alpha, K, y: alpha.sum() ** -0.5,
-            "Your shortcut holds only at the optimum. The task's formula holds for any α.",
+            "Your shorter formula holds only at the optimum. The task's formula holds for any α.",
         ),
     ],
 )
@@ -55,17 +55,14 @@ MARGIN_FROM_MULTIPLIERS = Exercise(
         "many multipliers": lambda rng: (rng.uniform(0.1, 3, rng.integers(5, 8)),),
     },
     mistakes=[
-        Mistake(
-            lambda alpha: 1 / sum(alpha),
-            "Your sum equals ‖θ‖², but the margin is 1/‖θ‖.",
-        ),
+        Mistake(lambda alpha: 1 / sum(alpha), "Your sum equals ‖θ‖², but the margin is 1/‖θ‖."),
         Mistake(
             lambda alpha: sum(alpha) ** 0.5,
             "That is ‖θ‖ at the optimum. One more step gives the margin.",
         ),
         Mistake(
             lambda alpha: (2 * sum(alpha)) ** -0.5,
-            "A factor 2 has crept in. Σαₜ is not the optimal value ‖θ‖²/2: the dual objective "
+            "There is an extra factor 2. Σαₜ is not the optimal value ‖θ‖²/2: the dual objective "
             "has a second term.",
         ),
         Mistake(lambda alpha: sum(alpha) ** -1 / 2, HALF_POWER),

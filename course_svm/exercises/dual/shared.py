@@ -6,18 +6,17 @@ from numpy.random import Generator
 from ...checking.exercise import Arguments
 from ...checking.values import Array
 from ...steps import dual
-from .._cases import balanced, separable
+from .._cases import balanced, line_gram, separable
 
-gram = dual.gram_matrix
-LINE = gram(np.array([[1], [2], [5]]))
-PLANE = gram(np.array([[1, 2], [2, 0], [3, -1]]))
+LINE = line_gram(1, 2, 5)
+PLANE = dual.gram_matrix(np.array([[1, 2], [2, 0], [3, -1]]))
 
 
 def gram_and_labels(
     rng: Generator, n: int = 7, d: int = 3, positives: int | None = None
 ) -> Arguments:
     X, y = separable(rng, n, d, positives)
-    return gram(X), y
+    return dual.gram_matrix(X), y
 
 
 def feasible_multipliers(rng: Generator, n: int = 7, positives: int | None = None) -> Arguments:

@@ -13,7 +13,7 @@ from ...steps import feature_maps as maps
 from ...steps.dual import gram_matrix, signed_gram
 from ...steps.lagrangian import theta_from_alpha
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from .._cases import labels, mean_offset, pins_the_offset
+from .._cases import has_unique_offset, labels, mean_offset
 
 
 def _fit(
@@ -53,7 +53,7 @@ def _training(rng: Generator, phi: Function, C: float, positives: int | None = N
     while True:
         X, y = rng.uniform(-1.5, 1.5, (12, 2)), labels(rng, 12, positives)
         X[y > 0] *= 0.6
-        if pins_the_offset(gram_matrix(realised(phi)(X)), y, C):
+        if has_unique_offset(gram_matrix(realised(phi)(X)), y, C):
             return phi, X, y, C
 
 
@@ -85,8 +85,8 @@ TRANSFORM_AND_FIT = Exercise(
         ),
         Mistake(
             _fit(weights=lambda alpha, X, Z, y: theta_from_alpha(alpha, X, y)),
-            "Your θ is built from the raw examples. It lives in feature space, with one weight "
-            "for each feature.",
+            "Your θ is built from the raw examples. It is a vector in feature space, with one "
+            "weight for each feature.",
         ),
         Mistake(
             _fit(weights=lambda alpha, X, Z, y: alpha),
@@ -95,7 +95,7 @@ TRANSFORM_AND_FIT = Exercise(
         ),
         Mistake(
             lambda phi, X, y, C: maps.transform_and_fit(phi, X, y, np.inf),
-            "That is the hard margin: `C` does not reach the solver.",
+            "That is the hard margin: `C` is not passed to the solver.",
         ),
         Mistake(
             _fit(offset=mean_offset),
@@ -115,16 +115,17 @@ TRANSFORM_AND_FIT = Exercise(
         Mistake(
             lambda phi, X, y, C: _fit_raw_gram(phi, X, y, C, offset_only=True),
             "The weights are right, but your offset comes from the Gram matrix of the raw "
-            "examples. It needs the one that the solver saw.",
+            "examples. It needs the same matrix as the solver.",
         ),
         Mistake(
             _fit_signed_gram,
-            "The labels go in twice and cancel. Lesson 4's functions take the plain K and "
+            "The labels are applied twice and cancel. Lesson 4's functions take the plain K and "
             "multiply it by the labels themselves.",
         ),
         Mistake(
             _fit(weights=lambda alpha, X, Z, y: alpha @ Z),
-            "Your θ leaves out the labels. An example pulls θ toward itself or away, by its class.",
+            "Your θ leaves out the labels. A positive example is added to θ, and a negative one is "
+            "subtracted.",
         ),
         Mistake(
             lambda *case: maps.transform_and_fit(*case)[0],

@@ -11,7 +11,10 @@ from ...checking.compare import AsSet
 from ...checking.exercise import Exercise, Mistake
 from ...checking.values import Array
 from ...steps import feature_maps as maps
-from .shared import products
+
+
+def products(X: Array, monomials: Iterable[tuple[int, ...]]) -> Array:
+    return np.column_stack([X[:, monomial].prod(axis=1) for monomial in monomials])
 
 
 def _monomials(
@@ -49,7 +52,7 @@ POLYNOMIAL_FEATURES = Exercise(
         ),
         Mistake(
             _monomials(lambda variables, k: itertools.product(variables, repeat=k)),
-            "Some monomials come several times: x₁x₂ and x₂x₁ are the same feature.",
+            "Some monomials occur several times: x₁x₂ and x₂x₁ are the same feature.",
         ),
         Mistake(
             _monomials(itertools.combinations),
@@ -61,7 +64,7 @@ POLYNOMIAL_FEATURES = Exercise(
         ),
         Mistake(
             _monomials(degrees=lambda degree: [degree]),
-            "You have only the monomials of exactly that degree. All lower degrees belong too.",
+            "You have only the monomials of exactly that degree. All lower degrees are needed too.",
         ),
         Mistake(
             _monomials(degrees=lambda degree: range(1, degree + 1)),
@@ -69,8 +72,8 @@ POLYNOMIAL_FEATURES = Exercise(
         ),
         Mistake(
             _monomials(degrees=range),
-            "You stop one degree short, and at degree 0 have no column at all. A `range` leaves "
-            "out its end.",
+            "You stop one degree too early, and at degree 0 have no column at all. A `range` "
+            "leaves out its end.",
         ),
         Mistake(
             _monomials(degrees=lambda degree: [0, *range(1, degree)]),
@@ -78,16 +81,16 @@ POLYNOMIAL_FEATURES = Exercise(
         ),
         Mistake(
             _monomials(degrees=lambda degree: [0, *range(degree + 1)]),
-            "The constant comes twice. The product of no factors is 1 already.",
+            "The constant occurs twice. The product of no factors is 1 already.",
         ),
         Mistake(
             _monomials(degrees=lambda degree: range(max(degree, 1) + 1)),
-            "Right except at degree 0, where the constant is the only monomial.",
+            "Your result is right except at degree 0, where the constant is the only monomial.",
         ),
         Mistake(
             _monomials(itertools.permutations),
             "You list x₁x₂ and x₂x₁, but never x₁². Order does not matter in a product, and a "
-            "variable may come again.",
+            "variable may be repeated.",
         ),
         Mistake(
             lambda X, degree: np.hstack([X**k for k in range(degree + 1)]),
@@ -96,7 +99,8 @@ POLYNOMIAL_FEATURES = Exercise(
         ),
         Mistake(
             _each_exponent_up_to,
-            "You let each exponent go up to the degree. It is their sum that may not pass it.",
+            "You let each exponent go up to the degree. The sum of the exponents must not exceed "
+            "the degree.",
         ),
         Mistake(
             _sums_for_products,
@@ -123,7 +127,7 @@ POLYNOMIAL_DIMENSION = Exercise(
         ),
         Mistake(
             lambda d, degree: maps.polynomial_dimension(d, degree) - 1,
-            "One short: the constant counts too.",
+            "Your count is too low by 1: the constant counts too.",
         ),
         Mistake(
             lambda d, degree: math.comb(d + degree - 1, degree),
@@ -131,12 +135,13 @@ POLYNOMIAL_DIMENSION = Exercise(
         ),
         Mistake(
             lambda d, degree: (degree + 1) ** d,
-            "You let each exponent go up to the degree. It is their sum that may not pass it.",
+            "You let each exponent go up to the degree. The sum of the exponents must not exceed "
+            "the degree.",
         ),
         Mistake(
             lambda d, degree: math.comb(d, degree),
-            "That chooses different variables, so x₁² is never counted. How many places has a row "
-            "of stars and bars?",
+            "That chooses different variables, so x₁² is never counted. How many places does a row "
+            "of stars and bars have?",
         ),
         Mistake(
             lambda d, degree: math.perm(d + degree, degree),

@@ -9,7 +9,7 @@ import numpy as np
 from ...checking.exercise import Exercise, Mistake
 from ...checking.values import Array
 from ...steps import feature_maps as maps
-from .shared import products
+from .polynomials import products
 
 CIRCLE_FEATURES = Exercise(
     maps.circle_features,
@@ -27,7 +27,7 @@ CIRCLE_FEATURES = Exercise(
         ),
         Mistake(
             lambda X: np.c_[X**2, np.ones(len(X))],
-            "The constant comes last. It must come first, to meet the first weight.",
+            "The constant comes last. It must come first, to match the first weight.",
         ),
         Mistake(
             lambda X: np.c_[np.ones(len(X)), (X**2).sum(axis=1)],
@@ -44,7 +44,7 @@ CIRCLE_FEATURES = Exercise(
         ),
         Mistake(
             lambda X: np.c_[np.ones(len(X)), 2 * X],
-            "You double the coordinates. In Python, a power takes two stars.",
+            "You double the coordinates. In Python, `*` is a product and not a power.",
         ),
         Mistake(
             lambda X: np.c_[np.zeros(len(X)), X**2],
@@ -52,8 +52,8 @@ CIRCLE_FEATURES = Exercise(
         ),
         Mistake(
             lambda X: maps.circle_features(X) * [0.6, -1, -1],
-            "You multiply by the circle's weights. Those are θ, which is learned later; φ knows "
-            "nothing of any one circle.",
+            "You multiply by the circle's weights. Those are θ, which is learned later; φ does not "
+            "depend on the circle.",
         ),
         Mistake(
             lambda X: np.array([1, X[0] ** 2, X[1] ** 2]),
@@ -62,13 +62,13 @@ CIRCLE_FEATURES = Exercise(
         ),
         Mistake(
             lambda X: np.column_stack([1, X**2]),
-            "A lone 1 is not stretched into a column. The constant feature needs an entry for "
+            "A single 1 is not broadcast to a column here. The constant feature needs an entry for "
             "each example.",
         ),
         Mistake(
             lambda X: np.hstack([np.ones(len(X)), X**2]),
-            "Your ones are a flat vector, which `np.hstack` cannot set beside a matrix. "
-            "`np.column_stack` treats it as a column.",
+            "Your ones are a flat vector, which `np.hstack` cannot join to a matrix. They must "
+            "form a column.",
         ),
     ],
 )
@@ -90,7 +90,8 @@ QUADRATIC_FEATURES = Exercise(
     mistakes=[
         Mistake(
             _quadratic(lambda variables: [(i, i) for i in variables]),
-            "The products of different variables are missing. Without them no ellipse can tilt.",
+            "The products of different variables are missing. Without them an ellipse cannot be "
+            "rotated.",
         ),
         Mistake(
             _quadratic(lambda variables: itertools.combinations(variables, 2)),
@@ -98,22 +99,22 @@ QUADRATIC_FEATURES = Exercise(
         ),
         Mistake(
             _quadratic(lambda variables: itertools.product(variables, repeat=2)),
-            "You list both x₁x₂ and x₂x₁. They are the same feature, and it comes once.",
+            "You list both x₁x₂ and x₂x₁. They are the same feature, so list it once.",
         ),
         Mistake(
             _quadratic(lambda v: [*zip(v, v), *itertools.combinations(v, 2)]),
-            "The right features in another order. The squares do not all come first: every "
-            "product that starts with x₁ comes before any that starts with x₂.",
+            "The features are right, but in another order. The squares do not all come first: "
+            "every product that starts with x₁ comes before any that starts with x₂.",
         ),
         Mistake(
             lambda X: maps.quadratic_features(X[:, :2]),
-            "Right in the plane, but you use only the first two variables. `X` may have any "
-            "number of columns.",
+            "Your result is right in the plane, but you use only the first two variables. `X` may "
+            "have any number of columns.",
         ),
         Mistake(
             _quadratic(lambda variables: [(i, j) for j in variables for i in range(j + 1)]),
-            "Right in the plane, but with three variables your order differs: x₁x₃ comes before "
-            "x₂². Sort the pairs by their smaller index first.",
+            "Your result is right in the plane, but with three variables your order differs: x₁x₃ "
+            "comes before x₂². Sort the pairs by their smaller index first.",
         ),
         Mistake(
             lambda X: maps.quadratic_features(X)[:, 1:],
@@ -121,8 +122,8 @@ QUADRATIC_FEATURES = Exercise(
         ),
         Mistake(
             lambda X: np.delete(maps.quadratic_features(X), np.s_[1 : 1 + X.shape[1]], axis=1),
-            "The coordinates themselves are missing. Without them no conic can move off the "
-            "origin.",
+            "The coordinates themselves are missing. Without them the centre of the curve is "
+            "always the origin.",
         ),
     ],
 )
@@ -150,8 +151,8 @@ CIRCLE_WEIGHTS = Exercise(
         ),
         Mistake(
             lambda a, b, r: [r**2 - a**2 - b**2, -2 * a, -2 * b, -1, 0, -1],
-            "Your circle is centred on (−a, −b). The minus before each bracket reaches its middle "
-            "term too.",
+            "Your circle is centred on (−a, −b). The minus before each bracket applies to its "
+            "middle term too.",
         ),
         Mistake(
             lambda a, b, r: [r**2 - a**2 - b**2, a, b, -1, 0, -1],
@@ -159,15 +160,16 @@ CIRCLE_WEIGHTS = Exercise(
         ),
         Mistake(
             lambda *circle: [-weight for weight in circle_weights(*circle)],
-            "The right circle, but your score is negative inside it.",
+            "The circle is right, but your score is negative inside it.",
         ),
         Mistake(
             lambda a, b, r: [r**2 + a**2 + b**2, 2 * a, 2 * b, -1, 0, -1],
-            "Only the constant is wrong. The minus before each bracket reaches its last term too.",
+            "Only the constant is wrong. The minus before each bracket applies to its last term "
+            "too.",
         ),
         Mistake(
             lambda a, b, r: [r**2 + a**2 + b**2, -2 * a, -2 * b, -1, 0, -1],
-            "The minus before each bracket has reached only its first term. It applies to all "
+            "You apply the minus before each bracket only to its first term. It applies to all "
             "three.",
         ),
         Mistake(
@@ -176,12 +178,13 @@ CIRCLE_WEIGHTS = Exercise(
         ),
         Mistake(
             lambda a, b, r: [r**2 - a**2 - b**2, 2 * a, 2 * b, -1, -1],
-            "Five weights for six features. One that does not occur in the score still needs its "
-            "place in the list.",
+            "You give five weights for six features. One that does not occur in the score still "
+            "needs its place in the list.",
         ),
         Mistake(
             lambda a, b, r: [r**2 - a**2 - b**2, 2 * a, 2 * b, -1, -1, 0],
-            "The right weights in another order. In φ₂, x₁x₂ stands between the two squares.",
+            "The weights are right, but in another order. In φ₂, x₁x₂ comes between the two "
+            "squares.",
         ),
     ],
 )

@@ -33,15 +33,16 @@ RIDGE_PRIMAL_OBJECTIVE = Exercise(
         Mistake(_primal(lambda theta, r, lam: (theta @ theta + r @ r) / 2), LAM_IGNORED),
         Mistake(
             _primal(lambda theta, r, lam: (theta @ theta + lam * r @ r) / 2),
-            "λ weighs the errors, as C does in an SVM. Here it weighs the size of θ.",
+            "Your λ multiplies the errors, as C does in an SVM. Here it multiplies the penalty on "
+            "θ.",
         ),
         Mistake(
             _primal(lambda theta, r, lam: (lam * theta @ theta + np.mean(r**2)) / 2),
-            "You average the squared errors. They are summed, so that more data counts for more.",
+            "You average the squared errors. They are summed, so that more data has more weight.",
         ),
         Mistake(
             _primal(lambda theta, r, lam: lam * theta @ theta + r @ r),
-            "Twice the right value: both terms carry a ½.",
+            "Your result is twice the right value: both terms have a factor ½.",
         ),
         Mistake(
             _primal(lambda theta, r, lam: (lam * (theta @ theta) ** 0.5 + (r @ r) ** 0.5) / 2),
@@ -53,11 +54,11 @@ RIDGE_PRIMAL_OBJECTIVE = Exercise(
         ),
         Mistake(
             _primal(lambda theta, r, lam: lam * theta @ theta / 2 + r @ r),
-            "The squared errors lack their ½. Both terms carry one.",
+            "The squared errors lack their ½. Both terms have this factor.",
         ),
         Mistake(
             _primal(lambda theta, r, lam: lam * theta @ theta + r @ r / 2),
-            "The penalty lacks its ½. Both terms carry one.",
+            "The penalty lacks its ½. Both terms have this factor.",
         ),
     ],
 )
@@ -78,8 +79,8 @@ RIDGE_DUAL_OBJECTIVE = Exercise(
             lambda alpha, K, y, lam=1.0: ridge.ridge_dual_objective(
                 alpha, np.outer(y, y) * K, y, lam
             ),
-            "You fold the targets into K, as the SVM's Q does with labels. Here θ = Σ αₜxₜ has no "
-            "yₜ in it, so the plain K is what appears.",
+            "You multiply K by the targets, as the SVM's Q does with labels. Here θ = Σ αₜxₜ has "
+            "no yₜ in it, so the plain K is what appears.",
         ),
         Mistake(
             lambda alpha, K, y, lam=1.0: ridge.ridge_dual_objective(alpha, K, y / 2, lam),
@@ -138,11 +139,11 @@ RIDGE_PRIMAL_MINIMUM = Exercise(
         ),
         Mistake(
             lambda alpha, y, lam: alpha.dot(y) / 2,
-            "Right for λ = 1 only. Follow λ through both terms of the objective.",
+            "Your result is right for λ = 1 only. Follow λ through both terms of the objective.",
         ),
         Mistake(
             lambda alpha, y, lam: lam**2 * alpha.dot(alpha) / 2,
-            "That is the residuals' share alone. The penalty on θ counts too.",
+            "That is only the term of the residuals. The penalty on θ counts too.",
         ),
         Mistake(
             lambda *case: -ridge_primal_minimum(*case),
@@ -150,11 +151,11 @@ RIDGE_PRIMAL_MINIMUM = Exercise(
         ),
         Mistake(
             lambda alpha, y, lam: lam * alpha.dot(y - lam * alpha) / 2,
-            "That is the penalty's share alone. The squared residuals count too.",
+            "That is only the penalty term. The squared residuals count too.",
         ),
         Mistake(
             lambda alpha, y, lam: lam * alpha.dot(y + lam * alpha) / 2,
-            "The residuals' share is counted twice. By the system, Kα is y − λα, and not y.",
+            "The term of the residuals is counted twice. By the system, Kα is y − λα, and not y.",
         ),
         Mistake(
             lambda alpha, y, lam: lam * alpha.dot(y) - lam**2 * alpha.dot(alpha) / 2,

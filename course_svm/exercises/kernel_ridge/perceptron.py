@@ -44,7 +44,8 @@ KERNEL_PERCEPTRON = Exercise(
         ),
         Mistake(
             lambda K, y, epochs: y * kernel_perceptron(K, y, epochs),
-            "Your coefficients carry the labels' signs. In the task, yₜ stands beside αₜ.",
+            "Your coefficients include the labels' signs. In the task, yₜ is a separate factor and "
+            "not part of αₜ.",
         ),
         Mistake(
             lambda K, y, epochs: kernel_perceptron(K, y, 1),

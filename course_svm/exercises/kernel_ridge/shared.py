@@ -8,7 +8,8 @@ from ...steps.kernels import gaussian_kernel
 
 PAIR = [[2, 1], [1, 2]]
 TRIPLE = [[1, 1, 0], [1, 2, 1], [0, 1, 1]]
-LAM_IGNORED = "Right for λ = 1 only: `lam` is not used."
+LAM_EVERYWHERE = "You add λ to every entry of K. It belongs on the diagonal only."
+LAM_IGNORED = "Your result is right for λ = 1 only: `lam` is not used."
 
 
 def system(rng: Generator, n: int = 6, lam: tuple[float, float] = (2, 5)) -> Arguments:

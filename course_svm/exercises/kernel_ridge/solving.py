@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from ...checking.compare import Close
-from ...checking.exercise import Exercise, Mistake
+from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps import kernel_ridge as ridge
-from .shared import LAM_IGNORED, PAIR, TRIPLE, singular, system
+from .._diagnoses import COLUMNS_OF_K_NEW
+from .shared import LAM_EVERYWHERE, LAM_IGNORED, PAIR, TRIPLE, singular, system
 
 SYSTEMS = [(PAIR, [3, 0]), (PAIR, [4, 1], 2.0), (TRIPLE, [2, -1, 1], 0.5)]
 KINDS_OF_SYSTEM = {
@@ -19,12 +21,12 @@ KINDS_OF_SYSTEM = {
 }
 
 
-def _ridged(K: Array, lam: float) -> Array:
+def _regularized(K: Array, lam: float) -> Array:
     return K + lam * np.eye(len(K))
 
 
 def _inverse(K: Array, lam: float) -> Array:
-    return np.linalg.inv(_ridged(K, lam))
+    return np.linalg.inv(_regularized(K, lam))
 
 
 SOLVE_KERNEL_RIDGE = Exercise(
@@ -34,24 +36,21 @@ SOLVE_KERNEL_RIDGE = Exercise(
     hidden=KINDS_OF_SYSTEM,
     compare=Close(rtol=1e-5, atol=1e-5),
     mistakes=[
-        Mistake(
-            lambda K, y, lam=1.0: np.linalg.solve(K + lam, y),
-            "You add λ to every entry of K. It belongs on the diagonal only.",
-        ),
+        Mistake(lambda K, y, lam=1.0: np.linalg.solve(K + lam, y), LAM_EVERYWHERE),
         Mistake(
             lambda K, y, lam=1.0: np.linalg.solve(K, y),
-            "There is no ridge: this passes through every noisy target, and fails when K has no "
-            "inverse.",
+            "The regularisation λ is missing: this fit passes through every noisy target, and "
+            "fails when K has no inverse.",
         ),
         Mistake(lambda K, y, lam=1.0: ridge.solve_kernel_ridge(K, y), LAM_IGNORED),
         Mistake(
             lambda K, y, lam=1.0: np.maximum(ridge.solve_kernel_ridge(K, y, lam), 0),
-            "You keep the multipliers from going negative. These belong to equalities, and may "
+            "You do not allow negative multipliers. These belong to equality constraints, and may "
             "have either sign.",
         ),
         Mistake(
             lambda K, y, lam=1.0: ridge.solve_kernel_ridge(K, y, len(y) * lam),
-            "Your ridge is n times too high. That fits a mean of squared errors; ours is a sum.",
+            "Your λ is n times too large. That fits a mean of squared errors; ours is a sum.",
         ),
         Mistake(
             lambda K, y, lam=1.0: _inverse(K, lam) * y,
@@ -59,15 +58,15 @@ SOLVE_KERNEL_RIDGE = Exercise(
             "matrix product.",
         ),
         Mistake(
-            lambda K, y, lam=1.0: y / _ridged(K, lam),
-            "`/` divides entry by entry. There is no dividing by a matrix: solve the system.",
+            lambda K, y, lam=1.0: y / _regularized(K, lam),
+            "`/` divides entry by entry. You cannot divide by a matrix: solve the system.",
         ),
         Mistake(
-            lambda K, y, lam=1.0: _ridged(K, lam) ** -1 @ y,
+            lambda K, y, lam=1.0: _regularized(K, lam) ** -1 @ y,
             "You take the reciprocal of each entry. That is not the matrix's inverse.",
         ),
         Mistake(
-            lambda K, y, lam=1.0: _ridged(K, lam) @ y,
+            lambda K, y, lam=1.0: _regularized(K, lam) @ y,
             "You multiply y by the matrix. The task is the reverse: which α does the matrix turn "
             "into y?",
         ),
@@ -79,27 +78,22 @@ SOLVE_KERNEL_RIDGE = Exercise(
     ],
 )
 
+
+def _new_points(rng: Generator, m: int, n: int) -> Arguments:
+    return rng.normal(size=n), rng.uniform(size=(m, n))
+
+
 KERNEL_RIDGE_PREDICT = Exercise(
     ridge.kernel_ridge_predict,
     points=1,
     visible=[([1, -2], [[3, 1], [0, 1]]), ([0.5, 1, -1], [[2, 1, 0], [4, 0, 5]])],
     hidden={
-        "one new example": lambda rng: (rng.normal(size=5), rng.uniform(size=(1, 5))),
-        "as many new examples as training ones": lambda rng: (
-            rng.normal(size=5),
-            rng.uniform(size=(5, 5)),
-        ),
-        "more new examples than training ones": lambda rng: (
-            rng.normal(size=4),
-            rng.uniform(size=(7, 4)),
-        ),
+        "one new example": lambda rng: _new_points(rng, 1, 5),
+        "as many new examples as training ones": lambda rng: _new_points(rng, 5, 5),
+        "more new examples than training ones": lambda rng: _new_points(rng, 7, 4),
     },
     mistakes=[
-        Mistake(
-            lambda alpha, K_new: alpha @ K_new,
-            "You sum down the columns of `K_new`. Each row is one new example; the training "
-            "examples run along it.",
-        ),
+        Mistake(lambda alpha, K_new: alpha @ K_new, COLUMNS_OF_K_NEW),
         Mistake(
             lambda alpha, K_new: np.sign(K_new @ alpha),
             "You take the sign, as a classifier would. In regression the score itself is the "
@@ -108,7 +102,7 @@ KERNEL_RIDGE_PREDICT = Exercise(
         Mistake(
             lambda alpha, K_new: K_new @ np.maximum(alpha, 0),
             "You keep only the positive multipliers, as if they were support vectors. Here every "
-            "example counts, and those below the curve pull it down.",
+            "example counts, and those below the curve have negative multipliers.",
         ),
         Mistake(
             lambda alpha, K_new: K_new * alpha,
@@ -117,8 +111,8 @@ KERNEL_RIDGE_PREDICT = Exercise(
         ),
         Mistake(
             lambda alpha, K_new: (K_new * alpha).sum(axis=0),
-            "The right terms, summed over the new examples. Each prediction sums over the "
-            "training examples, along a row.",
+            "The terms are right, but you sum them over the new examples. Each prediction sums "
+            "over the training examples, along a row.",
         ),
         Mistake(
             lambda alpha, K_new: (K_new * alpha).mean(axis=1),
@@ -145,7 +139,7 @@ RIDGE_SHRINKAGE = Exercise(
     mistakes=[
         Mistake(
             lambda mu, lam: 1 / (mu + lam),
-            "That factor turns y into α. The fitted values are one step further on.",
+            "That factor turns y into α. One more step gives the fitted values.",
         ),
         Mistake(
             lambda mu, lam: lam / (mu + lam),
@@ -158,7 +152,7 @@ RIDGE_SHRINKAGE = Exercise(
         ),
         Mistake(
             lambda mu, lam: (mu + lam) / mu,
-            "Upside down: your fit grows with λ. A penalty can only shrink it.",
+            "The fraction is inverted: your fit grows with λ. A penalty can only shrink it.",
         ),
         Mistake(
             lambda mu, lam: mu / mu + lam,
@@ -166,7 +160,7 @@ RIDGE_SHRINKAGE = Exercise(
         ),
         Mistake(
             lambda mu, lam: mu**2 / (mu**2 + lam),
-            "μ is an eigenvalue of K, which already is XXᵀ. It needs no squaring.",
+            "μ is an eigenvalue of K, which already is XXᵀ. Do not square it.",
         ),
     ],
 )
@@ -194,7 +188,8 @@ RIDGE_LOO_RESIDUALS = Exercise(
         ),
         Mistake(
             lambda K, y, lam=1.0: y - ridge.ridge_loo_residuals(K, y, lam),
-            "These are the left-out predictions. The task asks how far each misses its target.",
+            "These are the left-out predictions. The task asks for the difference between each "
+            "target and its prediction.",
         ),
         Mistake(
             lambda *case: -ridge.ridge_loo_residuals(*case),
@@ -216,11 +211,11 @@ RIDGE_LOO_RESIDUALS = Exercise(
         ),
         Mistake(
             lambda K, y, lam=1.0: (G := np.linalg.inv(K + lam)) @ y / np.diag(G),
-            "You add λ to every entry of K. It belongs on the diagonal only.",
+            LAM_EVERYWHERE,
         ),
         Mistake(
             lambda K, y, lam=1.0: _inverse(K, lam) @ y / np.diag(np.linalg.inv(K)),
-            "Your denominators come from the inverse of K alone. G has the ridge in it too.",
+            "Your denominators come from the inverse of K alone. G includes λ too.",
         ),
     ],
 )

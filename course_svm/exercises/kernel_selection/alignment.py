@@ -7,7 +7,8 @@ from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps import kernel_selection as steps
 from ...steps.dual import gram_matrix
-from .._cases import BRACKETS_BELOW, line_gram, overlapping
+from .._cases import line_gram, overlapping
+from .._diagnoses import DENOMINATOR
 
 
 def _labelled_gram(rng: Generator, positives: int) -> Arguments:
@@ -45,11 +46,11 @@ KERNEL_ALIGNMENT = Exercise(
             "For a matrix, `np.linalg.norm(K, 2)` is the largest singular value. Here K is "
             "measured as one long vector of entries.",
         ),
-        Mistake(lambda K, y: y @ K @ y / len(y) * np.linalg.norm(K), BRACKETS_BELOW),
+        Mistake(lambda K, y: y @ K @ y / len(y) * np.linalg.norm(K), DENOMINATOR),
         Mistake(
             lambda K, y: K.sum() / np.linalg.norm(K),
-            "The labels drop out of your answer. For a vector, `y @ y.T` is one number, not the "
-            "matrix yyᵀ: see `np.outer`.",
+            "The labels cancel in your answer. For a vector, `y @ y.T` is one number, not the "
+            "matrix yyᵀ, which is an outer product.",
         ),
         Mistake(
             lambda K, y: K.sum() / len(y) / np.linalg.norm(K),

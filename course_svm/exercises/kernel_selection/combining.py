@@ -50,7 +50,7 @@ COMBINE_KERNELS = Exercise(
 )
 
 
-def _views(rng: Generator, redundant: bool) -> Arguments:
+def _noisy_kernels(rng: Generator, redundant: bool) -> Arguments:
     """Three kernels that each see the labels through noise. A fourth may be the first's noise."""
     y = labels(rng, 12)
     noises = [gram_matrix(rng.normal(size=(12, 4))) / 4 for _ in range(3)]
@@ -76,7 +76,7 @@ def _unscaled(kernels: Array, y: Array) -> Array:
     return weights * (y @ K @ y) / np.sum(K**2)
 
 
-def _scrambled(kernels: Array, y: Array) -> Array:
+def _wrongly_reshaped(kernels: Array, y: Array) -> Array:
     from scipy.optimize import nnls
 
     return _shares(nnls(kernels.reshape(-1, len(kernels)), np.outer(y, y).ravel())[0])
@@ -91,25 +91,26 @@ OPTIMIZE_KERNEL_WEIGHTS = Exercise(
         (np.array([line_gram(1, 1, 0) + 1, line_gram(0, 0, 1), np.ones((3, 3))]), [1, 1, -1]),
     ],
     hidden={
-        "kernels that all help": lambda rng: _views(rng, redundant=False),
-        "a kernel that would need a negative weight": lambda rng: _views(rng, redundant=True),
+        "kernels that all help": lambda rng: _noisy_kernels(rng, redundant=False),
+        "a kernel that would need a negative weight": lambda rng: _noisy_kernels(
+            rng, redundant=True
+        ),
     },
     compare=Close(atol=5e-3),
     mistakes=[
         Mistake(
             _unscaled,
-            "That is v, the nearest combination. Its direction is right; now scale it onto the "
-            "simplex.",
+            "That is v, the nearest combination. Its direction is right; now scale it so that its "
+            "entries add up to 1.",
         ),
         Mistake(
             lambda kernels, y: _shares(_nearest(kernels, y)),
-            "Nothing keeps your weights from going negative, and a difference of kernels need "
-            "not be a kernel.",
+            "Your weights can be negative, and a difference of kernels need not be a kernel.",
         ),
         Mistake(
             lambda kernels, y: _shares(_nearest(kernels, y).clip(0)),
-            "You solve without the constraint and cut off negative weights afterwards. The other "
-            "weights were relying on them: the solver must know that v ≥ 0.",
+            "You solve without the constraint and set negative weights to 0 afterwards. The other "
+            "weights are then no longer optimal: the solver must know that v ≥ 0.",
         ),
         Mistake(
             lambda kernels, y: _shares(_alignments(kernels, y)),
@@ -125,7 +126,7 @@ OPTIMIZE_KERNEL_WEIGHTS = Exercise(
             "Your weights have length 1. On the simplex it is their sum that is 1.",
         ),
         Mistake(
-            _scrambled,
+            _wrongly_reshaped,
             "Your matrix has the right shape, but each column mixes entries of several kernels: "
             "`reshape` does not transpose.",
         ),

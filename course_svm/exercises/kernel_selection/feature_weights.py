@@ -44,7 +44,7 @@ WEIGHTED_GAUSSIAN_KERNEL = Exercise(
         Mistake(_weighted(lambda w, gap: w * abs(gap)), "The differences are not squared."),
         Mistake(
             _weighted(lambda w, gap: w * gap**2 / 2),
-            "There is a ½ too many in the exponent. A weight plays the part of γ, not of 1/σ².",
+            "There is an extra factor ½ in the exponent. A weight corresponds to γ, not to 1/σ².",
         ),
         Mistake(
             lambda X, Z, weights: np.exp(-weights * (X[:, None] - Z) ** 2).sum(axis=2),
@@ -52,54 +52,54 @@ WEIGHTED_GAUSSIAN_KERNEL = Exercise(
         ),
         Mistake(
             _weighted(lambda w, gap: -w * gap**2),
-            "Your kernel grows with the distance. The exponent has lost its minus.",
+            "Your kernel grows with the distance. The minus sign is missing from the exponent.",
         ),
         Mistake(
             _weighted(lambda w, gap: gap**2 / w),
-            "You divide by the weights, as by a variance. A weight plays the part of γ, and 0 "
-            "must remove its feature.",
+            "You divide by the weights, as by a variance. A weight corresponds to γ, and 0 must "
+            "remove its feature.",
         ),
         Mistake(
             _weighted(lambda w, gap: w**0.5 * gap**2),
-            "The root of a weight stretches a difference before it is squared. Afterwards it "
-            "takes the whole weight.",
+            "The square root of a weight would scale a difference before it is squared. A squared "
+            "difference needs the weight itself.",
         ),
         Mistake(
             lambda X, Z, weights: gaussian_kernel(X * weights**0.5, Z, 1),
-            "Only X is stretched. Both sets of points must be measured on the same axes.",
+            "Only X is scaled. Both sets of points must be scaled in the same way.",
         ),
         Mistake(
             gaussian_kernel,
-            "Lesson 9's kernel takes one γ for all features. Put the weights into the points "
+            "Lesson 9's kernel takes one γ for all features. Use the weights to scale the points "
             "before you call it.",
         ),
     ],
 )
 
 
-def _climb(
+def _ascend(
     *,
     sign: int = 1,
-    floor: float = 0,
+    lower: float = 0,
     pairs: Callable[[Array, Array], Array] = np.outer,
     second: Callable[[float], float] = lambda norm: norm**-2,
     chain: Callable[[Array, Array], Array] = np.multiply,
-    afresh: bool = True,
-    onward: bool = True,
+    recomputed: bool = True,
+    continued: bool = True,
 ) -> Callable[..., Array]:
     """Projected gradient ascent. The defaults are right, and each keyword makes one slip."""
 
-    def climb(X: Array, y: Array, weights: Array, eta: float, count: int) -> Array:
+    def ascend(X: Array, y: Array, weights: Array, eta: float, count: int) -> Array:
         squares, w = (X[:, None] - X) ** 2, weights
         for _ in range(count):
-            K = np.exp(-squares @ (w if afresh else weights))
+            K = np.exp(-squares @ (w if recomputed else weights))
             norm = float(np.linalg.norm(K))
             G = (pairs(y, y) - (y @ K @ y) * K * second(norm)) / (len(y) * norm)
             gradient = -np.tensordot(chain(G, K), squares)
-            w = np.maximum(floor, (w if onward else weights) + sign * eta * gradient)
+            w = np.maximum(lower, (w if continued else weights) + sign * eta * gradient)
         return w
 
-    return climb
+    return ascend
 
 
 def _ascent(rng: Generator, eta: float, count: int) -> Arguments:
@@ -130,58 +130,59 @@ OPTIMIZE_FEATURE_WEIGHTS = Exercise(
     compare=Close(rtol=1e-4, atol=1e-4),
     mistakes=[
         Mistake(
-            _climb(sign=-1),
+            _ascend(sign=-1),
             "Your steps lower the alignment. We maximise it. Note that raising a weight lowers "
             "the entries of K.",
         ),
         Mistake(
-            _climb(floor=-np.inf),
-            "A weight goes negative, and then K is no kernel. Each step must end at 0 or above.",
+            _ascend(lower=-np.inf),
+            "A weight becomes negative, and then K is not a kernel matrix. After each step, every "
+            "weight must be at least 0.",
         ),
         Mistake(
-            _climb(second=lambda norm: 0),
+            _ascend(second=lambda norm: 0),
             "You treat ‖K‖ as a constant. It changes with the weights too, which gives the "
             "gradient its second term.",
         ),
         Mistake(
-            _climb(afresh=False),
+            _ascend(recomputed=False),
             "Your first step is right, but later ones repeat it. K and the gradient change "
             "whenever the weights do.",
         ),
         Mistake(
-            _climb(onward=False),
+            _ascend(continued=False),
             "Every step starts from the first weights again. It should continue from where the "
             "last one ended.",
         ),
         Mistake(
-            _climb(chain=lambda G, K: G),
-            "The factor K is missing from the gradient. The derivative of an exponential holds "
+            _ascend(chain=lambda G, K: G),
+            "The factor K is missing from the gradient. The derivative of an exponential contains "
             "the exponential itself.",
         ),
         Mistake(
-            _climb(chain=np.matmul),
+            _ascend(chain=np.matmul),
             "`G @ K` is a matrix product. The chain rule multiplies the two entry by entry.",
         ),
         Mistake(
-            _climb(second=lambda norm: 1 / norm),
+            _ascend(second=lambda norm: 1 / norm),
             "The second term of G needs the square of ‖K‖ in its denominator.",
         ),
         Mistake(
-            _climb(pairs=np.dot),
-            "For a vector, `y @ y.T` is one number. G needs the table of all products of two "
-            "labels: see `np.outer`.",
+            _ascend(pairs=np.dot),
+            "For a vector, `y @ y.T` is one number. G needs the outer product: the table of all "
+            "products of two labels.",
         ),
         Mistake(
-            _climb(pairs=np.multiply),
+            _ascend(pairs=np.multiply),
             "For a vector, `y * y.T` squares each label, since `.T` does nothing to it. G needs "
             "the product for every pair.",
         ),
         Mistake(
-            lambda X, y, weights, eta, count: _climb()(X, y, weights, 1, count),
+            lambda X, y, weights, eta, count: _ascend()(X, y, weights, 1, count),
             "The step size `eta` is unused.",
         ),
         Mistake(
-            lambda X, y, weights, eta, count: _climb()(X, y, weights, eta, 1),
+            lambda X, y, weights, eta, count: _ascend()(X, y, weights, eta, 1),
             "You take one step, whatever `steps` says. Is `return` inside the loop?",
         ),
         Mistake(

@@ -31,7 +31,10 @@ NORMALIZED_MARGIN = Exercise(
         "long feature vectors": lambda rng: _multipliers(rng, 30),
     },
     mistakes=[
-        Mistake(kernel_margin, "That is the raw margin, which doubles when the features do."),
+        Mistake(
+            kernel_margin,
+            "That is the margin before normalising, which doubles when the features do.",
+        ),
         Mistake(
             lambda alpha, K, y: kernel_margin(alpha, K, y) / K.diagonal().max(),
             "A diagonal entry of K is a squared length, and the margin is a length.",
@@ -46,7 +49,7 @@ NORMALIZED_MARGIN = Exercise(
         ),
         Mistake(
             lambda alpha, K, y: kernel_margin(alpha, K, y) * K.diagonal().max() ** 0.5,
-            "You multiply by R, so stretching the features counts twice. It should cancel.",
+            "You multiply by R, so a scale factor of the features counts twice. It should cancel.",
         ),
         Mistake(
             lambda alpha, K, y: 1 / kernel_margin(alpha, K, y) / K.diagonal().max() ** 0.5,
@@ -81,10 +84,7 @@ MEMORIZER_MARGIN = Exercise(
             "That is right for equal classes only. With unequal ones, the constraint Σαy = 0 "
             "gives the two classes different multipliers.",
         ),
-        Mistake(
-            lambda p, q: (p + q) / (4 * p * q),
-            "That is 1/‖θ‖², the square of the margin.",
-        ),
+        Mistake(lambda p, q: (p + q) / (4 * p * q), "That is 1/‖θ‖², the square of the margin."),
         Mistake(
             lambda p, q: 1 / memorizer_margin(p, q),
             "That is ‖θ‖. One more step gives the margin.",

@@ -15,7 +15,7 @@ from ...steps.kernels import fit_kernel_svm, gaussian_kernel
 from .._cases import line_gram, overlapping
 
 
-def _folded(rng: Generator, sizes: list[int], gaussian: bool) -> Arguments:
+def _with_folds(rng: Generator, sizes: list[int], gaussian: bool) -> Arguments:
     """The first two folds hold both classes, so every training set does."""
     X, y = overlapping(rng, sum(sizes), 2)
     y[:2] = y[sizes[0] : sizes[0] + 2] = [1, -1]
@@ -70,9 +70,9 @@ CROSS_VALIDATION_ERROR = Exercise(
         (line_gram(1, 2, 3, 4, 8, 9, 10), [-1, -1, -1, -1, 1, 1, 1], 0.001, np.arange(7)),
     ],
     hidden={
-        "folds of equal size": lambda rng: _folded(rng, [5] * 6, gaussian=True),
-        "folds of different sizes": lambda rng: _folded(rng, [8, 5, 2], gaussian=True),
-        "data far from the origin": lambda rng: _folded(rng, [9, 8], gaussian=False),
+        "folds of equal size": lambda rng: _with_folds(rng, [5] * 6, gaussian=True),
+        "folds of different sizes": lambda rng: _with_folds(rng, [8, 5, 2], gaussian=True),
+        "data far from the origin": lambda rng: _with_folds(rng, [9, 8], gaussian=False),
     },
     mistakes=[
         Mistake(
@@ -85,10 +85,7 @@ CROSS_VALIDATION_ERROR = Exercise(
             "You average the folds' error rates, so a point in a small fold counts for more. "
             "Every point should count the same.",
         ),
-        Mistake(
-            _held_out(offset=False),
-            "The held-out points are scored without the offset θ₀.",
-        ),
+        Mistake(_held_out(offset=False), "The held-out points are scored without the offset θ₀."),
         Mistake(
             lambda *case: 1 - _held_out()(*case),
             "That is the accuracy. The task asks for the share of mistakes.",
@@ -99,12 +96,14 @@ CROSS_VALIDATION_ERROR = Exercise(
         ),
         Mistake(
             _held_out(split=lambda inside: (inside, ~inside)),
-            "You train on one fold and test on all the others. It is the other way round.",
+            "You train on one fold and test on all the others. You should test on one fold, and "
+            "train on all the others.",
         ),
         Mistake(
             _held_out(block=lambda train, test: np.ix_(test, test)),
-            "What you score with does not fit the multipliers. The block of K needs a row for each "
-            "held-out example, and its columns and the labels must be the training examples'.",
+            "The arrays that you use for the scores do not match the multipliers. The block of K "
+            "needs a row for each held-out example, and its columns and the labels must be the "
+            "training examples'.",
         ),
         Mistake(
             lambda K, y, C, folds: fit_kernel_svm(K[folds > 0, folds > 0], y[folds > 0], C),
@@ -123,7 +122,7 @@ CROSS_VALIDATION_ERROR = Exercise(
         Mistake(_some_folds(slice(5)), "You assume five folds. `folds` says how many there are."),
         Mistake(
             lambda K, y, C, folds: _held_out()(K, y, 1, folds),
-            "The given C does not reach the SVM.",
+            "The given `C` is not passed to the SVM.",
         ),
         Mistake(
             lambda *case: np.concatenate(_wrong_by_fold(*case)[:-1]).mean(),

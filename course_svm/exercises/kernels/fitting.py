@@ -12,7 +12,7 @@ from ...checking.values import Array
 from ...steps import kernels
 from ...steps.dual import gram_matrix, signed_gram
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from .._cases import labels, mean_offset, optimal_dual, pins_the_offset
+from .._cases import has_unique_offset, labels, mean_offset, optimal_dual
 
 
 def _training(rng: Generator, kernel: str, C: float, positives: int | None = None) -> Arguments:
@@ -20,7 +20,7 @@ def _training(rng: Generator, kernel: str, C: float, positives: int | None = Non
         X, y = rng.normal(size=(12, 2)), labels(rng, 12, positives)
         X[y > 0] *= 0.5
         K = kernels.gaussian_kernel(X, X, 0.7) if kernel == "gaussian" else (1 + X @ X.T) ** 2
-        if pins_the_offset(K, y, C):
+        if has_unique_offset(K, y, C):
             return K, y, C
 
 
@@ -60,8 +60,8 @@ FIT_KERNEL_SVM = Exercise(
     mistakes=[
         Mistake(
             lambda K, y, C: kernels.fit_kernel_svm(signed_gram(K, y), y, C),
-            "The labels go in twice and cancel, so the solver sees K where it needs Q. Lesson 4's "
-            "functions take the plain K and fold the labels in themselves.",
+            "The labels are applied twice and cancel, so the solver sees K where it needs Q. "
+            "Lesson 4's functions take the plain K and multiply it by the labels themselves.",
         ),
         Mistake(
             lambda K, y, C: kernels.fit_kernel_svm(gram_matrix(K), y, C),
@@ -83,16 +83,16 @@ FIT_KERNEL_SVM = Exercise(
         ),
         Mistake(
             lambda K, y, C: (solve_soft_dual(K, y, C, offset=False), 0.0),
-            "You solve the problem without an offset, so the two classes' multipliers do not "
-            "balance. The task asks for the one with θ₀.",
+            "You solve the problem without an offset, so Σ αy is not 0. The task asks for the one "
+            "with θ₀.",
         ),
         Mistake(
             lambda K, y, C: (
                 alpha := solve_soft_dual(signed_gram(K, y), y, C),
                 soft_offset_median(alpha, K, y, C),
             ),
-            "You hand the solver Q. It takes the plain K and folds the labels in itself, so yours "
-            "cancel.",
+            "You pass Q to the solver. It takes the plain K and multiplies it by the labels "
+            "itself, so the labels cancel.",
         ),
         Mistake(
             _with_offset(lambda *_: 0.0),

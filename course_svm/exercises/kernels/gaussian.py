@@ -32,16 +32,17 @@ GAUSSIAN_KERNEL = Exercise(
     mistakes=[
         Mistake(
             lambda X, Z, gamma: np.exp(-gamma * _distances(X, Z)),
-            "The distance is not squared. That is another kernel, with a spike at its top.",
+            "The distance is not squared. That is another kernel, with a sharp peak at distance 0.",
         ),
         Mistake(
             lambda X, Z, gamma: np.exp(-((_distances(X, Z) / gamma) ** 2) / 2),
             "You treat γ as the width σ. It multiplies the squared distance, so a larger γ makes "
-            "a narrower bump.",
+            "the kernel narrower.",
         ),
         Mistake(
             lambda X, Z, gamma: kernels.gaussian_kernel(X, Z, gamma / 2),
-            "There is a ½ too many in the exponent. The normal density has one; γ absorbs it.",
+            "There is an extra factor ½ in the exponent. The normal density has one, but here it "
+            "is part of γ.",
         ),
         Mistake(
             lambda X, Z, gamma: np.exp(gamma * _distances(X, Z) ** 2),
@@ -51,14 +52,15 @@ GAUSSIAN_KERNEL = Exercise(
             lambda X, Z, gamma: np.exp(
                 -gamma * ((X**2).sum(axis=1)[:, None] - 2 * X @ Z.T + (Z**2).sum(axis=1))
             ),
-            "Right near the origin, but far from it ‖x‖² − 2xᵀz + ‖z‖² subtracts huge, nearly "
-            "equal numbers, and rounding eats the distance. Subtract before you square.",
+            "Your result is right near the origin, but far from it ‖x‖² − 2xᵀz + ‖z‖² subtracts "
+            "huge, nearly equal numbers, and the rounding error can be larger than the result. "
+            "Subtract before you square.",
         ),
         Mistake(lambda X, Z, gamma: kernels.gaussian_kernel(X, X, gamma), Z_IGNORED),
         Mistake(lambda X, Z, gamma: kernels.gaussian_kernel(Z, X, gamma), SWAPPED),
         Mistake(
             lambda X, Z, gamma: kernels.gaussian_kernel(X, Z, gamma**2),
-            "γ is squared along with the distance. Only the distance is.",
+            "γ is squared along with the distance. Only the distance should be squared.",
         ),
         Mistake(
             lambda X, Z, gamma: np.exp(-gamma * _distances(X, Z)) ** 2,
@@ -84,8 +86,8 @@ GAUSSIAN_KERNEL = Exercise(
         ),
         Mistake(
             lambda X, Z, gamma: np.exp(-gamma * np.linalg.norm(X - Z) ** 2),
-            "`X - Z` pairs the rows off, and its norm is one number. Every row of `X` needs its "
-            "own distance to every row of `Z`.",
+            "`X - Z` subtracts only rows with the same index, and its norm is one number. Every "
+            "row of `X` needs its own distance to every row of `Z`.",
         ),
     ],
 )
@@ -97,7 +99,7 @@ def _series_term(x: Any, rate: Any, k: Any, root: float = 0.5) -> Any:
     return (rate**k / sympy.factorial(k)) ** root * x**k
 
 
-def _envelope(x: Any, gamma: Any) -> Any:
+def _gaussian_factor(x: Any, gamma: Any) -> Any:
     import sympy
 
     return sympy.exp(-gamma * x**2)
@@ -105,7 +107,7 @@ def _envelope(x: Any, gamma: Any) -> Any:
 
 def gaussian_feature(x: Any, gamma: Any, k: Any) -> Any:
     """Feature k of the Gaussian kernel on the line: exp(−γx²) √((2γ)ᵏ/k!) xᵏ."""
-    return _envelope(x, gamma) * _series_term(x, 2 * gamma, k)
+    return _gaussian_factor(x, gamma) * _series_term(x, 2 * gamma, k)
 
 
 def _factorial_unshared(x: Any, gamma: Any, k: Any) -> Any:
@@ -126,8 +128,8 @@ GAUSSIAN_FEATURE = Exercise(
     },
     mistakes=[
         Mistake(
-            lambda x, gamma, k: _envelope(x, gamma) * _series_term(x, 2 * gamma, k, root=1),
-            "Your feature carries the whole coefficient of its term, so φₖ(x)φₖ(z) carries it "
+            lambda x, gamma, k: _gaussian_factor(x, gamma) * _series_term(x, 2 * gamma, k, root=1),
+            "Your feature contains the whole coefficient of its term, so φₖ(x)φₖ(z) contains it "
             "twice. Share it between x and z.",
         ),
         Mistake(
@@ -136,22 +138,23 @@ GAUSSIAN_FEATURE = Exercise(
             "x as well.",
         ),
         Mistake(
-            lambda x, gamma, k: _envelope(x, gamma) * _series_term(x, gamma, k),
-            "A 2 is lost: the middle term of (x − z)² has one, and it goes into the series.",
+            lambda x, gamma, k: _gaussian_factor(x, gamma) * _series_term(x, gamma, k),
+            "A factor 2 is missing: the middle term of (x − z)² has one, and it goes into the "
+            "series.",
         ),
         Mistake(
-            lambda x, gamma, k: _envelope(x, gamma / 2) * _series_term(x, 2 * gamma, k),
-            "You split the factor that holds x alone. It needs no sharing: z has its own.",
+            lambda x, gamma, k: _gaussian_factor(x, gamma / 2) * _series_term(x, 2 * gamma, k),
+            "You split the factor that depends only on x. Keep it whole: z has its own factor.",
         ),
         Mistake(
             lambda x, gamma, k: gaussian_feature(abs(x), gamma, k),
-            "Right for x > 0, but a root of a square has lost the sign of x. An odd feature is "
-            "negative for x < 0.",
+            "Your result is right for x > 0, but a root of a square has lost the sign of x. An odd "
+            "feature is negative for x < 0.",
         ),
         Mistake(
-            lambda x, gamma, k: _envelope(x, gamma) * _series_term(1, 2 * gamma * x, k),
-            "The power of x stands under the root. It needs no sharing, since z has its own, and "
-            "for x < 0 the root is not real.",
+            lambda x, gamma, k: _gaussian_factor(x, gamma) * _series_term(1, 2 * gamma * x, k),
+            "The power of x is under the root. Keep it whole, since z has its own power. For x < 0 "
+            "the root is not real.",
         ),
         Mistake(
             _factorial_unshared,
@@ -160,12 +163,12 @@ GAUSSIAN_FEATURE = Exercise(
         ),
         Mistake(
             lambda x, gamma, k: gaussian_feature(x, gamma, k) * (2 * gamma) ** (k / 2),
-            "The whole power of 2γ is in your feature, so φₖ(x)φₖ(z) carries it twice. It must be "
+            "The whole power of 2γ is in your feature, so φₖ(x)φₖ(z) contains it twice. It must be "
             "shared, as k! is.",
         ),
         Mistake(
-            lambda x, gamma, k: _envelope(x, gamma) * _series_term(x, gamma, k) * 2**0.5,
-            "The power k reaches γ but not the 2. In the series it applies to both.",
+            lambda x, gamma, k: _gaussian_factor(x, gamma) * _series_term(x, gamma, k) * 2**0.5,
+            "You apply the power k to γ but not to the 2. In the series it applies to both.",
         ),
         Mistake(
             lambda x, gamma, k: math.factorial(k),

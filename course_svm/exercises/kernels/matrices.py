@@ -11,11 +11,12 @@ from ...checking.exercise import Exercise, Mistake
 from ...checking.values import Array
 from ...steps import kernels
 from ...steps.dual import gram_matrix
+from .._cases import random_string
 from .shared import two_sets
 
 
 def _words(rng: Generator, n: int) -> list[str]:
-    return ["".join(rng.choice(list("abcdef"), rng.integers(2, 7))) for _ in range(n)]
+    return [random_string(rng, int(rng.integers(2, 7)), "abcdef") for _ in range(n)]
 
 
 def _mirrored(k: Callable[[Any, Any], float], A: Any, B: Any) -> Array:
@@ -54,8 +55,8 @@ KERNEL_MATRIX = Exercise(
         ),
         Mistake(
             lambda k, A, B: list(map(k, A, B)),
-            "You pair the first with the first and the second with the second. Every object of "
-            "`A` must meet every object of `B`.",
+            "You pair the first with the first and the second with the second. Every object of `A` "
+            "must be compared with every object of `B`.",
         ),
         Mistake(
             _mirrored,
@@ -64,19 +65,20 @@ KERNEL_MATRIX = Exercise(
         ),
         Mistake(
             lambda k, A, B: kernels.kernel_matrix(k, A, B).astype(int),
-            "The fractions are cut off: your matrix holds integers.",
+            "The values are truncated: your matrix holds integers.",
         ),
         Mistake(
             lambda k, A, B: k(A, B),
-            "You hand `k` the whole sequences. It compares one object with one other.",
+            "You pass the whole sequences to `k`. It compares one object with one other.",
         ),
         Mistake(
             lambda k, A, B: [k(a, b) for a in A for b in B],
-            "The right values in one flat list. Each object of `A` needs a row of its own.",
+            "The values are right, but they are in one flat list. Each object of `A` needs a row "
+            "of its own.",
         ),
         Mistake(
             lambda k, A, B: kernels.kernel_matrix(k, range(len(A)), range(len(B))),
-            "You hand `k` the positions i and j. It needs the objects at those positions.",
+            "You pass the positions i and j to `k`. It needs the objects at those positions.",
         ),
         Mistake(
             lambda k, A, B: kernels.kernel_matrix(k, A, B).reshape(A.shape[0], -1),
@@ -134,7 +136,7 @@ NORMALIZE_KERNEL = Exercise(
         ),
         Mistake(
             lambda K: K / np.outer(lengths := np.linalg.norm(K, axis=1), lengths),
-            "You use the lengths of the rows of K. Those are no feature vectors: an example's "
+            "You use the lengths of the rows of K. Those are not feature vectors: an example's "
             "squared length is its kernel value with itself.",
         ),
         Mistake(

@@ -46,36 +46,36 @@ QUADRATIC_KERNEL_FEATURES = Exercise(
         ),
         Mistake(
             _weighted(1, 1, 2**0.5),
-            "The products are right, but the linear terms also come twice in the expansion.",
+            "The products are right, but the linear terms also occur twice in the expansion.",
         ),
         Mistake(
             _weighted(2**0.5, 2**0.5, 2**0.5),
-            "The squares are weighted too, but each comes only once in the expansion.",
+            "The squares are weighted too, but each occurs only once in the expansion.",
         ),
         Mistake(
             _weighted(2**0.5, 1, 1),
-            "The linear terms are right, but each product of different variables also comes twice "
+            "The linear terms are right, but each product of different variables also occurs twice "
             "in the expansion.",
         ),
         Mistake(
             lambda X: 2**0.5 * quadratic_features(X),
-            "One weight for every column doubles every term. Only some come twice in the "
+            "One weight for every column doubles every term. Only some occur twice in the "
             "expansion.",
         ),
         Mistake(
             lambda X: quadratic_features(X) * np.sqrt([1, 2, 2, 1, 2, 1]),
-            "Right in the plane, but your six weights fit no other number of variables. Build the "
-            "list from the number of columns of `X`.",
+            "Your result is right in the plane, but your six weights fit no other number of "
+            "variables. Build the list from the number of columns of `X`.",
         ),
         Mistake(
             lambda X: quadratic_features(X) * _weights_with_squares_first(X.shape[1]),
-            "The right weights on the wrong columns. In lesson 8's order the squares do not all "
-            "come first: x₁x₂ stands before x₂².",
+            "The weights are right, but on the wrong columns. In lesson 8's order the squares do "
+            "not all come first: x₁x₂ comes before x₂².",
         ),
         Mistake(
             lambda X: np.c_[np.ones(len(X)), 2**0.5 * X, [np.kron(x, x) for x in X]],
             "You list both x₁x₂ and x₂x₁. That gives the right kernel, but the task asks for "
-            "lesson 8's columns, where one weighted product does the work of both.",
+            "lesson 8's columns, where one weighted product replaces both.",
         ),
         Mistake(
             lambda X: (1 + X @ X.T) ** 2,
@@ -104,35 +104,32 @@ POLYNOMIAL_KERNEL = Exercise(
         ),
         Mistake(
             lambda X, Z, degree, gamma, c: (gamma * X @ Z.T) ** degree + c,
-            "c is added after the power. Inside it, c is what brings in the lower degrees.",
+            "c is added after the power. Inside it, c produces the terms of lower degree.",
         ),
-        Mistake(
-            lambda X, Z, degree, gamma, c: (X @ Z.T + c) ** degree,
-            "γ is not used.",
-        ),
+        Mistake(lambda X, Z, degree, gamma, c: (X @ Z.T + c) ** degree, "γ is not used."),
         Mistake(lambda X, Z, *rest: kernels.polynomial_kernel(X, X, *rest), Z_IGNORED),
         Mistake(lambda X, Z, *rest: kernels.polynomial_kernel(Z, X, *rest), SWAPPED),
         Mistake(
             lambda X, Z, degree, gamma, c: (gamma * X @ Z.T + 1) ** degree,
-            "Right for c = 1 only: `c` is not used.",
+            "Your result is right for c = 1 only: `c` is not used.",
         ),
         Mistake(
             lambda X, Z, degree, gamma, c: (gamma * X @ Z.T + c) ** 2,
-            "Right for degree 2 only: `degree` is not used.",
+            "Your result is right for degree 2 only: `degree` is not used.",
         ),
         Mistake(
             lambda X, Z, degree, gamma, c: gamma * (X @ Z.T + c) ** degree,
-            "γ stands outside the power, where it scales all degrees alike. It belongs on the "
-            "inner product.",
+            "γ is outside the power, where it scales all degrees alike. It belongs on the inner "
+            "product.",
         ),
         Mistake(
             lambda X, Z, degree, gamma, c: gamma * X @ Z.T + c**degree,
-            "The power reaches c alone. It applies to the whole sum, so that needs brackets.",
+            "You apply the power only to c. It applies to the whole sum, so that needs brackets.",
         ),
         Mistake(
             lambda X, Z, degree, gamma, c: gamma * (X @ Z.T) ** degree + c,
-            "The power reaches the inner product alone. Scale and add first, and take the power "
-            "last.",
+            "You apply the power only to the inner product. Scale and add first, and take the "
+            "power last.",
         ),
     ],
 )

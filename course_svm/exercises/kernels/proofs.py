@@ -36,11 +36,15 @@ MIN_KERNEL_FEATURES = Exercise(
     },
     compare=_gives_the_kernel,
     mistakes=[
-        Mistake(_ones, "These features give min(x, z), which is the hard part. Now the factor."),
+        Mistake(
+            _ones,
+            "These features give min(x, z), which is the difficult part. The other factor of the "
+            "kernel is still missing.",
+        ),
         Mistake(
             lambda top: (1 + _numbers(top)) * _ones(top),
-            "Your features give (1 + x)(1 + z) min(x, z). To add two kernels, set their features "
-            "end to end; do not add them.",
+            "Your features give (1 + x)(1 + z) min(x, z). To add two kernels, concatenate their "
+            "features; do not add them.",
         ),
         Mistake(
             lambda top: _numbers(top) * _ones(top),
@@ -54,7 +58,7 @@ def not_a_kernel(radius: float) -> Array:
     return radius * np.array([0, 0.75, 1.5])
 
 
-# Each group spans such different radii that no one list of points serves for all of them.
+# The radii in a group differ so much that no single list of points works for all of them.
 NOT_A_KERNEL = Exercise(
     not_a_kernel,
     points=2,

@@ -10,7 +10,8 @@ from ...checking.compare import Close
 from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps.lagrangian import dual_function, theta_from_alpha
-from .._cases import BRACKETS_BELOW, balanced
+from .._cases import balanced
+from .._diagnoses import DENOMINATOR
 from .shared import PAIR, TRIO, examples
 
 
@@ -23,7 +24,7 @@ def _cost(u: Any, alpha: Any, m: Any, c: Any) -> Any:
     return (u - m) ** 2 - alpha * (u - c)
 
 
-def _wall(rng: Generator, side: int) -> Arguments:
+def _constraint(rng: Generator, side: int) -> Arguments:
     m = rng.uniform(1, 3)
     return rng.uniform(0.5, 5), m, m + side * rng.uniform(0.5, 3)
 
@@ -34,53 +35,52 @@ ONE_VARIABLE_DUAL = Exercise(
     symbolic=True,
     visible=[(2, 1, 4), (4, 3, 1), (6, -1, 2)],
     hidden={
-        "a wall in the way": lambda rng: _wall(rng, 1),
-        "a wall that is not in the way": lambda rng: _wall(rng, -1),
+        "a wall in the way": lambda rng: _constraint(rng, 1),
+        "a wall that is not in the way": lambda rng: _constraint(rng, -1),
     },
     mistakes=[
         Mistake(
             lambda alpha, m, c: one_variable_dual(-alpha, m, c),
-            "Your penalty has the wrong sign: it charges for keeping the constraint and pays for "
-            "breaking it.",
+            "Your penalty has the wrong sign: it raises J when the constraint holds, and lowers J "
+            "when it is violated.",
         ),
         Mistake(
             lambda alpha, m, c: m + alpha / 2,
-            "That is the learner's best reply u. The dual function is what that reply costs: put "
-            "it back into J.",
+            "That is the u that minimises J. The dual function is the value of J at that u.",
         ),
         Mistake(
             lambda alpha, m, c: alpha * (c - m) - alpha**2 / 2,
-            "The α² term is twice too large. The best u goes into both the objective and the "
-            "penalty, and this objective has no ½.",
+            "The α² term is twice as large as it should be. The best u goes into both the "
+            "objective and the penalty, and this objective has no ½.",
         ),
         Mistake(
             lambda alpha, m, c: alpha**2 / 4,
-            "That is the objective at the best reply. The dual function counts the penalty too.",
+            "That is the objective at the best u. The dual function counts the penalty too.",
         ),
         Mistake(
             lambda alpha, m, c: one_variable_dual(alpha, 0, c),
-            "The objective's centre m is lost. The best reply moves with it, and so does the "
+            "The objective's centre m is missing. The best u depends on m, and so does the "
             "penalty.",
         ),
         Mistake(
             lambda alpha, m, c: alpha * (c - m) + alpha**2 / 4,
-            "The penalty is worked out at the objective's centre. The best u goes into the "
-            "penalty too, and lowers it.",
+            "You evaluate the penalty at the objective's centre. The best u goes into the penalty "
+            "too, and lowers it.",
         ),
         Mistake(
             lambda alpha, m, c: _cost(m - alpha / 2, alpha, m, c),
-            "Your best reply moves the wrong way. A penalty for falling short pushes u above m: "
-            "check the signs in the derivative.",
+            "Your best u moves the wrong way. The penalty for u < c moves it above m: check the "
+            "signs in the derivative.",
         ),
         Mistake(
             lambda alpha, m, c: _cost(alpha / 2, alpha, m, c),
-            "You use the worked example's best reply, α/2. That bowl was centred at 0: "
-            "differentiate this one.",
+            "You use the best u of the worked example, α/2. That objective had its minimum at 0. "
+            "Differentiate the J of this task.",
         ),
         Mistake(
             lambda alpha, m, c: (c - m) ** 2,
-            "That is the objective at u = c. In the dual function there is no constraint: u goes "
-            "wherever J is least for the given α.",
+            "That is the objective at u = c. In the dual function there is no constraint: u is the "
+            "point where J is smallest for the given α.",
         ),
     ],
 )
@@ -135,35 +135,36 @@ DUAL_FUNCTION = Exercise(
         "one class outweighs the other": _unbalanced,
         "a negative multiplier": _negative,
     },
-    compare=Close(atol=1e-5),  # The offset that an answer picks meets the rounding in Σ αₜ yₜ.
+    compare=Close(atol=1e-5),  # An answer's θ₀ multiplies the rounding error in Σ αₜ yₜ.
     mistakes=[
         Mistake(
             _dual_function(balances=lambda signed: signed.sum() <= 1e-6),
-            "You return a finite value although the negative class outweighs the positive one. "
-            "If either does, the learner can run off with θ₀.",
+            "You return a finite value although Σ αy is negative. Whenever Σ αy is not 0, θ₀ can "
+            "make J as low as you like.",
         ),
         Mistake(
             _dual_function(balances=lambda signed: signed.sum() == 0),
-            "Multipliers that are off only by rounding get −∞. Allow the tolerance that the task "
-            "gives, both in the balance and in the signs.",
+            "Multipliers with only a rounding error get −∞. Allow the tolerance that the task "
+            "gives, both for Σ αy = 0 and for α ≥ 0.",
         ),
         Mistake(
             _dual_function(least=-np.inf),
-            "A negative multiplier gets a finite value. It is not among the adversary's moves: it "
-            "would penalise the learner for keeping a constraint.",
+            "A negative multiplier gets a finite value. It is not allowed, because it would raise "
+            "J when the constraint holds.",
         ),
         Mistake(
             _dual_function(balances=lambda signed: True, least=-np.inf),
-            "You use the formula for every α. It holds only for multipliers that balance and "
-            "are not negative.",
+            "You use the formula for every α. It holds only if Σ αy = 0 and no multiplier is "
+            "negative.",
         ),
         Mistake(
             _dual_function(otherwise=np.inf),
-            "The infinity has the wrong sign. Here the learner moves last, and minimises.",
+            "The infinity has the wrong sign. The dual function is a minimum over θ and θ₀.",
         ),
         Mistake(
             _dual_function(lambda total, norm2: total - norm2),
-            "You subtract a whole ‖θ‖². The penalties do, but the objective gives half of it back.",
+            "You subtract a whole ‖θ‖². The penalties subtract that much, but the objective adds "
+            "half of it.",
         ),
         Mistake(
             _dual_function(lambda total, norm2: total + norm2 / 2),
@@ -176,8 +177,8 @@ DUAL_FUNCTION = Exercise(
         ),
         Mistake(
             _dual_function(balances=lambda signed: abs(signed).sum() <= 1e-6),
-            "Even balanced multipliers get −∞. The two classes must get their chance to cancel: "
-            "sum with the labels first, and take the absolute value afterwards.",
+            "Even multipliers with Σ αy = 0 get −∞. The terms of the two classes must be able to "
+            "cancel: sum with the labels first, and take the absolute value afterwards.",
         ),
         Mistake(
             _dual_function(lambda total, norm2: total - norm2**0.5 / 2),
@@ -208,18 +209,18 @@ BEST_SCALED_BOUND = Exercise(
         ),
         Mistake(
             lambda alpha, theta: 2 * best_scaled_bound(alpha, theta),
-            "Twice the right value. At the best c, the quadratic term takes back half of the "
-            "linear one.",
+            "Your result is twice the right value. At the best c, the quadratic term cancels half "
+            "of the linear one.",
         ),
         Mistake(
             lambda alpha, theta: sum(alpha) - theta.dot(theta) / 2,
-            "That is the bound for c = 1. Scaling α scales its two terms differently, so another "
-            "c does better.",
+            "That is the bound for c = 1. Scaling α scales its two terms differently, so another c "
+            "gives a higher bound.",
         ),
         Mistake(
             lambda alpha, theta: alpha.dot(alpha) / (2 * theta.dot(theta)),
             "The square of a sum is not the sum of the squares.",
         ),
-        Mistake(lambda alpha, theta: sum(alpha) ** 2 / 2 * theta.dot(theta), BRACKETS_BELOW),
+        Mistake(lambda alpha, theta: sum(alpha) ** 2 / 2 * theta.dot(theta), DENOMINATOR),
     ],
 )

@@ -10,61 +10,63 @@ from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps.lagrangian import lagrangian, primal_value
 from ...steps.margins import functional_margins
-from .._cases import OBJECTIVE_IN_SUM, labels
-from .shared import MOVES, PAIR, SHAPES, TRIO
+from .._cases import labels, with_margins
+from .._diagnoses import OBJECTIVE_IN_SUM
+from .shared import ARGUMENTS, PAIR, SHAPES, TRIO
 
-NO_HALF = "The objective is ½‖θ‖², and its half is missing."
+NO_HALF = "The objective is ½‖θ‖², and your factor ½ is missing."
 NOT_SQUARED = "You take half the length of θ. The objective is half its squared length."
 
 
 def _lagrangian(
     objective: Callable[[Array], Any] = lambda theta: theta @ theta / 2,
-    fines: Callable[[Array, Array], Any] = lambda alpha, margins: alpha @ (1 - margins),
+    penalties: Callable[[Array, Array], Any] = lambda alpha, margins: alpha @ (1 - margins),
 ) -> Callable[..., float]:
     return lambda theta, theta0, alpha, X, y: (
-        objective(theta) + fines(alpha, functional_margins(theta, theta0, X, y))
+        objective(theta) + penalties(alpha, functional_margins(theta, theta0, X, y))
     )
 
 
 LAGRANGIAN = Exercise(
     lagrangian,
     points=1,
-    visible=MOVES,
+    visible=ARGUMENTS,
     hidden=SHAPES,
     mistakes=[
         Mistake(_lagrangian(objective=lambda theta: theta @ theta), NO_HALF),
         Mistake(_lagrangian(objective=lambda theta: np.linalg.norm(theta) / 2), NOT_SQUARED),
         Mistake(
-            _lagrangian(fines=lambda alpha, margins: alpha @ (margins - 1)),
+            _lagrangian(penalties=lambda alpha, margins: alpha @ (margins - 1)),
             "The penalties have the wrong sign. A margin below 1 must raise J, not lower it.",
         ),
         Mistake(
-            _lagrangian(fines=lambda alpha, margins: -alpha @ margins),
+            _lagrangian(penalties=lambda alpha, margins: -alpha @ margins),
             "Your penalties start at a margin of 0, but the constraints ask for 1.",
         ),
         Mistake(
-            _lagrangian(fines=lambda alpha, margins: 1 - alpha @ margins),
-            "The 1 has slipped out of the sum. Every example has its own, times its multiplier.",
+            _lagrangian(penalties=lambda alpha, margins: 1 - alpha @ margins),
+            "Your 1 is outside the sum. Every example has its own 1, which is multiplied by its "
+            "multiplier.",
         ),
         Mistake(
-            _lagrangian(fines=lambda alpha, margins: alpha @ np.maximum(1 - margins, 0)),
-            "You penalise the violated constraints only. The Lagrangian also rewards a margin "
-            "above 1, with the same multiplier.",
+            _lagrangian(penalties=lambda alpha, margins: alpha @ np.maximum(1 - margins, 0)),
+            "You penalise the violated constraints only. A margin above 1 also counts: it lowers "
+            "J, with the same multiplier.",
         ),
         Mistake(
             lambda theta, theta0, alpha, X, y: (
                 lagrangian(theta, 0, alpha, X, y) - theta0 * alpha.sum()
             ),
-            "The offset escapes the label. The label multiplies the whole score.",
+            "The offset is not multiplied by the label. The label multiplies the whole score.",
         ),
         Mistake(
-            _lagrangian(fines=lambda alpha, margins: -alpha @ margins - 1),
+            _lagrangian(penalties=lambda alpha, margins: -alpha @ margins - 1),
             "The 1 is subtracted once, after the sum. It belongs inside each example's bracket.",
         ),
         Mistake(
             lambda theta, theta0, alpha, X, y: lagrangian(theta, theta0, alpha, X, y**2),
             "The labels are missing, or applied twice, which cancels them. A functional margin "
-            "already holds its label.",
+            "already includes its label.",
         ),
         Mistake(
             lambda theta, *rest: lagrangian(theta, *rest) + (len(rest[-1]) - 1) * theta @ theta / 2,
@@ -78,7 +80,7 @@ def _with_least_margin(rng: Generator, least: float) -> Arguments:
     """A classifier and examples: one has the margin `least`, and the others more than 1."""
     theta, theta0, y = rng.uniform(0.5, 2, 3), rng.normal(), labels(rng, 6)
     X, margins = rng.normal(size=(6, 3)), rng.permutation([least, *rng.uniform(1.5, 3, 5)])
-    return theta, theta0, X + np.outer(y * margins - X @ theta - theta0, theta) / (theta @ theta), y
+    return theta, theta0, with_margins(X, y, theta, theta0, margins), y
 
 
 def _primal_value(
@@ -112,34 +114,35 @@ PRIMAL_VALUE = Exercise(
     mistakes=[
         Mistake(
             _primal_value(lambda margins: True),
-            "You return the objective even when a constraint is broken. What would the adversary "
-            "do with that example's multiplier?",
+            "You return the objective even when a constraint is broken. What happens to J as that "
+            "example's multiplier grows?",
         ),
         Mistake(
             _primal_value(lambda margins: margins.min() > 0),
-            "An example inside the margin goes unpunished. Being on the right side is not "
-            "enough: every single margin must reach 1.",
+            "You accept an example inside the margin. It is not enough that it is classified "
+            "correctly: every margin must be at least 1.",
         ),
         Mistake(
             _primal_value(lambda margins: margins.min() >= 1),
-            "A margin that misses 1 only by rounding costs you infinity. Allow the tolerance "
-            "that the task gives.",
+            "You return infinity for a margin that is below 1 only by a rounding error. Allow the "
+            "tolerance that the task gives.",
         ),
         Mistake(
             _primal_value(lambda margins: margins.min() > 1),
-            "A margin of exactly 1 meets its constraint, and so does one that misses it only by "
-            "rounding. Which way does your tolerance point?",
+            "A margin of exactly 1 meets its constraint, and so does one that is below 1 only by a "
+            "rounding error. Does your tolerance have the right sign?",
         ),
         Mistake(_primal_value(objective=lambda theta: theta @ theta), NO_HALF),
         Mistake(_primal_value(objective=lambda theta: np.linalg.norm(theta) / 2), NOT_SQUARED),
         Mistake(
             _primal_value(otherwise=-np.inf),
-            "The infinity has the wrong sign. The adversary maximises, so a broken constraint "
-            "is the worst that can happen to the learner.",
+            "The infinity has the wrong sign. The primal value is a maximum over α, and a violated "
+            "constraint lets J grow without limit.",
         ),
         Mistake(
             _primal_value(lambda margins: margins[0] >= 1 - 1e-6),
-            "The first example decides alone. Does your loop return before it has seen the others?",
+            "Only the first example affects your result. Does your loop return before it has seen "
+            "the others?",
         ),
     ],
 )

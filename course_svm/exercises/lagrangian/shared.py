@@ -16,16 +16,16 @@ def examples(rng: Generator, n: int, d: int, positives: int | None = None) -> Ar
     return alpha, rng.normal(size=(n, d)), y
 
 
-def moves(rng: Generator, n: int, d: int) -> Arguments:
+def _arguments(rng: Generator, n: int, d: int) -> Arguments:
     return rng.normal(size=d), rng.uniform(1, 2), *examples(rng, n, d)
 
 
-MOVES = [
+ARGUMENTS = [
     ([2, 0], -3.0, [1, 2], PAIR, [-1, 1]),
     ([1, -1], 1.0, [3, 2], PAIR, [1, -1]),
     ([3, 4], -5.0, [2, 1, 0.5], TRIO, [-1, 1, 1]),
 ]
 SHAPES = {
-    "more examples than features": lambda rng: moves(rng, 7, 3),
-    "as many examples as features": lambda rng: moves(rng, 4, 4),
+    "more examples than features": lambda rng: _arguments(rng, 7, 3),
+    "as many examples as features": lambda rng: _arguments(rng, 4, 4),
 }

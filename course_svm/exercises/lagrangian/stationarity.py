@@ -8,7 +8,7 @@ import numpy as np
 from ...checking.exercise import Exercise, Mistake
 from ...checking.values import Array
 from ...steps.lagrangian import lagrangian_gradients, theta_from_alpha
-from .shared import MOVES, PAIR, SHAPES, TRIO, examples
+from .shared import ARGUMENTS, PAIR, SHAPES, TRIO, examples
 
 
 def _gradients(
@@ -24,12 +24,13 @@ def _gradients(
 LAGRANGIAN_GRADIENTS = Exercise(
     lagrangian_gradients,
     points=2,
-    visible=MOVES,
+    visible=ARGUMENTS,
     hidden=SHAPES,
     mistakes=[
         Mistake(
             _gradients(d_theta=np.add),
-            "In the gradient for θ the examples' sum is added. It keeps its minus from J.",
+            "In the gradient for θ the examples' sum is added. It has a minus sign in J, and keeps "
+            "it.",
         ),
         Mistake(
             _gradients(d_theta=lambda theta, pull: -pull),
@@ -42,17 +43,17 @@ LAGRANGIAN_GRADIENTS = Exercise(
         Mistake(
             lambda theta, theta0, alpha, X, y: (theta - alpha @ X, -alpha @ y),
             "The labels are missing from the gradient for θ. Each example enters J through its "
-            "margin, which carries its label.",
+            "margin, which includes its label.",
         ),
         Mistake(
             _gradients(d_theta0=np.dot),
-            "The derivative for θ₀ has lost its minus. That is harmless once it is set to 0, but "
-            "as a slope it points the wrong way.",
+            "The derivative for θ₀ has no minus sign. The sign does not matter once the derivative "
+            "is set to 0, but the task asks for the derivative itself.",
         ),
         Mistake(
             _gradients(d_theta0=lambda alpha, y: -alpha.sum()),
-            "The labels are missing from the derivative for θ₀. Raising the offset helps one "
-            "class and hurts the other.",
+            "The labels are missing from the derivative for θ₀. A larger offset raises the margins "
+            "of one class and lowers those of the other.",
         ),
         Mistake(
             _gradients(d_theta0=lambda alpha, y: -alpha * y),
@@ -70,8 +71,8 @@ LAGRANGIAN_GRADIENTS = Exercise(
         ),
         Mistake(
             lambda theta, theta0, alpha, X, y: (theta - (alpha * y) @ X, theta0 - alpha @ y),
-            "θ₀ is in its own derivative, as if the objective charged for it. J is a straight "
-            "line in θ₀.",
+            "Your derivative for θ₀ contains θ₀, as if the objective had a term in θ₀². J is "
+            "linear in θ₀.",
         ),
     ],
 )
@@ -87,12 +88,13 @@ THETA_FROM_ALPHA = Exercise(
     mistakes=[
         Mistake(
             lambda alpha, X, y: alpha @ X,
-            "The labels are missing. A positive example pulls θ toward itself, and a negative "
-            "one pushes it away.",
+            "The labels are missing. A positive example is added to θ, and a negative one is "
+            "subtracted.",
         ),
         Mistake(
             lambda alpha, X, y: -theta_from_alpha(alpha, X, y),
-            "The sign is reversed. The sum loses its minus when it moves to the other side.",
+            "The sign is reversed. The sum changes sign when it moves to the other side of the "
+            "equation.",
         ),
         Mistake(
             lambda alpha, X, y: X @ (alpha * y),

@@ -28,7 +28,7 @@ def steps_to_boundary(theta: Any, theta0: Any, x: Any, v: Any) -> Any:
     return -(theta.dot(x) + theta0) / theta.dot(v)
 
 
-def _walk(rng: Generator, d: int) -> Arguments:
+def _point_and_step(rng: Generator, d: int) -> Arguments:
     theta, theta0, X = unlabelled(rng, 1, d)
     return theta, theta0, X[0], rng.choice([-1, 1]) * theta * rng.uniform(0.2, 2, d)
 
@@ -43,23 +43,23 @@ STEPS_TO_BOUNDARY = Exercise(
         ([1, 0, 2], 4.0, [1, 5, 2], [1, 1, 1]),
     ],
     hidden={
-        "in the plane": lambda rng: _walk(rng, 2),
-        "in more dimensions": lambda rng: _walk(rng, 4),
+        "in the plane": lambda rng: _point_and_step(rng, 2),
+        "in more dimensions": lambda rng: _point_and_step(rng, 4),
     },
     mistakes=[
         Mistake(
             lambda *case: -steps_to_boundary(*case),
-            "You walk away from the boundary. The steps must cancel the score that you start "
-            "with, not add it again.",
+            "You move away from the boundary. The steps must cancel the score that you start with, "
+            "not add it again.",
         ),
         Mistake(
             lambda theta, theta0, x, v: steps_to_boundary(theta, 0, x, v),
-            "The offset is lost: your walk ends where θᵀx is 0, not where the score is.",
+            "The offset is missing: your steps end where θᵀx is 0, not where the whole score is 0.",
         ),
         Mistake(
             lambda theta, theta0, x, v: -(theta.dot(x) + theta0) / (theta.dot(v) + theta0),
-            "You count the offset again with every step. It is in the score once, wherever you "
-            "stand.",
+            "You count the offset again with every step. The score of any point contains it only "
+            "once.",
         ),
         Mistake(
             lambda theta, theta0, x, v: steps_to_boundary(theta, theta0, x, theta),
@@ -106,12 +106,12 @@ PROJECT_ONTO_BOUNDARY = Exercise(
         ),
         Mistake(
             _projection(lambda theta: -theta / (theta @ theta)),
-            "Your points move away from the boundary. θ points uphill, so a positive score must "
-            "go against it.",
+            "Your points move away from the boundary. The score rises along θ, so a point with a "
+            "positive score must move against θ.",
         ),
         Mistake(
             lambda theta, theta0, X: margins.project_onto_boundary(theta, 0, X),
-            "The offset is missing: you land on the parallel line through the origin.",
+            "The offset is missing: your points end on the parallel line through the origin.",
         ),
         Mistake(
             lambda theta, theta0, X: (
@@ -157,7 +157,8 @@ GEOMETRIC_MARGINS = Exercise(
         Mistake(lambda *case: abs(margins.geometric_margins(*case)), ABSOLUTE),
         Mistake(
             _divided(lambda theta, theta0: 1),
-            "Those are the functional margins, which double when θ and θ₀ do. A distance must not.",
+            "Those are the functional margins, which double when θ and θ₀ are doubled. A distance "
+            "must stay the same.",
         ),
         Mistake(
             _divided(lambda theta, theta0: theta @ theta),
@@ -166,17 +167,17 @@ GEOMETRIC_MARGINS = Exercise(
         ),
         Mistake(
             _divided(lambda theta, theta0: norm([*theta, theta0])),
-            "Your length includes the offset. It shifts the boundary, but has no part in how "
+            "Your length includes the offset. It shifts the boundary, but does not affect how "
             "steeply the score rises.",
         ),
         Mistake(
             _divided(lambda theta, theta0: abs(theta).sum()),
-            "The length of θ is not the sum of its entries: use Pythagoras.",
+            "The length of θ is not the sum of its entries: it is the Euclidean norm.",
         ),
         Mistake(lambda *case: margins.geometric_margins(*case).min(), SMALLEST),
         Mistake(
             _divided(lambda theta, theta0: len(theta)),
-            "`len` counts the entries of θ. Its length ‖θ‖ is the length of the arrow.",
+            "`len` counts the entries of θ. The length ‖θ‖ is its Euclidean norm.",
         ),
         Mistake(
             _divided(lambda theta, theta0: abs(theta)),

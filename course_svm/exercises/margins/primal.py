@@ -26,9 +26,9 @@ def _two_points(
     """θ is `factor(‖a − b‖)` times a − b, and θ₀ is `offset(θᵀa, θᵀb)`."""
 
     def answer(a: Any, b: Any) -> tuple[Any, Any]:
-        arrow = a - b
-        k = factor(arrow.dot(arrow) ** 0.5)
-        return k * arrow, offset(k * arrow.dot(a), k * arrow.dot(b))
+        difference = a - b
+        k = factor(difference.dot(difference) ** 0.5)
+        return k * difference, offset(k * difference.dot(a), k * difference.dot(b))
 
     return answer
 
@@ -47,8 +47,11 @@ TWO_POINT_CLASSIFIER = Exercise(
             Mistake(_two_points(offset, factor), f"{symptom} θ has the wrong length: {reason}")
             for offset, symptom in [
                 (lambda at_a, at_b: -(at_a + at_b) / 2, "The boundary is right, but"),
-                (lambda at_a, at_b: 1 - at_a, "Your a scores +1, but b misses −1, because"),
-                (lambda at_a, at_b: -1 - at_b, "Your b scores −1, but a misses +1, because"),
+                (lambda at_a, at_b: 1 - at_a, "Your a scores +1, but b does not score −1, because"),
+                (
+                    lambda at_a, at_b: -1 - at_b,
+                    "Your b scores −1, but a does not score +1, because",
+                ),
             ]
             for factor, reason in [
                 (lambda gap: 1, "it is a multiple of a − b, chosen so that the scores are ±1."),
@@ -85,10 +88,10 @@ TWO_POINT_CLASSIFIER = Exercise(
 )
 
 
-def _primal(X: Array, y: Array) -> dict[str, Any]:
+def _primal(X: Array, y: Array) -> Optimal:
     n, d = X.shape
     G = -y[:, None] * np.c_[X, np.ones(n)]
-    return {"P": np.diag([1.0] * d + [0.0]), "q": np.zeros(d + 1), "G": G, "h": -np.ones(n)}
+    return Optimal(np.diag([1.0] * d + [0.0]), np.zeros(d + 1), G, -np.ones(n))
 
 
 def _solver(**changes: Callable[[Array], Array]) -> Callable[[Array, Array], tuple[Array, float]]:
@@ -96,9 +99,8 @@ def _solver(**changes: Callable[[Array], Array]) -> Callable[[Array, Array], tup
 
     def solve(X: Array, y: Array) -> tuple[Array, float]:
         qp = _primal(X, y)
-        u = as_a_student_solves(
-            *(qp | {k: change(qp[k]) for k, change in changes.items()}).values()
-        )
+        changed = {part: change(getattr(qp, part)) for part, change in changes.items()}
+        u = as_a_student_solves(qp, **changed)
         return u[:-1], u[-1]
 
     return solve
@@ -128,7 +130,7 @@ SOLVE_PRIMAL = Exercise(
         "more features than examples": lambda rng: separable(rng, 4, 6),
         "unequal classes, with integer features and labels": _whole_numbers,
     },
-    compare=lambda X, y: Optimal(*_primal(X, y).values()),
+    compare=_primal,
     mistakes=[
         Mistake(
             _solver(P=lambda P: np.eye(len(P))),
@@ -142,8 +144,8 @@ SOLVE_PRIMAL = Exercise(
         ),
         Mistake(
             _solver(h=np.negative),
-            "Your θ is 0, so the constraints that the solver sees ask too little: they allow "
-            "margins down to −1. Turning ≥ into ≤ changes the sign of both sides.",
+            "Your θ is 0, so the constraints that the solver sees are too weak: they allow margins "
+            "down to −1. Turning ≥ into ≤ changes the sign of both sides.",
         ),
         Mistake(
             _solver(G=np.negative, h=np.negative),
@@ -162,7 +164,7 @@ SOLVE_PRIMAL = Exercise(
         ),
         Mistake(
             _solver(G=lambda G: np.c_[G[:, :-1], np.ones(len(G))]),
-            "Your column of ones joins G after the labels and the minus have been applied. In "
+            "You add the column of ones to G after you apply the labels and the minus sign. In "
             "each constraint, θ₀ is multiplied by them too.",
         ),
     ],

@@ -6,6 +6,7 @@ from ...checking.exercise import Exercise, Mistake
 from ...checking.values import Array
 from ...steps import margins
 from .._cases import labels
+from .._diagnoses import OFFSET_SUBTRACTED
 from .shared import ABSOLUTE, LABELLED, NO_LABEL, SHAPES, SIDES, SMALLEST, UNLABELLED, f
 
 DECISION_VALUES = Exercise(
@@ -18,10 +19,7 @@ DECISION_VALUES = Exercise(
             lambda theta, theta0, X: X @ theta,
             "The offset θ₀ is missing, so your boundary must pass through the origin.",
         ),
-        Mistake(
-            lambda theta, theta0, X: X @ theta - theta0,
-            "The offset is subtracted. In this course's notation it is added.",
-        ),
+        Mistake(lambda theta, theta0, X: X @ theta - theta0, OFFSET_SUBTRACTED),
         Mistake(
             lambda theta, theta0, X: theta @ X + theta0,
             "You combine θ with the columns of `X`, as if they were the examples. On paper an "
@@ -62,7 +60,7 @@ CLASSIFY = Exercise(
     mistakes=[
         Mistake(
             np.sign,
-            "A score of exactly 0 gets the label 0, which is no class. Our rule gives it +1.",
+            "A score of exactly 0 gets the label 0, which is not a class. Our rule gives it +1.",
         ),
         Mistake(
             lambda scores: np.where(scores > 0, 1, -1),
@@ -70,7 +68,7 @@ CLASSIFY = Exercise(
         ),
         Mistake(
             lambda scores: scores >= 0,
-            "Your labels are 1 and 0, or True and False. The formulas to come need +1 and −1.",
+            "Your labels are 1 and 0, or True and False. The later formulas need +1 and −1.",
         ),
         Mistake(
             lambda scores: np.sign(scores + 1e-9),
@@ -99,8 +97,8 @@ FUNCTIONAL_MARGINS = Exercise(
         ),
         Mistake(
             lambda theta, theta0, X, y: y * margins.classify(f(theta, theta0, X)),
-            "You use the predicted label, which tells only right from wrong. The margin keeps "
-            "the size of the score.",
+            "You use the predicted label, which shows only whether the prediction is right. The "
+            "margin keeps the size of the score.",
         ),
         Mistake(
             lambda theta, theta0, X, y: y @ f(theta, theta0, X),

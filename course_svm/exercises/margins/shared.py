@@ -17,12 +17,8 @@ def labelled(rng: Generator, wrong: int, d: int = 3) -> Arguments:
     """A classifier, and seven examples of which it gets `wrong` wrong."""
     theta, theta0, X = unlabelled(rng, 7, d)
     X[0] -= 2 * max(f(theta, theta0, X)[0], 0) * theta / (theta @ theta)  # a negative score
-    return (
-        theta,
-        theta0,
-        X,
-        np.sign(f(theta, theta0, X)) * np.where(np.arange(7) < 7 - wrong, 1, -1),
-    )
+    y = np.sign(f(theta, theta0, X)) * np.where(np.arange(7) < 7 - wrong, 1, -1)
+    return theta, theta0, X, y
 
 
 UNLABELLED = [
@@ -48,7 +44,7 @@ NO_LABEL = (
     "positive on the example's own side."
 )
 ABSOLUTE = (
-    "An absolute value hides the errors. An example on the wrong side must have a negative "
-    "margin, and only its label can tell."
+    "An absolute value hides the errors. An example on the wrong side must have a negative margin, "
+    "and only its label shows which side is wrong."
 )
-SMALLEST = "You return the smallest margin. The task asks for every example's."
+SMALLEST = "You return the smallest margin. The task asks for the margin of every example."

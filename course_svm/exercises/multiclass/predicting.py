@@ -40,16 +40,17 @@ OVA_PREDICT = Exercise(
         ),
         Mistake(
             lambda scores: scores.max(axis=1),
-            "Those are the winning scores. The prediction is the column in which each stands.",
+            "Those are the winning scores. The prediction is the column number of each.",
         ),
         Mistake(
             lambda scores: np.abs(scores).argmax(axis=1),
-            "You pick the score farthest from 0. A very negative score is a confident no.",
+            "You pick the score farthest from 0. A very negative score is a strong rejection of "
+            "the class.",
         ),
         Mistake(
             lambda scores: (scores > 0).argmax(axis=1),
-            "You pick the first classifier that says yes. There may be several or none, so the "
-            "sizes of the scores must decide.",
+            "You pick the first classifier with a positive score. There may be several or none, so "
+            "the sizes of the scores must decide.",
         ),
         Mistake(
             lambda scores: np.maximum(scores, 0).argmax(axis=1),
@@ -68,7 +69,7 @@ OVA_PREDICT = Exercise(
 )
 
 
-def _tally(
+def _totals(
     first: Callable[[Array], Any],
     second: Callable[[Array], Any],
     by_second: bool = False,
@@ -98,7 +99,7 @@ HIDDEN_PAIR_SCORES: dict[str, Callable[[Generator], Any]] = {
 }
 PAIR_ORDER = (
     "Your pairs run (0, 1), (0, 2), (1, 2), (0, 3), …. All pairs with class 0 come first, which "
-    "makes a difference from four classes on."
+    "matters when there are four or more classes."
 )
 OVERWRITES = (
     "Each pair overwrites what its classes had so far. A class is in several pairs, so add their "
@@ -112,26 +113,26 @@ OVO_SCORES = Exercise(
     hidden=HIDDEN_PAIR_SCORES,
     mistakes=[
         Mistake(
-            _tally(np.negative, np.positive),
-            "The score is credited to the loser. A positive score favours the first class of its "
-            "pair.",
+            _totals(np.negative, np.positive),
+            "The score is added to the losing class. A positive score favours the first class of "
+            "its pair.",
         ),
         Mistake(
-            _tally(np.positive, np.zeros_like),
+            _totals(np.positive, np.zeros_like),
             "The second class of each pair gets nothing. Its score against the first is not "
             "stored, but it still counts.",
         ),
         Mistake(
-            _tally(np.positive, np.positive),
+            _totals(np.positive, np.positive),
             "Both classes of a pair gain the score. It must be added for one, and subtracted for "
             "the other.",
         ),
         Mistake(
-            _tally(lambda f: np.maximum(f, 0), lambda f: np.maximum(-f, 0)),
+            _totals(lambda f: np.maximum(f, 0), lambda f: np.maximum(-f, 0)),
             "Only the winner's total changes. The loser's must fall by as much.",
         ),
-        Mistake(_tally(np.positive, np.negative, by_second=True), PAIR_ORDER),
-        Mistake(_tally(np.positive, np.negative, adds=False), OVERWRITES),
+        Mistake(_totals(np.positive, np.negative, by_second=True), PAIR_ORDER),
+        Mistake(_totals(np.positive, np.negative, adds=False), OVERWRITES),
         Mistake(
             lambda *case: multiclass.ovo_scores(*case).argmax(axis=1),
             "That is the class with the largest sum. The task asks for every class's sum.",
@@ -152,40 +153,40 @@ OVO_VOTES = Exercise(
     },
     mistakes=[
         Mistake(
-            _tally(lambda f: f < 0, lambda f: f >= 0),
+            _totals(lambda f: f < 0, lambda f: f >= 0),
             "The vote goes to the loser. A positive score favours the first class of its pair.",
         ),
         Mistake(
-            _tally(lambda f: f > 0, lambda f: f <= 0),
+            _totals(lambda f: f > 0, lambda f: f <= 0),
             "A score of exactly 0 votes for your second class. As in lesson 1, 0 counts as "
             "positive.",
         ),
         Mistake(
-            _tally(lambda f: f > 0, lambda f: f < 0),
-            "A score of exactly 0 casts no vote. Every pair has a winner, and 0 counts as "
+            _totals(lambda f: f > 0, lambda f: f < 0),
+            "A score of exactly 0 gives no vote. Every pair has a winner, and 0 counts as "
             "positive.",
         ),
         Mistake(
-            _tally(lambda f: f >= 0, np.zeros_like),
+            _totals(lambda f: f >= 0, np.zeros_like),
             "The second class of a pair never gets a vote, even when it wins.",
         ),
         Mistake(
-            _tally(lambda f: np.where(f >= 0, 1, -1), lambda f: np.where(f >= 0, -1, 1)),
+            _totals(lambda f: np.where(f >= 0, 1, -1), lambda f: np.where(f >= 0, -1, 1)),
             "You take a vote from the loser. Count the wins only.",
         ),
         Mistake(
             lambda *case: multiclass.ovo_votes(*case).argmax(axis=1),
             "That is the class with most votes. The task asks for every class's count.",
         ),
-        Mistake(_tally(lambda f: f >= 0, lambda f: f < 0, by_second=True), PAIR_ORDER),
-        Mistake(_tally(lambda f: f >= 0, lambda f: f < 0, adds=False), OVERWRITES),
+        Mistake(_totals(lambda f: f >= 0, lambda f: f < 0, by_second=True), PAIR_ORDER),
+        Mistake(_totals(lambda f: f >= 0, lambda f: f < 0, adds=False), OVERWRITES),
         Mistake(
-            _tally(lambda f: f >= 0, lambda f: f <= 0),
+            _totals(lambda f: f >= 0, lambda f: f <= 0),
             "A score of exactly 0 votes for both classes. Each pair has one vote.",
         ),
         Mistake(
-            _tally(np.sign, lambda f: -np.sign(f)),
-            "You add up signs, which gives wins minus defeats. A defeat takes no vote away.",
+            _totals(np.sign, lambda f: -np.sign(f)),
+            "You add up signs, which gives wins minus defeats. Count the wins only.",
         ),
     ],
 )

@@ -60,12 +60,12 @@ OVA_TARGETS = Exercise(
         Mistake(
             lambda y, classes: [[1 if t in entry else -1 for t in classes] for entry in y],
             "Sets work, but you look inside a single label too. A NumPy integer is not an `int`, "
-            "so ask whether an entry is a set.",
+            "so test whether an entry is a set.",
         ),
         Mistake(
             lambda y, classes: targets([{entry} for entry in y], classes),
-            "Single labels work, but you wrap a set in another set. Ask of each entry of `y`, not "
-            "of `y` itself, whether it is a set already.",
+            "Single labels work, but you wrap a set in another set. Test whether each entry of `y` "
+            "is a set, not whether `y` itself is one.",
         ),
     ],
 )
@@ -103,7 +103,7 @@ OVO_TARGETS = Exercise(
         Mistake(
             lambda y, s, t: (np.arange(len(y)), np.where(y == s, 1, -1)),
             "Everything outside class s is a negative, which is one versus all. Here the other "
-            "classes take no part.",
+            "classes are left out.",
         ),
         Mistake(
             lambda y, s, t: multiclass.ovo_targets(y, t, s),
@@ -115,7 +115,7 @@ OVO_TARGETS = Exercise(
         ),
         Mistake(
             lambda y, s, t: (_kept(y, s, t), y[_kept(y, s, t)]),
-            "The rows are right, but they still carry their class labels. An SVM needs ±1.",
+            "The rows are right, but they still have their class labels. An SVM needs ±1.",
         ),
         Mistake(
             lambda y, s, t: (_kept(y, s, t), np.where(y == s, 1, -1)),
@@ -136,8 +136,8 @@ OVO_TARGETS = Exercise(
         ),
         Mistake(
             lambda y, s, t: np.flatnonzero(y == s | y == t),
-            "Python wants one truth value where you have an array of them. Between arrays, `or` "
-            "is written `|`, and each comparison needs its own brackets.",
+            "Python wants one truth value where you have an array of them. Arrays need the logical "
+            "operator that works entry by entry, and each comparison needs its own brackets.",
         ),
     ],
 )

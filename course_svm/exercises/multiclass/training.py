@@ -14,7 +14,7 @@ from ...checking.values import Array
 from ...steps import multiclass
 from ...steps.dual import gram_matrix
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from .._cases import has_steady_offset
+from .._cases import has_stable_offset
 from .shared import class_labels, labelled, targets
 
 
@@ -23,7 +23,7 @@ def _problem(rng: Generator, L: int, n: int, C: float) -> Arguments:
     while True:
         y = labelled(rng, n, class_labels(rng, L))
         K = gram_matrix(rng.normal(1, 1.5, (20, 3))[y] + rng.normal(size=(n, 3)))
-        if all(has_steady_offset(K, np.where(y == c, 1.0, -1.0), C) for c in np.unique(y)):
+        if all(has_stable_offset(K, np.where(y == c, 1.0, -1.0), C) for c in np.unique(y)):
             return K, y, C
 
 
@@ -62,8 +62,8 @@ def _assumes_class_numbers(train: Callable[..., Any], K: Array, y: Array, C: flo
 
 
 def _training_mistakes(train: Callable[..., tuple[Array, Array]]) -> list[Mistake]:
-    def then(spoil: Callable[[Array, Array], Any]) -> Callable[..., Any]:
-        return lambda *case: spoil(*train(*case))
+    def then(change: Callable[[Array, Array], Any]) -> Callable[..., Any]:
+        return lambda *case: change(*train(*case))
 
     return [
         Mistake(
@@ -84,10 +84,7 @@ def _training_mistakes(train: Callable[..., tuple[Array, Array]]) -> list[Mistak
             "You number the classes in the order in which they occur in `y`. They go in sorted "
             "order.",
         ),
-        Mistake(
-            lambda K, y, C: train(K, y, 1),
-            "The `C` that you are given does not reach the solver.",
-        ),
+        Mistake(lambda K, y, C: train(K, y, 1), "The given `C` is not passed to the solver."),
         Mistake(
             lambda K, y, C: _assumes_class_numbers(train, K, y, C),
             "You look for a class that has no example. The labels need not be 0, …, L − 1: take "
@@ -104,7 +101,7 @@ def _training_mistakes(train: Callable[..., tuple[Array, Array]]) -> list[Mistak
         ),
         Mistake(
             then(lambda coef, theta0: (coef.astype(int), theta0)),
-            "Your coefficients have lost their fractions. An array that copies the type of `y` "
+            "Your coefficients are truncated to integers. An array that copies the type of `y` "
             "holds only integers.",
         ),
     ]
@@ -174,7 +171,8 @@ TRAIN_OVO = Exercise(
         ),
         Mistake(
             _one_row_for_all,
-            "A row still holds coefficients of earlier pairs. Each pair starts from fresh zeros.",
+            "A row still holds coefficients of earlier pairs. Each pair starts with a new row of "
+            "zeros.",
         ),
     ],
 )

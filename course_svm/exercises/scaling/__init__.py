@@ -3,7 +3,8 @@
 from .approximations import NYSTROM_FEATURES, RANDOM_FOURIER_FEATURES
 from .coordinate_descent import COORDINATE_DESCENT_EPOCH
 from .library import SVC_MULTIPLIERS
-from .smo import SELECT_PAIR, SMO_GAIN, SMO_STEP
+from .pair_selection import SELECT_PAIR
+from .smo_step import SMO_GAIN, SMO_STEP
 
 EXERCISES = [
     SELECT_PAIR,

@@ -26,12 +26,12 @@ def _nearly_repeated(rng: Generator) -> Arguments:
 
 def _root(
     power: float,
-    floor: Callable[[Array], float] = lambda values: 1e-10 * values.max(),
+    threshold: Callable[[Array], float] = lambda values: 1e-10 * values.max(),
     product: Callable[[Array, Array], Array] = lambda U, D: U @ D @ U.T,
 ) -> Callable[..., Array]:
     def features(K_new: Array, K_landmarks: Array) -> Array:
         values, U = np.linalg.eigh(K_landmarks)
-        return K_new @ product(U, np.diag(np.where(values > floor(values), values**power, 0)))
+        return K_new @ product(U, np.diag(np.where(values > threshold(values), values**power, 0)))
 
     return features
 
@@ -57,17 +57,21 @@ NYSTROM_FEATURES = Exercise(
     mistakes=[
         Mistake(
             _root(-1),
-            "You apply the whole inverse. An inner product of two rows then holds it twice: each "
-            "row should carry half of it.",
+            "You apply the whole inverse. An inner product of two rows then contains it twice, so "
+            "the features need the square root of the inverse.",
         ),
-        Mistake(_root(0.5), "You multiply by the square root. It is the root of the inverse."),
+        Mistake(
+            _root(0.5),
+            "You multiply by the square root of the matrix. The task needs the square root of its "
+            "inverse.",
+        ),
         Mistake(
             _root(-0.5, product=lambda U, D: U @ D),
-            "These features have the right inner products, in rotated axes. The task asks for "
-            "the symmetric root, which turns back with Uᵀ.",
+            "These features have the right inner products, in rotated axes. The task asks for the "
+            "symmetric root, which rotates back with Uᵀ.",
         ),
         Mistake(
-            _root(-0.5, floor=lambda values: -np.inf),
+            _root(-0.5, threshold=lambda values: -np.inf),
             "Repeated landmarks give an eigenvalue of 0, and you divide by it. That direction "
             "must be left out.",
         ),
@@ -76,14 +80,13 @@ NYSTROM_FEATURES = Exercise(
             "`**` works entry by entry. A matrix's root comes from its eigenvalues.",
         ),
         Mistake(
-            _root(-0.5, floor=lambda values: 1e-10),
-            "You keep an eigenvalue that is negligible beside the largest. Rounding errors grow "
-            "with M, so the cut must be relative to its largest eigenvalue.",
+            _root(-0.5, threshold=lambda values: 1e-10),
+            "You keep an eigenvalue that is negligible compared with the largest. Rounding errors "
+            "grow with M, so the threshold must be relative to its largest eigenvalue.",
         ),
         Mistake(
             _root(-0.5, product=lambda U, D: U.T @ D @ U),
-            "U and Uᵀ have changed places. The eigenvectors are the columns of what `eigh` "
-            "returns.",
+            "U and Uᵀ are swapped. The eigenvectors are the columns of what `eigh` returns.",
         ),
         Mistake(
             _root(-0.5, product=lambda U, D: U * D * U.T),
@@ -115,8 +118,8 @@ RANDOM_FOURIER_FEATURES = Exercise(
     mistakes=[
         Mistake(
             lambda X, W, b: _cosines(X, W, b) / len(b) ** 0.5,
-            "Your inner products come out at half the kernel: a product of two cosines averages "
-            "to half a cosine.",
+            "Your inner products are half the kernel: a product of two cosines averages to half a "
+            "cosine.",
         ),
         Mistake(
             lambda X, W, b: _cosines(X, W, b) * 2 / len(b),
@@ -129,7 +132,7 @@ RANDOM_FOURIER_FEATURES = Exercise(
         ),
         Mistake(
             lambda X, W, b: scaling.random_fourier_features(X, W, 0 * b),
-            "The phases are unused. They are what averages away the term in x + z.",
+            "The phases are unused. They make the term in x + z average to 0.",
         ),
         Mistake(
             lambda X, W, b: _cosines(X, W, b) * (2 / len(X)) ** 0.5,

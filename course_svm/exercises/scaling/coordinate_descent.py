@@ -20,7 +20,7 @@ def _epoch(
     *,
     start: Callable[[Array, Array], Array] = np.multiply,
     power: int = 2,
-    floor: float = 0,
+    lower: float = 0,
     change: Callable[..., float] = lambda y, made, **_: y * made,
 ) -> Callable[..., Array]:
     """Coordinate descent. The defaults are right, and each keyword makes one slip."""
@@ -29,7 +29,7 @@ def _epoch(
         alpha, theta = given.copy(), start(given, y) @ X
         for t in order:
             wanted = (1 - y[t] * theta @ X[t]) / np.linalg.norm(X[t]) ** power
-            new = np.clip(alpha[t] + wanted, floor, C)
+            new = np.clip(alpha[t] + wanted, lower, C)
             made, alpha[t] = new - alpha[t], new
             theta += change(y=y[t], made=made, wanted=wanted, new=new, first=given[t]) * X[t]
         return alpha
@@ -72,25 +72,26 @@ COORDINATE_DESCENT_EPOCH = Exercise(
         ),
         Mistake(
             lambda alpha, X, y, C, order: _epoch()(alpha, X, y, np.inf, order),
-            "A multiplier passes C. C is its upper bound.",
+            "A multiplier exceeds its upper bound C.",
         ),
         Mistake(
             lambda alpha, X, y, C, order: _epoch()(alpha, X, y, C, range(len(y))),
             "You visit the examples from first to last. `order` says which to visit, and when.",
         ),
-        Mistake(_epoch(floor=-np.inf), "A multiplier goes negative. Its lower bound is 0."),
+        Mistake(_epoch(lower=-np.inf), "A multiplier becomes negative. Its lower bound is 0."),
         Mistake(
             _epoch(start=lambda alpha, y: alpha),
             "The labels are missing from the θ that you start with.",
         ),
         Mistake(
             _epoch(change=lambda made, **_: made),
-            "The label is missing when you update θ. A negative example pulls it the other way.",
+            "The label is missing when you update θ. A negative example moves it in the opposite "
+            "direction.",
         ),
         Mistake(
             _epoch(change=lambda y, new, **_: y * new),
-            "θ gains the whole new multiplier, but it already holds the old one. Add only the "
-            "change.",
+            "You add the whole new multiplier to θ, but θ already includes the old one. Add only "
+            "the change.",
         ),
         Mistake(
             _epoch(change=lambda y, new, first, **_: y * (new - first)),

@@ -9,8 +9,7 @@ from numpy.random import Generator
 from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps import soft_margin as soft
-from ...steps.dual import gram_matrix as gram
-from ...steps.dual import offset_median, support_vectors
+from ...steps.dual import gram_matrix, offset_median, support_vectors
 from .._cases import line_gram, separable
 from .shared import NOT_RELATIVE, in_small_units, rough_multipliers
 
@@ -33,22 +32,22 @@ OFFSET_INTERVAL = Exercise(
     mistakes=[
         Mistake(
             lambda *case: offset_interval(*case)[::-1],
-            "The ends are swapped. A multiplier at C means a margin of at most 1, and "
-            "multiplying by the label −1 turns an inequality round.",
+            "The ends are swapped. A multiplier at C means a margin of at most 1, and multiplying "
+            "by the label −1 reverses an inequality.",
         ),
         Mistake(
             lambda a, b, C: (-1 - C * (b + a) * a, 1 - C * (b + a) * b),
-            "Your θ adds the two examples. In θ each comes with its label.",
+            "Your θ adds the two examples. In θ each is multiplied by its label.",
         ),
         Mistake(
             lambda a, b, C: (-1 + C * (b - a) * a, 1 + C * (b - a) * b),
-            "θx has the wrong sign. Check which example is subtracted in θ, and what happens to "
-            "θx when it crosses the inequality.",
+            "θx has the wrong sign. Check which example is subtracted in θ, and what happens to θx "
+            "when it moves to the other side of the inequality.",
         ),
         Mistake(
             lambda a, b, C: (1 - C * (b - a) * a, 1 - C * (b - a) * b),
-            "The negative example has lost its label. Its margin is at most 1, which is not the "
-            "same as its score being so.",
+            "The label of the negative example is missing. It is the margin that is at most 1, not "
+            "the score.",
         ),
         Mistake(
             lambda a, b, C: (-1 + C * (b - a) * a, 1 - C * (b - a) * b),
@@ -63,7 +62,7 @@ def _none_free(rng: Generator) -> Arguments:
     """An optimum with every α at a bound, where an example with α = 0 narrows θ₀'s interval."""
     while True:
         X, y = separable(rng, 8, 2)
-        K, C = gram(X), rng.uniform(0.03, 0.2)
+        K, C = gram_matrix(X), rng.uniform(0.03, 0.2)
         alpha = soft.solve_soft_dual(K, y, C)
         if np.isin(alpha, [0, C]).all():
             case = alpha, K, y, C
@@ -76,7 +75,7 @@ def _free(alpha: Array, C: float) -> Array:
 
 
 def _only_the_first_free(rng: Generator) -> Arguments:
-    """The index 0 counts as false, so `any` of the free indices overlooks this example."""
+    """The index 0 counts as false, so `any` of the free indices misses this example."""
     alpha, K, y, C = rough_multipliers(rng, 1)
     order = np.argsort(~_free(alpha, C), kind="stable")
     return alpha[order], K[np.ix_(order, order)], y[order], C
@@ -137,27 +136,28 @@ SOFT_OFFSET_MEDIAN = Exercise(
     mistakes=[
         Mistake(
             lambda alpha, K, y, C: offset_median(alpha, K, y),
-            "Every support vector gets a vote, as in lesson 3. One whose multiplier has reached C "
-            "need not lie on the margin, so only the free ones may vote.",
+            "You use every support vector, as in lesson 3. One whose multiplier has reached C need "
+            "not lie on the margin, so use only the free ones.",
         ),
         Mistake(
             _offset(among=lambda alpha, C: (alpha > 0) & (alpha < C)),
-            "You test 0 < α < C literally. A solver stops a hair short of both bounds, so that "
-            "makes nearly every example free.",
+            "You test 0 < α < C with no tolerance. A solver stops very near the bounds but not on "
+            "them, so nearly every example counts as free.",
         ),
         Mistake(
             _offset(among=lambda alpha, C: (alpha > 1e-6 * alpha.max()) & (alpha < C)),
-            "A multiplier a hair below C counts as free. The upper bound needs a tolerance, just "
-            "as the lower one does.",
+            "A multiplier very slightly below C counts as free. The upper bound needs a tolerance, "
+            "just as the lower one does.",
         ),
         Mistake(
             _offset(pick=np.mean),
-            "You take the mean of the free support vectors' offsets, which one outlier can drag "
-            "away.",
+            "You take the mean of the free support vectors' offsets, which one outlier can change "
+            "a lot.",
         ),
         Mistake(
             _offset(pick=lambda implied: implied[0]),
-            "You ask one free support vector. With a rough α they disagree, so ask them all.",
+            "You use only one free support vector. With an inexact α they give different offsets, "
+            "so use them all.",
         ),
         Mistake(
             lambda *case: -soft.soft_offset_median(*case),
@@ -165,13 +165,13 @@ SOFT_OFFSET_MEDIAN = Exercise(
         ),
         Mistake(
             _offset(otherwise=lambda *case: np.nan),
-            "With no free support vector you take the median of nothing. That does happen, and "
-            "then θ₀ is the midpoint of an interval.",
+            "With no free support vector you take the median of an empty array. This case can "
+            "occur, and then θ₀ is the midpoint of an interval.",
         ),
         Mistake(
             _offset(otherwise=lambda *case: 0.0),
-            "With no free support vector you fall back on 0, which need not lie in the interval "
-            "of optimal offsets.",
+            "With no free support vector you return 0, which need not lie in the interval of "
+            "optimal offsets.",
         ),
         Mistake(
             _offset(otherwise=_support_only),
@@ -180,8 +180,8 @@ SOFT_OFFSET_MEDIAN = Exercise(
         ),
         Mistake(
             _offset(otherwise=_interval(is_lower_bound=lambda positive, at_C: positive)),
-            "You tell lower bounds from upper bounds by the label alone. It also depends on the "
-            "multiplier: α = C turns the inequality round.",
+            "You use only the label to decide whether a bound is a lower or an upper one. It also "
+            "depends on the multiplier: α = C reverses the inequality.",
         ),
         Mistake(
             _offset(otherwise=_interval(is_lower_bound=lambda positive, at_C: ~positive)),
@@ -190,7 +190,7 @@ SOFT_OFFSET_MEDIAN = Exercise(
         ),
         Mistake(
             _offset(otherwise=_interval(lambda lower, upper: (lower.min() + upper.max()) / 2)),
-            "You take the loosest limits, or have lower bounds and upper bounds swapped. θ₀ must "
+            "You take the weakest bounds, or have lower bounds and upper bounds swapped. θ₀ must "
             "be above every lower bound and below every upper bound.",
         ),
         Mistake(

@@ -9,12 +9,11 @@ from numpy.random import Generator
 from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps import soft_margin as soft
-from ...steps.dual import dual_objective, signed_gram
-from ...steps.dual import gram_matrix as gram
+from ...steps.dual import dual_objective, gram_matrix, signed_gram
 from .._cases import balanced, line_gram, separable
 from .shared import (
+    NEGATIVE_SLACK,
     NO_LABELS,
-    NO_REFUND,
     NOT_RELATIVE,
     in_small_units,
     random_problem,
@@ -45,7 +44,7 @@ def _nearly_solved(rng: Generator) -> list[Arguments]:
 def _one_wrong_kind(rng: Generator) -> list[Arguments]:
     """Every α at 0; at a large C and at a small one; then free, too small and too large."""
     X, y = separable(rng, 8, 2, positives=4)
-    K, theta0 = gram(X - X.mean(axis=0)), rng.uniform(0.1, 0.3)
+    K, theta0 = gram_matrix(X - X.mean(axis=0)), rng.uniform(0.1, 0.3)
     levels = [(0, 1), (2, 2), (0.001, 0.001), (0.001, 1), (2, 5)]
     cases = [(np.full(8, float(a)), K, y, float(C)) for a, C in levels]
     return [(alpha, theta0, *rest) for alpha, *rest in [*cases, in_small_units(*cases[-1])]]
@@ -91,28 +90,28 @@ KKT_VIOLATION = Exercise(
         ),
         Mistake(
             _violation(kinds=lambda alpha, C: (False, True)),
-            "That is the largest slack. An example at C may be inside the margin; what it may "
-            "not be is beyond it.",
+            "That is the largest slack. An example at C may be inside the margin, but must not be "
+            "beyond it.",
         ),
         Mistake(
             _violation(kinds=lambda alpha, C: (False, alpha < C * (1 - 1e-6))),
-            "You look only for margins that are too small. A support vector whose margin is "
-            "above 1 is pushing for no reason, and that is a violation too.",
+            "You look only for margins that are too small. A support vector whose margin is above "
+            "1 is a violation too.",
         ),
         Mistake(
             _violation(kinds=lambda alpha, C: (alpha > 1e-6 * alpha.max(), False)),
             "You look only for margins that are too large. An example inside the margin whose "
-            "multiplier is below C should push harder.",
+            "multiplier is below C is a violation too.",
         ),
         Mistake(
             _violation(kinds=lambda alpha, C: (alpha > 1e-6 * alpha.max(),) * 2),
-            "You ask every support vector for margin 1 and the others for nothing, as if there "
+            "You require margin 1 for every support vector and test no other example, as if there "
             "were two kinds of point. There are three, each with its condition.",
         ),
         Mistake(
             _violation(kinds=lambda alpha, C: (alpha > 0, alpha < C)),
-            "A multiplier a hair from 0 or from C is treated as free, so you demand margin 1 of "
-            "it. Use the tolerances.",
+            "A multiplier very near 0 or C is treated as free, so you require margin 1 for it. Use "
+            "the tolerances.",
         ),
         Mistake(
             lambda alpha, theta0, K, y, C: soft.kkt_violation(alpha, 0, K, y, C),
@@ -123,7 +122,8 @@ KKT_VIOLATION = Exercise(
         ),
         Mistake(
             _violation(lambda over, under: max([*over, *under])),
-            "Your result can be negative. An example with room to spare has a violation of 0.",
+            "Your result can be negative. An example that meets its condition has a violation of "
+            "0.",
         ),
         Mistake(
             _violation(lambda over, under: max(0, over.max(), under.max())),
@@ -139,15 +139,15 @@ KKT_VIOLATION = Exercise(
             _violation(
                 kinds=lambda alpha, C: (alpha >= C * (1 - 1e-6), alpha <= 1e-6 * alpha.max())
             ),
-            "The free support vectors go untested. Their margin must be exactly 1, so they can "
-            "miss it on either side.",
+            "The free support vectors are not tested. Their margin must be exactly 1, so a larger "
+            "or a smaller one is a violation.",
         ),
         Mistake(
             _violation(
                 kinds=lambda alpha, C: (alpha > 1e-6 * alpha.max(), alpha <= 1e-6 * alpha.max())
             ),
-            "A free support vector with a margin below 1 goes unnoticed. Only an example at C may "
-            "be inside the margin.",
+            "You accept a free support vector with a margin below 1. Only an example at C may be "
+            "inside the margin.",
         ),
         Mistake(
             _violation(kinds=lambda alpha, C: (alpha > 1e-6, alpha < C * (1 - 1e-6))), NOT_RELATIVE
@@ -195,7 +195,7 @@ DUALITY_GAP = Exercise(
         ),
         Mistake(
             _gap(lambda norm2, short, C: norm2 / 2),
-            "Your primal value is the hard margin's: the slacks are not paid for.",
+            "Your primal value is the hard margin's: the cost of the slacks is missing.",
         ),
         Mistake(
             _gap(lambda norm2, short, C: norm2 / 2 + short.clip(0).sum()),
@@ -206,7 +206,7 @@ DUALITY_GAP = Exercise(
             "Half of ‖θ‖² is missing. It appears in both objectives with opposite signs, so in "
             "the difference the two halves add up.",
         ),
-        Mistake(_gap(lambda norm2, short, C: norm2 / 2 + C * short.sum()), NO_REFUND),
+        Mistake(_gap(lambda norm2, short, C: norm2 / 2 + C * short.sum()), NEGATIVE_SLACK),
         Mistake(
             lambda alpha, theta0, K, y, C: soft.duality_gap(alpha, 0, K, y, C),
             "Your slacks leave out the offset. The dual has no θ₀, but the primal has.",
@@ -217,8 +217,8 @@ DUALITY_GAP = Exercise(
         ),
         Mistake(
             _gap(lambda norm2, short, C: C * short.clip(0).sum() - norm2 / 2),
-            "The halves of ‖θ‖² cancel, but they should add up. The whole dual objective is "
-            "subtracted, the minus inside it too.",
+            "The halves of ‖θ‖² cancel, but they should add up. Subtract the whole dual objective, "
+            "including its negative term.",
         ),
         Mistake(
             lambda alpha, theta0, K, y, C: (

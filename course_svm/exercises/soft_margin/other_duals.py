@@ -52,7 +52,7 @@ SOLVE_SQUARED_SLACK_DUAL = Exercise(
         ),
         Mistake(
             lambda K, y, C: _svm(_on_diagonal(K, 1 / (2 * C)), y, C),
-            "Your multipliers are held below C. Does your dual have that constraint?",
+            "Your multipliers have the upper bound C. Does your dual have that constraint?",
         ),
         Mistake(
             lambda K, y, C: _svm(K, y, C),
@@ -71,12 +71,6 @@ def _costly(rng: Generator, label: int) -> Arguments:
     return K, y, np.where(y == label, rng.uniform(2, 4), rng.uniform(0.2, 0.5))
 
 
-def _optimal_with_costs(K: Array, y: Array, c: Array) -> Optimal:
-    n = len(y)
-    G, h = np.vstack([-np.eye(n), np.eye(n)]), np.append(np.zeros(n), c)
-    return Optimal(np.outer(y, y) * K, -np.ones(n), G, h, y[None], np.zeros(1))
-
-
 SOLVE_CLASS_COST_DUAL = Exercise(
     solve_class_cost_dual,
     points=1,
@@ -86,7 +80,7 @@ SOLVE_CLASS_COST_DUAL = Exercise(
         "a costly positive class": lambda rng: _costly(rng, 1),
         "a costly negative class": lambda rng: _costly(rng, -1),
     },
-    compare=_optimal_with_costs,
+    compare=optimal_dual,
     mistakes=[
         Mistake(
             lambda K, y, c: _svm(K, y, c.max()),
@@ -94,14 +88,14 @@ SOLVE_CLASS_COST_DUAL = Exercise(
         ),
         Mistake(
             lambda K, y, c: _svm(K, y, c, offset=False),
-            "The equality constraint has not reached the solver. The offset is still there.",
+            "The solver is not given the equality constraint. This problem still has an offset.",
         ),
     ],
 )
 
 
 def _regression(K: Array, y: Array, C: float, eps: float) -> Optimal:
-    """The dual in α and β, set end to end."""
+    """The dual in α and β, concatenated."""
     n = len(y)
     G, h = np.vstack([-np.eye(2 * n), np.eye(2 * n)]), np.repeat([0.0, C], 2 * n)
     P, q = np.block([[K, -K], [-K, K]]), np.append(eps - y, eps + y)
@@ -131,7 +125,7 @@ SOLVE_REGRESSION_DUAL = Exercise(
     mistakes=[
         Mistake(
             lambda K, y, C, eps: solve_regression_dual(K, -y, C, eps),
-            "α and β have changed places. Check their order, and the sign of y in the linear term.",
+            "α and β are swapped. Check their order, and the sign of y in the linear term.",
         ),
         Mistake(
             lambda K, y, C, eps: solve_regression_dual(K, y, C, 0.0),

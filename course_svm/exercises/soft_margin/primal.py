@@ -10,8 +10,9 @@ from ...checking.values import Array
 from ...steps import soft_margin as soft
 from ...steps.lagrangian import lagrangian
 from ...steps.margins import functional_margins, geometric_margins
-from .._cases import OBJECTIVE_IN_SUM, overlapping
-from .shared import NO_LABELS, NO_REFUND, random_cost
+from .._cases import overlapping, with_margins
+from .._diagnoses import OBJECTIVE_IN_SUM
+from .shared import NEGATIVE_SLACK, NO_LABELS, random_cost
 
 
 def _classifier(rng: Generator, n: int, d: int) -> Arguments:
@@ -19,8 +20,7 @@ def _classifier(rng: Generator, n: int, d: int) -> Arguments:
     theta, theta0 = rng.uniform(1.2, 2, d) * rng.choice([-1, 1], d), rng.uniform(0.5, 2)
     X, y = overlapping(rng, n, d)
     margins = rng.permutation(np.resize([-1.5, 0.5, 2], n)) + rng.uniform(-0.4, 0.4, n)
-    X += np.outer(y * margins - X @ theta - theta0, theta) / (theta @ theta)
-    return theta, theta0, X, y
+    return theta, theta0, with_margins(X, y, theta, theta0, margins), y
 
 
 ON_A_LINE = ([1], 0.0, [[2], [0.5], [-1]], [1, 1, 1])
@@ -35,15 +35,15 @@ SLACKS = Exercise(
         "more features than examples": lambda rng: _classifier(rng, 4, 6),
     },
     mistakes=[
-        Mistake(lambda *case: 1 - functional_margins(*case), NO_REFUND),
+        Mistake(lambda *case: 1 - functional_margins(*case), NEGATIVE_SLACK),
         Mistake(
             lambda *case: abs(1 - functional_margins(*case)),
-            "You charge points for lying beyond the margin. Only a shortfall needs slack.",
+            "Points beyond the margin get a positive slack. Only a margin below 1 needs slack.",
         ),
         Mistake(
             lambda *case: np.maximum(0, -functional_margins(*case)),
-            "You measure from the boundary. A point on the right side still needs slack if it "
-            "falls short of margin 1.",
+            "You measure from the boundary. A point that is classified correctly still needs slack "
+            "if its margin is below 1.",
         ),
         Mistake(
             lambda *case: np.maximum(0, 1 - geometric_margins(*case)),
@@ -53,10 +53,7 @@ SLACKS = Exercise(
             lambda theta, theta0, X, y: np.maximum(0, 1 - y * (X @ theta) - theta0),
             "The label must multiply the whole score, the offset included.",
         ),
-        Mistake(
-            lambda theta, theta0, X, y: np.maximum(0, 1 - X @ theta - theta0),
-            NO_LABELS,
-        ),
+        Mistake(lambda theta, theta0, X, y: np.maximum(0, 1 - X @ theta - theta0), NO_LABELS),
         Mistake(
             lambda *case: soft.slacks(*case).sum(),
             "That is the total. The task asks for each example's own slack.",
@@ -88,29 +85,29 @@ SOFT_PRIMAL_OBJECTIVE = Exercise(
     mistakes=[
         Mistake(
             _objective(lambda norm2, short, C: norm2 + C * short.clip(0).sum()),
-            "The first term has lost its half.",
+            "The factor ½ is missing from the first term.",
         ),
         Mistake(
             _objective(lambda norm2, short, C: norm2**0.5 / 2 + C * short.clip(0).sum()),
-            "The first term holds the length of θ. It should hold the squared length.",
+            "The first term uses the length of θ. It should use the squared length.",
         ),
         Mistake(
             _objective(lambda norm2, short, C: norm2 / 2 + C * short.clip(0).mean()),
-            "You average the slacks. Every example pays in full, so they are summed.",
+            "You average the slacks. The objective has their sum.",
         ),
         Mistake(
             _objective(lambda norm2, short, C: C * norm2 / 2 + short.clip(0).sum()),
-            "C weighs the wrong term. It is the cost of slack, so a large C forgives less.",
+            "C multiplies the wrong term. It is the cost of slack, so a large C allows less slack.",
         ),
         Mistake(
             _objective(lambda norm2, short, C: norm2 / 2 + C * (short.clip(0) ** 2).sum()),
-            "You square the slacks. That is another machine: here each unit of slack costs the "
+            "You square the slacks. That is another kind of SVM: here each unit of slack costs the "
             "same.",
         ),
-        Mistake(_objective(lambda norm2, short, C: norm2 / 2 + C * short.sum()), NO_REFUND),
+        Mistake(_objective(lambda norm2, short, C: norm2 / 2 + C * short.sum()), NEGATIVE_SLACK),
         Mistake(
             _objective(lambda norm2, short, C: norm2 / 2 + short.clip(0).sum()),
-            "C plays no part: every unit of slack costs you 1.",
+            "C is not used: in your objective every unit of slack costs 1.",
         ),
         Mistake(
             _objective(lambda norm2, short, C: np.sum(norm2 / 2 + C * short.clip(0))),
@@ -120,7 +117,7 @@ SOFT_PRIMAL_OBJECTIVE = Exercise(
 )
 
 
-def _players(rng: Generator, n: int, d: int, stationary: bool) -> Arguments:
+def _variables(rng: Generator, n: int, d: int, stationary: bool) -> Arguments:
     theta, theta0, X, y = _classifier(rng, n, d)
     C, (xi, share, beta) = random_cost(rng), rng.uniform(0.1, 0.9, (3, n))
     return theta, theta0, xi, C * share, C * (1 - share) if stationary else beta, X, y, C
@@ -141,21 +138,23 @@ SOFT_LAGRANGIAN = Exercise(
         ([1, -1], 0.5, [1, 2], [1, 0.5], [1, 3], [[2, 0], [1, 1]], [1, -1], 2.0),
     ],
     hidden={
-        "any multipliers": lambda rng: _players(rng, 7, 3, False),
-        "multipliers that add up to C": lambda rng: _players(rng, 4, 5, True),
+        "any multipliers": lambda rng: _variables(rng, 7, 3, False),
+        "multipliers that add up to C": lambda rng: _variables(rng, 4, 5, True),
     },
     mistakes=[
         Mistake(
             _coefficient(lambda alpha, beta, C: C - alpha),
-            "β plays no part. ξ ≥ 0 is a constraint too, and needs its own term.",
+            "β is not used. ξ ≥ 0 is a constraint too, and needs its own term.",
         ),
         Mistake(
             _coefficient(lambda alpha, beta, C: C - alpha + beta),
-            "The β term has the wrong sign. The adversary must gain when a slack is negative.",
+            "The β term has the wrong sign. A negative slack violates its constraint, so it must "
+            "raise J.",
         ),
         Mistake(
             _coefficient(lambda alpha, beta, C: C - beta),
-            "The slack is missing from the margin constraint, so paying for it buys nothing.",
+            "The slack is missing from the margin constraint, so it does not relax that "
+            "constraint.",
         ),
         Mistake(
             _coefficient(lambda alpha, beta, C: C + alpha - beta),
@@ -166,8 +165,8 @@ SOFT_LAGRANGIAN = Exercise(
             lambda theta, theta0, xi, alpha, beta, X, y, C: soft.soft_lagrangian(
                 theta, theta0, soft.slacks(theta, theta0, X, y), alpha, beta, X, y, C
             ),
-            "You work the slacks out from θ. In the Lagrangian they are variables of their own: "
-            "use the `xi` that you are given.",
+            "You compute the slacks from θ. In the Lagrangian they are variables of their own: use "
+            "the `xi` that you are given.",
         ),
         Mistake(
             lambda theta, theta0, xi, alpha, beta, X, y, C: soft.soft_lagrangian(

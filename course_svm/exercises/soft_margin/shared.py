@@ -5,8 +5,21 @@ from numpy.random import Generator
 
 from ...checking.exercise import Arguments
 from ...checking.values import Array
-from ...steps.dual import gram_matrix as gram
+from ...steps.dual import gram_matrix
 from .._cases import overlapping
+
+NOT_RELATIVE = (
+    "Tiny multipliers all count as 0. The threshold must be relative to the largest multiplier. It "
+    "is not fixed, and does not depend on C."
+)
+NEGATIVE_SLACK = (
+    "Points beyond the margin get a negative slack, which would cancel the other points' "
+    "violations. A slack is never below 0."
+)
+NO_LABELS = (
+    "Your margins lack their labels, or have them twice, which cancels them. For a negative "
+    "example, a negative score gives a positive margin."
+)
 
 
 def random_cost(rng: Generator) -> float:
@@ -14,21 +27,11 @@ def random_cost(rng: Generator) -> float:
     return rng.uniform(2, 5) ** rng.choice([-1, 1])
 
 
-NO_REFUND = (
-    "Points beyond the margin get a negative slack, which would pay for the others' violations. "
-    "A slack is never below 0."
-)
-NO_LABELS = (
-    "Your margins lack their labels, or have them twice, which cancels them. For a negative "
-    "example a negative score is a good one."
-)
-
-
 def random_problem(
     rng: Generator, n: int = 12, d: int = 2, positives: int | None = None
 ) -> Arguments:
     X, y = overlapping(rng, n, d, positives)
-    return gram(X), y, random_cost(rng)
+    return gram_matrix(X), y, random_cost(rng)
 
 
 def rough_multipliers(rng: Generator, free: int, gap: float = 1e-10) -> Arguments:
@@ -41,9 +44,3 @@ def rough_multipliers(rng: Generator, free: int, gap: float = 1e-10) -> Argument
 def in_small_units(alpha: Array, K: Array, y: Array, C: float) -> Arguments:
     """The same scores from tiny multipliers, all far below C."""
     return alpha * 1e-8, K * 1e8, y, C
-
-
-NOT_RELATIVE = (
-    "Tiny multipliers all count as 0. The right threshold depends on the largest multiplier, "
-    "not on C or on a fixed threshold."
-)

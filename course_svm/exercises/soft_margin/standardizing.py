@@ -27,11 +27,13 @@ STANDARDIZE_FEATURES = Exercise(
     mistakes=[
         Mistake(
             lambda X, X_train: standardize_features(X, X),
-            "You use the mean and the deviation of `X` itself. They must come from `X_train`.",
+            "You use the mean and the standard deviation of `X` itself. They must come from "
+            "`X_train`.",
         ),
         Mistake(
             lambda X, X_train: (X - X_train.mean()) / X_train.std(),
-            "You use one mean and one deviation for the whole table. Each column has its own.",
+            "You use one mean and one standard deviation for the whole table. Each column has its "
+            "own.",
         ),
         Mistake(
             lambda X, X_train: (X - X_train.mean(axis=0)) / X_train.var(axis=0),

@@ -4,27 +4,19 @@ import numpy as np
 
 from ...checking.exercise import Exercise, Mistake
 from ...steps.softmax import softmax, softmax_gradient
-from .shared import (
-    MODELS,
-    ORDINARY,
-    OVERFLOW,
-    from_score_slopes,
-    gradient_mistakes,
-    huge_scores,
-    unshifted,
-)
+from .shared import HIDDEN_MODELS, MODELS, OVERFLOW, from_score_slopes, gradient_mistakes, unshifted
 
 SOFTMAX_GRADIENT = Exercise(
     softmax_gradient,
     points=3,
     visible=MODELS,
-    hidden=ORDINARY | {"scores in the thousands": huge_scores},
+    hidden=HIDDEN_MODELS,
     mistakes=[
         *gradient_mistakes(softmax_gradient),
         Mistake(
             from_score_slopes(lambda scores, truth: softmax(scores)),
-            "The labels play no part in your gradient. The true class's score appears in the "
-            "loss a second time, outside the logarithm.",
+            "Your gradient does not use the labels. The true class's score appears in the loss a "
+            "second time, outside the logarithm.",
         ),
         Mistake(
             from_score_slopes(lambda scores, truth: truth * (softmax(scores) - 1)),

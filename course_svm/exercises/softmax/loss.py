@@ -8,7 +8,7 @@ import numpy as np
 from ...checking.exercise import Exercise, Mistake
 from ...checking.values import Array
 from ...steps.softmax import softmax, softmax_loss
-from .shared import MODELS, ORDINARY, OVERFLOW, huge_scores, loss_mistakes, unshifted
+from .shared import HIDDEN_MODELS, MODELS, OVERFLOW, loss_mistakes, unshifted
 
 
 def _shifts_in_place(scores: Array) -> Array:
@@ -55,8 +55,8 @@ SOFTMAX = Exercise(
         ),
         Mistake(
             lambda scores: _exponentials(scores) / _exponentials(scores).sum(axis=1),
-            "The row sums form a flat array, which NumPy lines up with the columns. They must "
-            "stand as a column to divide the rows.",
+            "The row sums form a flat array, which NumPy broadcasts with one entry for each "
+            "column. They must form a column to divide the rows.",
         ),
         Mistake(
             _shifts_in_place,
@@ -70,21 +70,21 @@ SOFTMAX = Exercise(
         ),
         Mistake(
             lambda scores: softmax(scores - scores.max(axis=1)),
-            "The row maxima form a flat array, which NumPy lines up with the columns. They must "
-            "stand as a column to shift the rows.",
+            "The row maxima form a flat array, which NumPy broadcasts with one entry for each "
+            "column. They must form a column to shift the rows.",
         ),
         Mistake(
             lambda scores: (powers := np.exp(scores - scores.max(axis=1))) / powers.sum(axis=1),
-            "The rows' maxima and sums form flat arrays, which NumPy lines up with the columns. "
-            "Each must stand as a column, of shape (n, 1).",
+            "The rows' maxima and sums form flat arrays, which NumPy broadcasts with one entry for "
+            "each column. Each must form a column, of shape (n, 1).",
         ),
     ],
 )
 
 
-def _from_probabilities(chances: Callable[[Array], Array]) -> Callable[..., float]:
+def _from_probabilities(probabilities: Callable[[Array], Array]) -> Callable[..., float]:
     return lambda W, X, y, lam: (
-        lam * np.sum(W**2) - np.log(chances(X @ W.T)[np.arange(len(y)), y]).sum()
+        lam * np.sum(W**2) - np.log(probabilities(X @ W.T)[np.arange(len(y)), y]).sum()
     )
 
 
@@ -104,7 +104,7 @@ SOFTMAX_LOSS = Exercise(
     softmax_loss,
     points=3,
     visible=MODELS,
-    hidden=ORDINARY | {"scores in the thousands": huge_scores},
+    hidden=HIDDEN_MODELS,
     mistakes=[
         Mistake(
             _from_probabilities(softmax),
@@ -129,8 +129,8 @@ SOFTMAX_LOSS = Exercise(
         ),
         Mistake(
             _from_shifted(lambda shifted, logs, y: logs - shifted[np.arange(len(y)), y]),
-            "A column of shape (n, 1) meets a flat array of shape (n,), and NumPy makes an n × n "
-            "table of them. Every loss is then counted n times.",
+            "You combine a column of shape (n, 1) with a flat array of shape (n,), and NumPy "
+            "broadcasts them to an n × n table. Every loss is then counted n times.",
         ),
         Mistake(
             _from_shifted(
@@ -175,7 +175,7 @@ TWO_CLASS_SOFTMAX_LOSS = Exercise(
         ),
         Mistake(
             lambda lead: two_class_softmax_loss(2 * lead),
-            "Your two scores are `lead` and its negative, which lie twice the lead apart.",
+            "Your two scores are `lead` and its negative, so their difference is twice the lead.",
         ),
     ],
 )

@@ -60,7 +60,7 @@ EVERY_RIVAL = (
     "in Crammer and Singer's only the strongest rival does."
 )
 BEHIND_ZERO = (
-    "You hide the true class by setting its score to 0. When the other scores are all negative, "
+    "You exclude the true class by setting its score to 0. When the other scores are all negative, "
     "that 0 is taken as the rival's score."
 )
 
@@ -73,8 +73,8 @@ RANKING_LOSS = Exercise(
         Mistake(_ranking(lambda short: np.maximum(0, short)), EVERY_RIVAL),
         Mistake(
             _ranking(lambda short: np.maximum(1, short.max(axis=1))),
-            "The true class competes against itself, so no example ever costs less than 1. The "
-            "rival is the best of the other classes.",
+            "The true class is compared with itself, so no example has a loss below 1. The rival "
+            "is the best of the other classes.",
         ),
         Mistake(
             _ranking(lambda short: short.max(axis=1)),
@@ -82,16 +82,15 @@ RANKING_LOSS = Exercise(
         ),
         Mistake(
             _ranking(lambda short: np.maximum(0, short.max(axis=1) - 1)),
-            "You give a loss only when the true class is behind. It must be ahead by a margin of "
-            "1.",
+            "You give a loss only when the lead is negative. Any lead below 1 has a loss.",
         ),
         Mistake(
             _ranking(lambda short: np.maximum(0, short).max(axis=1), _behind_zero), BEHIND_ZERO
         ),
         Mistake(
             _ranking(lambda short: np.maximum(0, short.max(axis=1).sum())),
-            "You cut off the total at 0, so one example's large lead cancels another's loss. Cut "
-            "off each example's loss, then add.",
+            "You clip the total at 0, so one example's large lead cancels another's loss. Clip "
+            "each example's loss, then add.",
         ),
         Mistake(
             _ranking(lambda short: np.maximum(0, 2 - short.max(axis=1))),
@@ -102,7 +101,7 @@ RANKING_LOSS = Exercise(
 )
 
 
-def _pushes(
+def _subgradient(
     rivals: Callable[[Array], Array],
     lifts: bool = True,
     lowers: bool = True,
@@ -145,46 +144,49 @@ RANKING_SUBGRADIENT = Exercise(
     visible=RANKINGS,
     hidden=HIDDEN_RANKINGS,
     mistakes=[
-        Mistake(_pushes(lambda short: short > 0), EVERY_RIVAL),
+        Mistake(_subgradient(lambda short: short > 0), EVERY_RIVAL),
         Mistake(
-            _pushes(lambda short: _first_highest(short) * (short >= 0)),
-            "A lead of exactly 1 still pushes. As in lesson 5, we choose 0 at the kink.",
+            _subgradient(lambda short: _first_highest(short) * (short >= 0)),
+            "A lead of exactly 1 still adds to your subgradient. As in lesson 5, we choose 0 at "
+            "the kink.",
         ),
         Mistake(
-            _pushes(lambda short: _first_highest(short) * (short > 1)),
-            "Only misclassified examples push. One that leads by less than 1 has a loss too.",
+            _subgradient(lambda short: _first_highest(short) * (short > 1)),
+            "Only misclassified examples add to your subgradient. One that leads by less than 1 "
+            "has a loss too.",
         ),
         Mistake(
-            _pushes(_first_highest),
-            "Every example pushes, even one that leads by 1 or more. There the loss is flat.",
+            _subgradient(_first_highest),
+            "Every example adds to your subgradient, even one that leads by 1 or more. There the "
+            "loss is flat.",
         ),
         Mistake(
-            _pushes(lambda short: _first_highest(short[:, ::-1])[:, ::-1] * (short > 0)),
+            _subgradient(lambda short: _first_highest(short[:, ::-1])[:, ::-1] * (short > 0)),
             "Of rivals that tie, you take the last. In this course it is the first.",
         ),
         Mistake(
-            _pushes(_rival, lifts=False),
+            _subgradient(_rival, lifts=False),
             "Only the rival's row changes. The lead depends on the true class's weights as well.",
         ),
         Mistake(
-            _pushes(_rival, lowers=False),
+            _subgradient(_rival, lowers=False),
             "Only the true class's row changes. The lead depends on the rival's weights as well.",
         ),
-        Mistake(_pushes(_rival, shortfalls=_behind_zero), BEHIND_ZERO),
+        Mistake(_subgradient(_rival, shortfalls=_behind_zero), BEHIND_ZERO),
         Mistake(
-            _pushes(_first_highest, shortfalls=lambda scores, truth: scores),
-            "The true class can be its own rival, and then its push and pull cancel. The rival is "
-            "the best of the other classes.",
+            _subgradient(_first_highest, shortfalls=lambda scores, truth: scores),
+            "The true class can be its own rival, and then its two terms cancel. The rival is the "
+            "best of the other classes.",
         ),
         Mistake(
-            _pushes(_rival_after_deleting),
-            "You find the rival in a list without the true class, where every later class has "
-            "moved up one place. That position is not its class number.",
+            _subgradient(_rival_after_deleting),
+            "You find the rival in a list without the true class, where the position of every "
+            "later class is 1 lower. That position is not its class number.",
         ),
         Mistake(
             _each_row_once,
-            "With an array of row numbers, `+=` changes a row only once, however often it is "
-            "named. Examples that share a class must all count.",
+            "With an array of row numbers, `+=` changes a row only once, even if its number occurs "
+            "several times. Examples that share a class must all count.",
         ),
         *gradient_mistakes(ranking_subgradient),
     ],

@@ -15,27 +15,23 @@ def unshifted(scores: Array) -> Array:
 
 OVERFLOW = (
     "The formula is right, but the exponential of a score near 1000 overflows, and near −1000 it "
-    "is 0. Use the freedom to shift a row's scores."
+    "is 0. Shifting all the scores of a row changes no probability."
 )
 
 
-def random_model(rng: Generator, n: int = 7, L: int = 4, d: int = 3) -> Arguments:
-    return (
-        rng.normal(size=(L, d)),
-        rng.normal(size=(n, d)),
-        rng.integers(L, size=n),
-        rng.uniform(0.1, 2),
-    )
+def _random_model(rng: Generator, n: int = 7, L: int = 4, d: int = 3) -> Arguments:
+    W, X = rng.normal(size=(L, d)), rng.normal(size=(n, d))
+    return W, X, rng.integers(L, size=n), rng.uniform(0.1, 2)
 
 
-def last_class_absent(rng: Generator) -> Arguments:
-    W, X, y, lam = random_model(rng, 4, 4, 4)
+def _last_class_absent(rng: Generator) -> Arguments:
+    W, X, y, lam = _random_model(rng, 4, 4, 4)
     return W, X, y % 3, lam
 
 
-def huge_scores(rng: Generator) -> Arguments:
-    """Rows near +1000 and −1000, and a true class that trails by thousands."""
-    W, X, y, _ = random_model(rng, 5)
+def _huge_scores(rng: Generator) -> Arguments:
+    """Rows near +1000 and −1000, and a true class whose score is lower by thousands."""
+    W, X, y, _ = _random_model(rng, 5)
     W[:, 0], X[:, 0] = 1, [1000, -1000, 0, 0, 0]
     W[:, 1], X[2, 1] = rng.permutation(4), 1000
     y[2] = W[:, 1].argmin()
@@ -43,9 +39,10 @@ def huge_scores(rng: Generator) -> Arguments:
 
 
 ORDINARY = {
-    "different numbers of examples, classes and features": random_model,
-    "square shapes, and a class without examples": last_class_absent,
+    "different numbers of examples, classes and features": _random_model,
+    "square shapes, and a class without examples": _last_class_absent,
 }
+HIDDEN_MODELS = ORDINARY | {"scores in the thousands": _huge_scores}
 THREE_CLASSES = [[1, 0], [0, 2], [-1, 1]]
 MODELS = [
     ([[0], [0]], [[2]], np.array([0]), 1.0),
@@ -94,7 +91,7 @@ def gradient_mistakes(gradient: Callable[..., Array]) -> list[Mistake]:
         ),
         Mistake(
             lambda W, X, y, lam: gradient(W, X, y, 0),
-            "The penalty's part is missing: it pulls every weight toward 0.",
+            "The penalty's part is missing. The penalty depends on every weight.",
         ),
         Mistake(
             lambda W, X, y, lam: gradient(W, X, y, lam * len(y)) / len(y),
@@ -102,8 +99,8 @@ def gradient_mistakes(gradient: Callable[..., Array]) -> list[Mistake]:
         ),
         Mistake(
             lambda W, X, y, lam: 2 * lam * W - gradient(W, X, y, 0),
-            "The examples' part points downhill. Raising the true class's score lowers the loss, "
-            "so its derivative is negative.",
+            "The examples' part has the wrong sign. Raising the true class's score lowers the "
+            "loss, so its derivative is negative.",
         ),
         Mistake(
             lambda *case: gradient(*case).T,

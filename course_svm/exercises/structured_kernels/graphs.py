@@ -109,7 +109,8 @@ REGULAR_WALK_KERNEL = Exercise(
         ),
         Mistake(
             lambda n, p, m, q, decay: n * m / (1 - decay * (p + q)),
-            "At each step both walkers choose, independently. Independent choices multiply.",
+            "At each step, each of the two walks chooses a neighbour independently. So the numbers "
+            "of choices multiply.",
         ),
         Mistake(
             lambda n, p, m, q, decay: n * m * decay * p * q / (1 - decay * p * q),
@@ -121,7 +122,7 @@ REGULAR_WALK_KERNEL = Exercise(
         ),
         Mistake(
             lambda n, p, m, q, decay: 1 / (1 - decay * n * m * p * q),
-            "The numbers of nodes are in your ratio. A walker chooses a start once, not at every "
+            "The numbers of nodes are in your ratio. A walk chooses its start once, not at every "
             "step.",
         ),
         Mistake(
@@ -131,8 +132,8 @@ REGULAR_WALK_KERNEL = Exercise(
         ),
         Mistake(
             lambda n, p, m, q, decay: n * m / (1 - decay**0.5 * p * q),
-            "Each of the two feature vectors carries a root of the decay, so their product "
-            "carries all of it.",
+            "Each of the two feature vectors contains the square root of the decay, so their "
+            "product contains the decay itself.",
         ),
     ],
 )

@@ -13,7 +13,7 @@ from ...steps import structured_kernels as steps
 def _pyramid(
     match: Callable[[int, int], int] = min,
     cut: Callable[[Array, int], Array] = lambda P, level: np.floor(P * 2**level),
-    worth: Callable[[Array], Array] = lambda level: 2.0 ** (level - level[-1]),
+    weight: Callable[[Array], Array] = lambda level: 2.0 ** (level - level[-1]),
     new: Callable[[Array], Array] = lambda matches: -np.diff(matches, append=0),
 ) -> Callable[..., float]:
     def kernel(X: Array, Z: Array, levels: int) -> float:
@@ -21,7 +21,7 @@ def _pyramid(
         for level in range(levels + 1):
             in_X, in_Z = (Counter(map(tuple, cut(P, level))) for P in (X, Z))
             matches.append(sum(match(count, in_Z[box]) for box, count in in_X.items()))
-        return float(worth(np.arange(levels + 1)) @ new(np.array(matches)))
+        return float(weight(np.arange(levels + 1)) @ new(np.array(matches)))
 
     return kernel
 
@@ -31,8 +31,8 @@ def _bins_of_own_range(P: Array, level: int) -> Array:
 
 
 def _one_level_more(X: Array, Z: Array, levels: int) -> float:
-    """Takes off the matches of level L + 1."""
-    finer = _pyramid(worth=lambda level: level == level[-1])
+    """Subtracts the matches of level L + 1."""
+    finer = _pyramid(weight=lambda level: level == level[-1])
     return steps.pyramid_match_kernel(X, Z, levels) - finer(X, Z, levels + 1)
 
 
@@ -68,9 +68,9 @@ PYRAMID_MATCH_KERNEL = Exercise(
             "counts only its new matches.",
         ),
         Mistake(
-            _pyramid(worth=lambda level: 0.5**level),
-            "The weights run the wrong way. A match on the finest grid is the closest, and is "
-            "worth the most.",
+            _pyramid(weight=lambda level: 0.5**level),
+            "The order of the weights is reversed. A match on the finest grid is the closest, and "
+            "has the largest weight.",
         ),
         Mistake(
             _pyramid(match=lambda a, b: a * b),
@@ -83,12 +83,12 @@ PYRAMID_MATCH_KERNEL = Exercise(
             "one, so round down, not to the nearest.",
         ),
         Mistake(
-            _pyramid(worth=lambda level: 2.0 ** (level - level[-1]) * (level > 0)),
+            _pyramid(weight=lambda level: 2.0 ** (level - level[-1]) * (level > 0)),
             "Level 0 is missing: one bin that holds everything, where all remaining points can "
             "match.",
         ),
         Mistake(
-            _pyramid(worth=lambda level: 2.0 ** (level - level[-1]) * (level < level[-1])),
+            _pyramid(weight=lambda level: 2.0 ** (level - level[-1]) * (level < level[-1])),
             "The finest level is missing. From 0 to L there are L + 1 levels.",
         ),
         Mistake(

@@ -6,11 +6,16 @@ from numpy.random import Generator
 
 from ...checking.exercise import Arguments, Exercise, Mistake
 from ...steps import structured_kernels as steps
-from .shared import barely_long_enough, random_string
+from .._cases import random_string
 
 
 def _windows(s: str, length: int) -> Counter[str]:
     return Counter(s[i : i + length] for i in range(len(s) - length + 1))
+
+
+def barely_long_enough(rng: Generator, *rest: float) -> list[Arguments]:
+    s, length = random_string(rng, 8, "ab"), int(rng.integers(2, 5))
+    return [(s, s[-length:], length, *rest), (s[: length - 1], s, length, *rest)]
 
 
 def _runs(rng: Generator) -> Arguments:
@@ -72,8 +77,8 @@ SPECTRUM_KERNEL = Exercise(
             lambda s, t, length: sum(
                 s[i : i + length] == t[j : j + length] for i in range(len(s)) for j in range(len(t))
             ),
-            "Your window slides off the end, where a slice silently comes out shorter. Only "
-            "windows of the full length count.",
+            "Your window goes past the end of the string, where Python returns a shorter slice "
+            "without an error. Only windows of the full length count.",
         ),
         Mistake(
             lambda s, t, length: sum(

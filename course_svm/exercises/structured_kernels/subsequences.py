@@ -10,7 +10,8 @@ from numpy.random import Generator
 from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps import structured_kernels as steps
-from .shared import barely_long_enough, random_string
+from .._cases import random_string
+from .spectrum import barely_long_enough
 
 
 def _subsequences(power: Callable[[int, int], float]) -> Callable[..., float]:
@@ -34,7 +35,7 @@ def _tables(
     *,
     first: int = 2,
     nearest: int = 1,
-    charge: int = 0,
+    extra_span: int = 0,
     matched: bool = True,
     fresh: bool = True,
     dtype: type = float,
@@ -49,7 +50,7 @@ def _tables(
             new = np.zeros(M.shape, dtype) if fresh else E
             for i, j in np.argwhere(M | (not matched)):
                 steps_back = i - np.arange(i + 1 - nearest), j - np.arange(j + 1 - nearest)
-                spans = np.add.outer(*steps_back) + charge
+                spans = np.add.outer(*steps_back) + extra_span
                 new[i, j] = np.sum(decay**spans * E[: spans.shape[0], : spans.shape[1]])
             E = new
         return float(total(E))
@@ -57,7 +58,7 @@ def _tables(
     return kernel
 
 
-def _gappy(rng: Generator, length: int) -> Arguments:
+def _two_strings(rng: Generator, length: int) -> Arguments:
     return random_string(rng, 9), random_string(rng, 7), length, rng.uniform(0.5, 0.9)
 
 
@@ -73,8 +74,14 @@ SUBSEQUENCE_KERNEL = Exercise(
         ("ab", "abc", 3, 0.5),
     ],
     hidden={
-        "subsequences of one or two letters": lambda rng: [_gappy(rng, 1), _gappy(rng, 2)],
-        "subsequences of three or four letters": lambda rng: [_gappy(rng, 3), _gappy(rng, 4)],
+        "subsequences of one or two letters": lambda rng: [
+            _two_strings(rng, 1),
+            _two_strings(rng, 2),
+        ],
+        "subsequences of three or four letters": lambda rng: [
+            _two_strings(rng, 3),
+            _two_strings(rng, 4),
+        ],
         "a string just long enough, or too short": lambda rng: barely_long_enough(
             rng, rng.uniform(0.5, 0.9)
         ),
@@ -82,7 +89,7 @@ SUBSEQUENCE_KERNEL = Exercise(
     mistakes=[
         Mistake(
             _subsequences(lambda span, length: span - 1),
-            "Each span is one letter short. It counts both ends, so even a single letter has "
+            "Each span is one letter too short. It counts both ends, so even a single letter has "
             "span 1 in each string.",
         ),
         Mistake(
@@ -121,16 +128,16 @@ SUBSEQUENCE_KERNEL = Exercise(
         ),
         Mistake(
             _tables(nearest=2),
-            "The letter before is never allowed to be the adjacent one. Your sums stop one short: "
-            "`range(i)` already ends at i − 1.",
+            "The letter before is never allowed to be the adjacent one. Your sums stop one term "
+            "too early: `range(i)` already ends at i − 1.",
         ),
         Mistake(
-            _tables(charge=2),
+            _tables(extra_span=2),
             "The decay is applied twice for each further letter. The powers i − a and j − b "
             "already include it.",
         ),
         Mistake(
-            _tables(charge=-2),
+            _tables(extra_span=-2),
             "After the first letter, you apply the decay only to the gaps. A matched letter "
             "lengthens the span too.",
         ),
@@ -146,7 +153,7 @@ SUBSEQUENCE_KERNEL = Exercise(
         ),
         Mistake(
             _tables(dtype=int),
-            "Your table holds integers, so the fractions stored in it are cut off. "
+            "Your table holds integers, so the fractions stored in it are truncated. "
             "`np.zeros_like` copies the type of its argument.",
         ),
         Mistake(

@@ -10,6 +10,7 @@ from ...checking.arguments import Function
 from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps import subgradient
+from .shared import ONE_STEP_ONLY
 
 update = subgradient.adagrad_update
 
@@ -42,7 +43,8 @@ ADAGRAD_UPDATE = Exercise(
     mistakes=[
         Mistake(
             _divided_by(lambda old, new, eps: -np.sqrt(eps + new)),
-            "You add the step, so the objective rises. The gradient points uphill.",
+            "You add the step, so the objective rises. The gradient is the direction in which the "
+            "objective rises.",
         ),
         Mistake(
             _divided_by(lambda old, new, eps: np.sqrt(new)),
@@ -63,7 +65,8 @@ ADAGRAD_UPDATE = Exercise(
         ),
         Mistake(
             lambda theta, G, *rest: (update(theta, G, *rest)[0], G),
-            "θ is right, but you return the old G, so the next step would forget this gradient.",
+            "θ is right, but you return the old G, so the next step would not include this "
+            "gradient.",
         ),
         Mistake(
             lambda theta, G, *rest: update(theta, 0 * G, *rest),
@@ -95,14 +98,14 @@ ADAGRAD_UPDATE = Exercise(
 )
 
 
-def _bowl(A: Any, b: Any) -> Function:
+def _quadratic(A: Any, b: Any) -> Function:
     """The gradient of ½ θᵀAθ + bᵀθ."""
     return Function("affine", (np.array(A, dtype=float), np.array(b, dtype=float)))
 
 
 def _run(rng: Generator, steps: int, scale: Any = 1) -> Arguments:
     root = rng.normal(size=(5, 3)) * scale
-    gradient = _bowl(root.T @ root, rng.normal(size=3))
+    gradient = _quadratic(root.T @ root, rng.normal(size=3))
     return gradient, rng.normal(size=3), rng.uniform(0.1, 0.5), rng.uniform(0.01, 1), steps
 
 
@@ -115,7 +118,7 @@ def _with_state(
     return theta, G
 
 
-def _forgets(gradient: Any, theta: Array, eta: float, eps: float, steps: int) -> Array:
+def _restarts_G(gradient: Any, theta: Array, eta: float, eps: float, steps: int) -> Array:
     for _ in range(steps):
         theta = subgradient.adagrad(gradient, theta, eta, eps, 1)
     return theta
@@ -125,9 +128,9 @@ ADAGRAD = Exercise(
     subgradient.adagrad,
     points=2,
     visible=[
-        (_bowl([[1]], [0]), [4], 1.0, 9.0, 1),
-        (_bowl([[1, 0], [0, 10]], [0, 0]), [4, 1], 0.5, 1.0, 3),
-        (_bowl([[2, 1], [1, 2]], [-3, 0]), [1, 2], 1.0, 1.0, 0),
+        (_quadratic([[1]], [0]), [4], 1.0, 9.0, 1),
+        (_quadratic([[1, 0], [0, 10]], [0, 0]), [4, 1], 0.5, 1.0, 3),
+        (_quadratic([[2, 1], [1, 2]], [-3, 0]), [1, 2], 1.0, 1.0, 0),
     ],
     hidden={
         "no step, one step and two": lambda rng: [_run(rng, steps) for steps in (0, 1, 2)],
@@ -136,16 +139,15 @@ ADAGRAD = Exercise(
     },
     mistakes=[
         Mistake(
-            _forgets,
-            "G starts again from 0 at every step, so the steps hardly shrink. It has to be "
-            "carried from each step to the next.",
+            _restarts_G,
+            "G starts again from 0 at every step, so the steps hardly shrink. It must be kept from "
+            "each step to the next.",
         ),
         Mistake(
             lambda gradient, theta, *rest: subgradient.adagrad(
                 lambda _: gradient(theta), theta, *rest
             ),
-            "Every step uses the gradient at the starting point. Ask for it again wherever you "
-            "arrive.",
+            "Every step uses the gradient at the starting point. Compute it again at each new θ.",
         ),
         Mistake(
             lambda gradient, theta, eta, eps, steps: subgradient.adagrad(
@@ -165,7 +167,8 @@ ADAGRAD = Exercise(
         ),
         Mistake(
             _with_state,
-            "You return G as well. It is only the optimiser's memory: the task asks for θ alone.",
+            "You return G as well. It is only the optimiser's internal state: the task asks for θ "
+            "alone.",
         ),
         Mistake(
             lambda gradient, theta, eta, eps, steps: _with_state(
@@ -184,7 +187,7 @@ ADAGRAD = Exercise(
             lambda gradient, theta, eta, eps, steps: (
                 subgradient.adagrad(gradient, theta, eta, eps, 1) if steps else None
             ),
-            "You stop after the first step. Is `return` inside the loop?",
+            ONE_STEP_ONLY,
         ),
     ],
 )

@@ -10,7 +10,7 @@ from ...checking.exercise import Arguments, Exercise, Mistake
 from ...checking.values import Array
 from ...steps import subgradient
 from .._cases import labels, overlapping
-from .shared import AT_THE_KINK, ONE_EXAMPLE, ONLY_ERRORS, around_the_margin, slope
+from .shared import AT_THE_KINK, ONE_EXAMPLE, ONE_STEP_ONLY, ONLY_ERRORS, around_the_margin, slope
 
 step = subgradient.hinge_subgradient_step
 
@@ -42,12 +42,12 @@ HINGE_SUBGRADIENT_STEP = Exercise(
         ),
         Mistake(
             lambda theta, x, y, eta, C, n: step(theta, x, y, eta, 1, n),
-            "The penalty C of a margin violation is missing from the pull.",
+            "The penalty C of a margin violation is missing from the hinge loss's term.",
         ),
         Mistake(
             lambda theta, x, y, *rest: step(theta, x, y, *rest) if y * theta @ x < 1 else theta,
-            "When the margin holds, you leave θ as it is. The hinge is flat there, but ½‖θ‖² "
-            "is not.",
+            "When the margin is at least 1, you leave θ as it is. The hinge is flat there, but "
+            "½‖θ‖² is not.",
         ),
         Mistake(
             lambda theta, x, y, eta, C, n: theta - eta * n * C * slope(theta, x, y),
@@ -55,22 +55,25 @@ HINGE_SUBGRADIENT_STEP = Exercise(
         ),
         Mistake(
             lambda theta, x, y, eta, C, n: (1 - eta) * theta + eta * n * C * slope(theta, x, y),
-            "The example pushes θ the wrong way. A step goes against the subgradient, which has "
-            "a minus sign of its own.",
+            "The example moves θ in the wrong direction. A step goes against the subgradient, "
+            "which has a minus sign of its own.",
         ),
         Mistake(_pulls_if(lambda margin, eta: margin <= 1), AT_THE_KINK),
         Mistake(_pulls_if(lambda margin, eta: margin < 0), ONLY_ERRORS),
         Mistake(
             _pulls_if(lambda margin, eta: True),
-            "Every example pulls. One that meets its margin has a flat loss, so θ only shrinks.",
+            "You use the hinge's slope for every example. With a margin of at least 1 the loss is "
+            "flat, so θ only shrinks.",
         ),
         Mistake(
             lambda theta, x, y, eta, C, n: step(theta, x, y, eta, C / eta, n),
-            "η scales the shrinking but not the pull. It multiplies the whole subgradient.",
+            "η scales the gradient of ½‖θ‖², but not the hinge loss's term. It multiplies the "
+            "whole subgradient.",
         ),
         Mistake(
             lambda theta, *rest: 2 * theta - step(theta, *rest),
-            "You add the subgradient, so the objective rises. It points uphill.",
+            "You add the subgradient, so the objective rises. Descent steps against the "
+            "subgradient.",
         ),
         Mistake(
             lambda theta, x, y, eta, C, n: (theta - step(theta, x, y, eta, C, n)) / eta,
@@ -109,7 +112,7 @@ def _descent(
     return descend
 
 
-def _walk(rng: Generator, n: int, steps: int) -> Arguments:
+def _run(rng: Generator, n: int, steps: int) -> Arguments:
     return *overlapping(rng, n, 3), rng.uniform(0.1, 2), rng.integers(n, size=steps)
 
 
@@ -131,8 +134,8 @@ SUBGRADIENT_DESCENT = Exercise(
         ([[1, 0], [1, 2], [0, -1]], [1, -1, 1], 2.0, np.array([2, 0, 2, 1])),
     ],
     hidden={
-        "fewer steps than examples": lambda rng: _walk(rng, 12, 5),
-        "many steps, with repeated examples": lambda rng: _walk(rng, 5, 30),
+        "fewer steps than examples": lambda rng: _run(rng, 12, 5),
+        "many steps, with repeated examples": lambda rng: _run(rng, 5, 30),
         "a step that lands on the kink": _lands_on_the_kink,
     },
     mistakes=[
@@ -149,7 +152,7 @@ SUBGRADIENT_DESCENT = Exercise(
             "Your step size depends on which example is used. It should depend on how many steps "
             "have been taken.",
         ),
-        Mistake(_descent(eta=lambda t, i: 1), "Your step size stays at 1, so θ never settles."),
+        Mistake(_descent(eta=lambda t, i: 1), "Your step size stays at 1, so θ does not converge."),
         Mistake(
             _descent(n=lambda X, order: len(order)),
             "You take n to be the number of steps. It is the number of examples that the chosen "
@@ -157,8 +160,8 @@ SUBGRADIENT_DESCENT = Exercise(
         ),
         Mistake(
             _descent(row=lambda t, i: t - 1),
-            "You go through the examples from the top. The entries of `order` say which one each "
-            "step uses.",
+            "You use the examples in the order of their rows. The entries of `order` say which one "
+            "each step uses.",
         ),
         Mistake(
             _descent(eta=lambda t, i: 1 / i),
@@ -171,7 +174,7 @@ SUBGRADIENT_DESCENT = Exercise(
         ),
         Mistake(
             _descent(keep=lambda old, new: old),
-            "θ never leaves 0. A step returns a new θ and leaves the old one alone: keep its "
+            "θ stays at 0. A step returns a new θ and does not change the old one: keep its "
             "result.",
         ),
         Mistake(
@@ -184,7 +187,7 @@ SUBGRADIENT_DESCENT = Exercise(
         ),
         Mistake(
             lambda X, y, C, order: subgradient.subgradient_descent(X, y, C, order[:1]),
-            "You stop after the first step. Is `return` inside the loop?",
+            ONE_STEP_ONLY,
         ),
     ],
 )
@@ -211,23 +214,26 @@ IMPLIED_MULTIPLIER = Exercise(
     mistakes=[
         Mistake(
             lambda k, T, n, C: n * C * k,
-            "That is the example's weight in T times θ. One step is left.",
+            "That is the example's weight in Tθ. The task asks for its weight in θ.",
         ),
         Mistake(
             lambda k, T, n, C: C * k / T,
-            "Each pull is too weak: the example that is drawn represents all of them.",
+            "Each step adds too little: the example that is drawn represents all the examples.",
         ),
         Mistake(
             lambda k, T, n, C: n * C * k / (T + 1),
-            "Your count of the steps is wrong by one. Try T = 1, where θ is just the first pull.",
+            "Your count of the steps is wrong by one. Try T = 1, where θ is just what the first "
+            "step adds.",
         ),
         Mistake(
             lambda k, T, n, C: n * C / T,
-            "That is what one pull is worth at the end. This example pulled k times.",
+            "That is the final weight that one step gives to the example. It had a margin below 1 "
+            "in k steps.",
         ),
         Mistake(
             lambda k, T, n, C: k / T,
-            "That is the share of steps in which the example pulled. How strong is each pull?",
+            "That is the share of steps in which the example was added to θ. With what weight is "
+            "it added each time?",
         ),
     ],
 )

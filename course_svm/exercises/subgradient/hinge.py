@@ -34,7 +34,7 @@ HINGE_LOSS = Exercise(
         ),
         Mistake(
             lambda theta, X, y: np.maximum(0, 1 - X @ theta),
-            "The labels are missing. For a negative example, a high score is the bad one.",
+            "The labels are missing. For a negative example, a high score must give a high loss.",
         ),
         Mistake(
             lambda theta, X, y: np.maximum(0, -y * (X @ theta)),
@@ -76,11 +76,12 @@ HINGE_SUBGRADIENT = Exercise(
         Mistake(lambda theta, x, y: -y * x * (y * theta @ x < 0), ONLY_ERRORS),
         Mistake(
             lambda *case: -slope(*case),
-            "That points downhill. A subgradient points uphill, and the step will subtract it.",
+            "The sign is reversed. A subgradient points where the loss rises, and the step "
+            "subtracts it.",
         ),
         Mistake(
             lambda theta, x, y: -y * x,
-            "You use the sloping piece everywhere. Where the margin is met, the loss is flat.",
+            "You use the same slope everywhere. Where the margin is at least 1, the loss is flat.",
         ),
         Mistake(
             lambda theta, x, y: -y * x * (theta @ x < 1),
@@ -93,11 +94,12 @@ HINGE_SUBGRADIENT = Exercise(
         ),
         Mistake(
             lambda theta, x, y: y * slope(theta, x, y),
-            "The label is missing from your slope. A negative example pulls the opposite way.",
+            "The label is missing from your slope. For a negative example the slope has the "
+            "opposite sign.",
         ),
         Mistake(
             lambda theta, x, y: -y * x * (y * theta @ x >= 1),
-            "Your two cases are swapped. The loss slopes where the margin is missed.",
+            "Your two cases are swapped. The loss has a slope where the margin is below 1.",
         ),
         Mistake(
             lambda theta, x, y: -y * x * (y * theta * x < 1),

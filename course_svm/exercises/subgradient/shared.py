@@ -40,10 +40,11 @@ ONE_EXAMPLE = [
     ([0.5, 1], [4, -1], 1),
 ]
 AT_THE_KINK = (
-    "An example exactly on the margin still pulls. That is a valid subgradient, but this course "
-    "chooses 0 at the kink."
+    "You use the hinge's slope for an example exactly on the margin. That is a valid subgradient, "
+    "but this course chooses 0 at the kink."
 )
 ONLY_ERRORS = (
-    "Only misclassified examples pull. One that is on the right side but inside the margin has a "
-    "loss too."
+    "You use the hinge's slope only for misclassified examples. One that is classified correctly "
+    "but inside the margin has a loss too."
 )
+ONE_STEP_ONLY = "You stop after the first step. Is `return` inside the loop?"
