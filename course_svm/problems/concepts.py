@@ -62,8 +62,9 @@ class Question:
         """The code to copy, and its output. Its imports are local, and replace no answer."""
         names = graph.names_in(ast.parse(self.code))
         imports = ["import numpy as np"] if "np" in names else []
-        if needed := sorted(self.references | ({"datasets"} & set(names))):
-            imports.append(f"from course_svm import {', '.join(needed)}")
+        needed = ", ".join(sorted(self.references | ({"datasets"} & set(names))))
+        for line in textwrap.wrap(needed, 60):
+            imports.append(f"from course_svm import {line.rstrip(',')}")
         body = textwrap.indent("\n".join([*imports, "", self.code]).strip(), "    ")
         return (
             f"```python\ndef experiment():\n{body}\n\nexperiment()\n```\n\n"

@@ -31,9 +31,10 @@ def solve(theta: Array) -> Key:
     squares = " + ".join(
         f"({combination([1, -c], [x, ''])})^2" for c, x in zip(centre, MONOMIALS[1:])
     )
+    complete = "Complete" if k == 1 else f"Divide by ${k}$, and complete"
     steps = [
         f"The boundary is where the score is 0: $${combination(theta, MONOMIALS)} = 0.$$",
-        f"Divide by ${k}$, and complete both squares: $${squares} = {tex(square)}.$$ So the centre "
+        f"{complete} both squares: $${squares} = {tex(square)}.$$ So the centre "
         f"is ${tex(centre)}$, and the radius is ${tex(square**0.5)}$.",
         f"At the centre the score is ${tex(-k * square)}$, so the inside has the "
         f"label ${inside:+d}$.",
