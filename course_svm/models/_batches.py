@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from itertools import combinations_with_replacement
-from math import gcd
+from math import ceil, gcd
 from typing import NamedTuple
 
 import numpy as np
 
-from ..solvers.blocks import Array
+from ..solvers import Array
 from . import _pairs
 
 # The most one-versus-all problems in a batch. Each has several arrays as long as the data.
@@ -31,8 +31,8 @@ class Batch(NamedTuple):
     run: int  # `places` is made of runs of this many neighbours.
 
     def only(self, chosen: Array) -> "Batch":
-        numbers, places, y, weights = (part[chosen] for part in self[:4])
-        return Batch(numbers, places, y, weights, self.examples, self.run)
+        numbers, places = self.numbers[chosen], self.places[chosen]
+        return Batch(numbers, places, self.y[chosen], self.weights[chosen], self.examples, self.run)
 
 
 class Problems(NamedTuple):
@@ -92,13 +92,16 @@ def _pair_batches(codes: Array, weights: Array, entries: float) -> Iterator[Batc
     starts, groups = np.cumsum(sizes) - sizes, []
     for members in _similar_sizes(sizes, entries):
         size, width = sizes[members, None], sizes[members].max()
-        place = np.arange(width + -width % _RUN if width > 4 * _RUN else width)
+        if width > 4 * _RUN:
+            width = _RUN * ceil(width / _RUN)
+        place = np.arange(width)
         rows = order[starts[members, None] + place % size]  # The padding repeats rows.
         groups.append(_Group(members, rows, weights[rows] * (place < size)))
+    pair_numbers = _pairs.numbers(len(sizes))
     for a, b in combinations_with_replacement(groups, 2):
         i, j = np.nonzero((a.classes[:, None] < b.classes) | (a is not b))
-        first, second = np.sort([a.classes[i], b.classes[j]], axis=0)
-        numbers = first * (2 * len(sizes) - first - 1) // 2 + second - first - 1
+        first = np.minimum(a.classes[i], b.classes[j])
+        numbers = pair_numbers[a.classes[i], b.classes[j]]
         examples = a.rows.ravel() if a is b else np.append(a.rows, b.rows)
         places = np.hstack([a.places()[i], b.places()[j] + len(examples) - b.rows.size])
         y = np.where(codes[examples][places] == first[:, None], 1.0, -1.0)

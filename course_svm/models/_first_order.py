@@ -1,42 +1,25 @@
 """First-order methods for the linear SVM, with weights, an unpenalised offset and a duality gap.
 
-A method is a generator that makes one pass over the data and yields θ with an estimate of α. It is
+Each is a generator that makes one pass over the data and yields θ with an estimate of α. It is
 sent back the best offset for that θ. `signed` has the rows yᵢxᵢ.
 """
 
-from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from collections.abc import Generator
 from itertools import count
 
 import numpy as np
 from numpy.random import RandomState
 from scipy.linalg.blas import daxpy, ddot
 
-from ..solvers.blocks import Array
+from ..solvers import Array, Progress
 from ..solvers.certificate import Solution
-from ..solvers.smo import Progress
 from ..steps.subgradient import adagrad_update
-from ._methods import Method
 
 Passes = Generator[tuple[Array, Array], float, None]
 
 
-@dataclass(kw_only=True)
-class FirstOrder(Method):
-    """One of `METHODS`, by name, where `max_iter` counts passes over the data."""
-
-    name: str
-    random: RandomState
-
-    def alone(
-        self, rows: Array, y: Array, C: Array, start: Solution | None, progress: Progress | None
-    ) -> Solution:
-        X, passes = self._part(rows).left, 1000 if self.max_iter < 0 else self.max_iter
-        return solve(self.name, X, y, C, self.offset, self.tol, passes, self.random, progress)
-
-
 def solve(
-    method: str,
+    name: str,
     X: Array,
     y: Array,
     C: Array,
@@ -48,7 +31,7 @@ def solve(
 ) -> Solution:
     """The best θ met before the relative gap fell to `tol`, and the best dual point beside it."""
     signed = y[:, None] * X
-    passes = METHODS[method](signed, y, C, offset, random)
+    passes = SOLVERS[name](signed, y, C, offset, random)
     theta, alpha = next(passes)
     best, primal, best_alpha, dual = (theta, 0.0), np.inf, alpha, 0.0
     for done in count():
@@ -132,14 +115,14 @@ def coordinate(signed: Array, y: Array, C: Array, offset: bool, random: RandomSt
                 alpha[i] = new
 
 
-METHODS: dict[str, Callable[..., Passes]] = {
-    method.__name__: method for method in (subgradient, adagrad, coordinate)
-}
+SOLVERS = {"subgradient": subgradient, "adagrad": adagrad, "coordinate": coordinate}
 
 
 def _restarted(short: Array, window: int, done: int) -> tuple[Array, int]:
     """α/C is how often a row falls short. Early passes mislead, so forget at each power of two."""
-    return (short, window + 1) if done & (done - 1) else (np.zeros(len(short)), 1)
+    if done.bit_count() == 1:
+        return np.zeros(len(short)), 1
+    return short, window + 1
 
 
 def _best_offset(kinks: Array, y: Array, C: Array) -> float:

@@ -1,4 +1,4 @@
-"""What every `fit` shares: checked parameters and weights, and no half-fitted state."""
+"""What every `fit` shares: checked parameters and weights, centring, and no half-fitted state."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,10 +6,11 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 
-from ..solvers.blocks import Array
+from ..solvers import Array, blocks
 
 Rule = tuple[str, Callable[[Any], bool]]
 
@@ -81,3 +82,12 @@ def sample_weights(sample_weight: Any, n: int) -> Array:
     if weights.min() < 0 or not weights.any():
         raise ValueError("sample_weight must hold no negative weight, and not all weights zero")
     return weights
+
+
+def centred_features(X: Any, offset: bool, weights: Array | None = None) -> tuple[Any, Array]:
+    """X for a linear model, and its centre. With an offset, centring changes only that offset."""
+    X = blocks.compact(X)
+    if not offset or sparse.issparse(X):
+        return X, np.zeros(X.shape[1])
+    centre = np.average(X, axis=0, weights=weights)
+    return X - centre, centre

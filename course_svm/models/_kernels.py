@@ -10,9 +10,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import validate_data
 
-from ..solvers import blocks
-from ..solvers.blocks import Array, Blocks
-from ..solvers.certificate import require_finite
+from ..solvers import Array, blocks
+from ..solvers.blocks import Blocks, require_finite
 from ..steps.kernels import kernel_matrix
 
 
@@ -49,7 +48,7 @@ class KernelModel(BaseEstimator):
             if X.shape[0] != X.shape[1]:
                 raise ValueError(f"a precomputed kernel must be square, but has shape {X.shape}")
         elif self.kernel != "linear":
-            self._gamma = _width(self.gamma, X)
+            self._gamma = _numeric_gamma(self.gamma, X)
         return X
 
     def _samples(self, X: Any, reset: bool = False) -> Any:
@@ -89,7 +88,7 @@ def copy_of(X: Any, rows: Array) -> Any:
     return _safe_indexing(X, rows) if hasattr(X, "columns") else X[rows]
 
 
-def _width(gamma: str | float, X: Any) -> float:
+def _numeric_gamma(gamma: str | float, X: Any) -> float:
     """γ as a number: "auto" is 1/d, and "scale" divides that by the variance of X's entries."""
     if not isinstance(gamma, str):
         return float(gamma)

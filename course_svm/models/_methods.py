@@ -1,15 +1,16 @@
 """Which solver trains which SVM."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
+from numpy.random import RandomState
 
-from ..solvers import certificate, conjugate, interior, lockstep, qp, smo
-from ..solvers.blocks import ALL, Array, Blocks, Submatrices
+from ..solvers import Array, Progress, certificate, conjugate, interior, lockstep, qp, smo
+from ..solvers.blocks import ALL, Blocks, Submatrices, require_finite
 from ..solvers.certificate import InseparableError, Solution
 from ..solvers.convexity import nearest_convex, require_convex, require_convex_blocks
-from ..solvers.smo import Progress
+from . import _first_order
 from ._batches import Batch
 
 # Lock-step pays for SVMs of up to this many rows, and for larger ones if a batch has this many.
@@ -18,6 +19,8 @@ _SMALL, _MANY = 450, 10
 _SHARED = 0.7
 # cvxopt works on about ten dense n × n matrices, which is 2 GB at this size.
 _QP_ROWS = 5000
+# The default limit on the passes of a first-order method.
+_PASSES = 1000
 
 
 def batch_entries(cache_size: float) -> float:
@@ -27,25 +30,24 @@ def batch_entries(cache_size: float) -> float:
 
 @dataclass
 class Method:
-    """A way to train SVMs on rows of the kernel matrix K. `cache_size` is in megabytes."""
+    """A way to train SVMs on rows of the kernel matrix K."""
 
     K: Blocks
     C: float
     offset: bool
     tol: float
-    max_iter: int
-    cache_size: float = 200
-    shrinking: bool = True
+    max_iter: int = -1  # For each SVM. -1 leaves the limit to the solver.
+    _: KW_ONLY
     gap_only: bool = False  # Whether `tol` bounds only the gap, and not the KKT violation too.
     convex: bool = True  # If not, the gap still ends a search but proves nothing.
+
+    @property
+    def max_steps(self) -> float:
+        return np.inf if self.max_iter < 0 else self.max_iter
 
     def solved(self, solution: Solution) -> Array:
         """Whether each solution meets `tol`."""
         return (solution._replace(violation=0.0) if self.gap_only else solution).meets(self.tol)
-
-    def out_of_steps(self, solution: Solution) -> Array:
-        """Whether `max_iter` ended each solution's search."""
-        return (self.max_iter >= 0) & (solution.steps >= self.max_iter)
 
     def together(self, batch: Batch, progress: Progress | None) -> Solution | None:
         """A whole batch's solutions, if there is a way to find them at once. Some may be rough."""
@@ -62,58 +64,63 @@ class Method:
         return self.K.take(ALL, ALL) if whole else self.K.take(rows, rows)
 
 
+@dataclass
 class Tuned(Method):
     """The default. Whatever the quick methods leave, `smo` finishes."""
+
+    cache_size: float = 200  # In megabytes.
+    shrinking: bool = True
 
     def together(self, batch: Batch, progress: Progress | None) -> Solution | None:
         n, size = batch.y.shape[1], len(batch.examples)
         C = np.where(batch.weights > 0, self.C, 0.0) * batch.weights
-        if n > _SMALL and len(C) < _MANY:  # Only one-versus-all problems share all their rows.
-            return self._sparse(self.K, batch.y, C, progress) if batch.run == n else None
+        if n > _SMALL and len(C) < _MANY:
+            one_versus_all = batch.run == n  # Only those SVMs share all their rows.
+            return self._conjugate(self.K, batch.y, C, progress) if one_versus_all else None
         if not self.offset or size**2 > batch_entries(self.cache_size):
             return None
         shared = self._part(batch.examples)
         if not shared.trusted:
             require_convex_blocks(shared, offset=True)
         K = Submatrices(shared, batch.places, batch.run)
-        return lockstep.solve(K, batch.y, C, None if self.max_iter < 0 else self.max_iter, progress)
+        return lockstep.solve(K, batch.y, C, self.max_steps, progress)
 
     def alone(
         self, rows: Array, y: Array, C: Array, start: Solution | None, progress: Progress | None
     ) -> Solution:
         K = self._part(rows)
         if start is None and len(y) > _SMALL:
-            one = self._sparse(K, y[None], C[None], progress)
+            one = self._conjugate(K, y[None], C[None], progress)
             start = one.pick(0) if one else None
             if start and self.solved(start):
                 return start
         beta, steps = (start.beta, start.steps) if start else (None, 0)
         if interior.suits(K, C):
             beta = interior.warm_start(K, y, C, self.offset)
-        limit = None if self.max_iter < 0 else self.max_iter - steps
-        settings = self.offset, self.tol, self.cache_size * 2**20, limit, progress
+        cache_bytes, limit = self.cache_size * 2**20, self.max_steps - steps
         # Where rounding defeats SMO, a linear SVM is solved again without K.
         try:
-            first = smo.solve(K, y, C, *settings, beta, self.shrinking)
+            first = smo.solve(
+                K, y, C, self.offset, self.tol, cache_bytes, limit, progress, beta, self.shrinking
+            )
         except InseparableError:
             if interior.applies(K) and (second := interior.solve(K, y, C, self.offset)):
                 return second
             raise
         first = first._replace(steps=steps + first.steps)
-        if first.meets(self.tol) or self.out_of_steps(first) or not interior.applies(K):
+        if first.meets(self.tol) or first.steps >= self.max_steps or not interior.applies(K):
             return first
         second = interior.solve(K, y, C, self.offset)
         if second and (second.meets(self.tol) or second.gap < first.gap):
             return second._replace(steps=first.steps)
         return first
 
-    def _sparse(self, K: Blocks, y: Array, C: Array, progress: Progress | None) -> Solution | None:
+    def _conjugate(
+        self, K: Blocks, y: Array, C: Array, progress: Progress | None
+    ) -> Solution | None:
         if not conjugate.suits(K, C) or interior.suits(K, C):
             return None
-        limit = conjugate.MOST_STEPS
-        if self.max_iter >= 0:
-            limit = min(limit, self.max_iter)
-        return conjugate.solve(K.left, y, C, self.offset, self.solved, limit, progress)
+        return conjugate.solve(K.left, y, C, self.offset, self.solved, self.max_steps, progress)
 
 
 class ByQP(Method):
@@ -128,7 +135,7 @@ class ByQP(Method):
                 f"solver='qp' holds dense n × n matrices, about {80 * n**2 / 1e9:.0f} GB for these "
                 f"{n} rows, and takes at most {_QP_ROWS}. Use solver='smo'"
             )
-        gram = certificate.require_finite(self._part(rows).rows())
+        gram = require_finite(self._part(rows).rows())
         try:
             beta = self._solve(gram, y, C)
         except qp.NotConvexError:
@@ -140,9 +147,6 @@ class ByQP(Method):
             raise InseparableError
         return solution
 
-    def out_of_steps(self, solution: Solution) -> Array:
-        return np.zeros(np.shape(solution.steps), bool)
-
     def _solve(self, gram: Array, y: Array, C: Array) -> Array:
         A, b = (np.ones(len(y)), 0.0) if self.offset else (None, None)
         low, high = certificate.bounds(y, C)
@@ -152,3 +156,19 @@ class ByQP(Method):
                 return qp.solve_qp(gram, -y, A=A, b=b, lower=low, upper=high)
         except qp.NoOptimumError:
             raise InseparableError from None
+
+
+@dataclass(kw_only=True)
+class FirstOrder(Method):
+    """One of `_first_order.SOLVERS`, by name, where `max_iter` counts passes over the data."""
+
+    name: str
+    random: RandomState
+
+    def alone(
+        self, rows: Array, y: Array, C: Array, start: Solution | None, progress: Progress | None
+    ) -> Solution:
+        X, passes = self._part(rows).left, _PASSES if self.max_iter < 0 else self.max_iter
+        return _first_order.solve(
+            self.name, X, y, C, self.offset, self.tol, passes, self.random, progress
+        )

@@ -8,13 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from ..solvers.blocks import Array
+from ..solvers import Array
 
 
 def members(n_classes: int) -> tuple[Array, ...]:
     """The first and the second class of each pair: (0, 1), (0, 2), … (1, 2), …"""
     classes = np.arange(n_classes)
     return np.nonzero(classes[:, None] < classes)
+
+
+def numbers(n_classes: int) -> Array:
+    """The table whose entries (s, t) and (t, s) are the number of that pair of classes."""
+    first, second = members(n_classes)
+    table = np.zeros((n_classes, n_classes), int)
+    table[first, second] = table[second, first] = np.arange(len(first))
+    return table
 
 
 def pack(beta: Array, pairs: Array, rows: Array, support: Array, n_classes: int) -> Array:
@@ -30,17 +38,14 @@ def pack(beta: Array, pairs: Array, rows: Array, support: Array, n_classes: int)
 def weighted_sums(values: Any, dual_coef: Array, n_support: Array) -> Array:
     """Σᵢ αᵢyᵢ · values[i] for each pair, where `values` has a row for each support vector."""
     n_classes, ends = len(n_support), np.cumsum(n_support)
-    first, second = members(n_classes)
-    pair = np.zeros((n_classes, n_classes), int)
-    pair[first, second] = pair[second, first] = np.arange(len(first))
-    pairs_of = pair[~np.eye(n_classes, dtype=bool)].reshape(n_classes, -1)
-    sums = np.zeros((len(first), values.shape[1]))
+    pairs_of = numbers(n_classes)[~np.eye(n_classes, dtype=bool)].reshape(n_classes, -1)
+    sums = np.zeros((pairs_of.size // 2, values.shape[1]))
     for pairs, start, end in zip(pairs_of, ends - n_support, ends):
         sums[pairs] += dual_coef[:, start:end] @ values[start:end]
     return sums
 
 
-def by_class(to_first: Array, to_second: Array, n_classes: int) -> Array:
+def class_totals(to_first: Array, to_second: Array, n_classes: int) -> Array:
     """Each class's total (n, L), where each pair (n, pairs) gives something to its two classes."""
     totals = np.zeros((len(to_first), n_classes))
     ends = np.cumsum(np.arange(n_classes - 1, 0, -1))

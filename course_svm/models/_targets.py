@@ -8,7 +8,7 @@ from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets, is_multilabel
 
-from ..solvers.blocks import Array
+from ..solvers import Array
 from ..steps.multiclass import ova_predict
 
 _LABEL_SETS = "give sets of labels as a 0/1 table, as MultiLabelBinarizer makes"

@@ -8,10 +8,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from ..solvers import blocks
-from ..solvers.blocks import Array
+from ..solvers import Array, Progress
 from ..solvers.certificate import InseparableError, Solution
-from ..solvers.smo import Progress
 from ._batches import Batch, Problems
 from ._methods import Method
 
@@ -31,9 +29,11 @@ class Trained(NamedTuple):
 
     def set_attributes(self, model: Any) -> None:
         """Set the attributes that describe the optimum: numbers for one SVM, arrays for several."""
-        _, model.intercept_, norm, primal, gap, _, model.n_iter_, _ = self.solutions
+        found, norm = self.solutions, self.solutions.norm
+        model.intercept_, model.n_iter_ = found.theta0, found.steps
         margin = np.divide(1, norm, out=np.full(len(norm), np.inf), where=norm != 0)
-        for name, values in (("margin_", margin), ("objective_", primal), ("duality_gap_", gap)):
+        quality = {"margin_": margin, "objective_": found.primal, "duality_gap_": found.gap}
+        for name, values in quality.items():
             setattr(model, name, values if len(values) > 1 else float(values[0]))
 
     def hyperplanes(self, X: Any) -> Array:
@@ -47,14 +47,21 @@ class Trained(NamedTuple):
 
 def train_all(problems: Problems, method: Method, verbose: int) -> Trained:
     """Train batch by batch. Warns once if any SVM misses `tol` or runs out of steps."""
-    facts = np.zeros((6, problems.total))  # The fields of a Solution, from θ₀ to the steps.
+    theta0, norm, primal, gap, violation = np.zeros((5, problems.total))
+    steps = np.zeros(problems.total, int)
+
+    def record(at: Array, found: Solution) -> None:
+        theta0[at], norm[at], primal[at] = found.theta0, found.norm, found.primal
+        gap[at], steps[at] = found.gap, found.steps
+        violation[at] = 0.0 if method.gap_only else found.violation
+
     entries, thetas = [(np.zeros(0), np.zeros(0, int), np.zeros(0, int))], {}
     progress = reporter("") if verbose else None
     for batch in problems.batches:
         signed = batch.y * batch.weights
         positive, negative = signed.max(axis=1) > 0, signed.min(axis=1) < 0
         # With one side only, the offset alone gets every example right.
-        facts[0, batch.numbers] = 1.0 * positive - negative
+        theta0[batch.numbers] = 1.0 * positive - negative
         needed = positive & negative if method.offset else positive | negative
         if not needed.any():
             continue
@@ -62,12 +69,13 @@ def train_all(problems: Problems, method: Method, verbose: int) -> Trained:
         joint = method.together(batch, progress)
         beta, rest = np.zeros(batch.y.shape), np.arange(len(batch.y))
         if joint:
-            beta, facts[:, batch.numbers] = joint.beta, joint[1:7]
-            rest = np.flatnonzero(~method.solved(joint))
+            record(batch.numbers, joint)
+            beta, rest = joint.beta, np.flatnonzero(~method.solved(joint))
         for k in rest.tolist():
-            number, used = batch.numbers[k], batch.weights[k] > 0
+            number = batch.numbers[k]
             solution = _train_one(method, batch, k, joint, problems.name(number), verbose)
-            beta[k, used], facts[:, number] = solution.beta, solution[1:7]
+            record(number, solution)
+            beta[k, batch.weights[k] > 0] = solution.beta
             if solution.theta is not None:
                 thetas[number] = solution.theta
         svm, place = np.nonzero(beta)
@@ -75,17 +83,14 @@ def train_all(problems: Problems, method: Method, verbose: int) -> Trained:
             (beta[svm, place], batch.numbers[svm], batch.examples[batch.places[svm, place]])
         )
     beta, svms, rows = map(np.concatenate, zip(*entries))
-    theta0, norm, primal, gap, violation, steps = facts
-    if method.gap_only:
-        violation = 0 * violation
-    solutions = Solution(beta, theta0, norm, primal, gap, violation, steps.astype(int))
+    solutions = Solution(beta, theta0, norm, primal, gap, violation, steps)
     if verbose:
-        for k, steps in enumerate(solutions.steps):
+        for k in range(problems.total):
             quality = _quality(solutions, k, method.convex)
-            print(f"{_prefix(problems.name(k))}done in {steps} steps, {quality}")
+            print(f"{_prefix(problems.name(k))}done in {steps[k]} steps, {quality}")
     _warn_of_misses(solutions, method)
     if not method.convex:
-        solutions = solutions._replace(norm=norm * np.nan, primal=primal * np.nan, gap=gap * np.nan)
+        norm[:] = primal[:] = gap[:] = np.nan
     return Trained(solutions, svms, rows, thetas)
 
 
@@ -106,15 +111,6 @@ def _train_one(
         if prefix and type(error) is ValueError:
             error.args = (f"{prefix}{error}",)
         raise
-
-
-def centred(X: Any, offset: bool, weights: Array | None = None) -> tuple[Any, Array]:
-    """X for a linear model, and its centre. With an offset, centring changes only that offset."""
-    X = blocks.compact(X)
-    if not offset or sparse.issparse(X):
-        return X, np.zeros(X.shape[1])
-    centre = np.average(X, axis=0, weights=weights)
-    return X - centre, centre
 
 
 def reporter(prefix: str) -> Progress:
@@ -151,7 +147,7 @@ def _warn_of_misses(solutions: Solution, method: Method) -> None:
         worst = max(missed.tolist(), key=lambda k: _share(solutions.gap[k], solutions.primal[k]))
         share = f"in {len(missed)} of {total} SVMs, at worst " if total > 1 else ""
         warn_of_miss(method.tol, f"{share}with {_quality(solutions, worst, method.convex)}")
-    elif method.out_of_steps(solutions).any():
+    elif solutions.steps.max() >= method.max_steps:
         message = f"the fit used all of max_iter={method.max_iter} steps, though it met tol"
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
 

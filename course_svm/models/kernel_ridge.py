@@ -9,8 +9,8 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from ..solvers.blocks import Array, Blocks
-from ..solvers.certificate import EPS, require_finite
+from ..solvers import EPS, Array
+from ..solvers.blocks import Blocks, require_finite
 from ..solvers.convexity import require_convex
 from ._fitting import fitting, sample_weights
 from ._kernels import KernelModel, copy_of

@@ -8,19 +8,16 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
-from ..solvers import blocks
-from ..solvers.blocks import ALL, Array, Blocks
-from ..solvers.certificate import require_finite
+from ..solvers import Array, blocks
+from ..solvers.blocks import ALL, BATCH, Blocks, require_finite
 from ..solvers.convexity import require_convex
 from . import _batches, _pairs, _targets, _training
-from ._fitting import fitting, one_of, sample_weights
+from ._fitting import centred_features, fitting, one_of, sample_weights
 from ._kernels import KernelModel, copy_of
-from ._methods import ByQP, Tuned, batch_entries
+from ._methods import ByQP, Method, Tuned, batch_entries
 
 # A user's kernel is tested whole up to this many rows, and block by block beyond.
 _TESTED_WHOLE = 2000
-# Rows are predicted in batches whose kernel values, or scores, are about this many (16 MB).
-_BATCH_ENTRIES = 1 << 21
 
 
 class KernelSVC(ClassifierMixin, KernelModel):
@@ -29,7 +26,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
     Parameters
     ----------
     C : float, default=1.0
-        The price of slack. `inf` is the hard margin, which raises on inseparable data.
+        The penalty on slack. `inf` is the hard margin, which raises on inseparable data.
     kernel : {"rbf", "linear", "poly", "sigmoid", "precomputed"} or callable, default="rbf"
         A callable is either `k(A, B)`, giving the matrix for two sets of samples, or `k(a, b)`,
         giving a number for two samples. Its samples may be any objects.
@@ -138,15 +135,15 @@ class KernelSVC(ClassifierMixin, KernelModel):
         ):
             if self.kernel == "sigmoid" and np.isinf(self.C):
                 raise ValueError("the sigmoid kernel is indefinite, so it needs a finite C")
+            if self.decision_function_shape == "ovo" and self.multiclass == "ova":
+                raise ValueError(
+                    "decision_function_shape='ovo' needs multiclass='ovo' or 'ovo_sum'"
+                )
             X = self._training_samples(X)
             self.classes_, codes = _targets.encode(y, X.shape[0], self.multiclass == "ova")
             self.class_weight_ = _targets.class_weights(self.class_weight, self.classes_, codes)
             self._multilabel = codes.ndim == 2
             self._pairs = self.multiclass != "ova" and len(self.classes_) > 2
-            if self.decision_function_shape == "ovo" and self.multiclass == "ova":
-                raise ValueError(
-                    "decision_function_shape='ovo' needs multiclass='ovo' or 'ovo_sum'"
-                )
             weights = self.class_weight_, sample_weights(sample_weight, X.shape[0])
             if self._pairs:
                 entries = batch_entries(self.cache_size)
@@ -154,11 +151,8 @@ class KernelSVC(ClassifierMixin, KernelModel):
             else:
                 problems = _batches.one_versus_all(self.classes_, codes, *weights)
             linear = self.kernel == "linear"
-            points, centre = _training.centred(X, self.fit_intercept) if linear else (X, None)
-            goal = self._gram(points), self.C, self.fit_intercept, self.tol, self.max_iter
-            solver = ByQP if self.solver == "qp" else Tuned
-            method = solver(*goal, self.cache_size, self.shrinking, convex=self.kernel != "sigmoid")
-            trained = _training.train_all(problems, method, self.verbose)
+            points, centre = centred_features(X, self.fit_intercept) if linear else (X, None)
+            trained = _training.train_all(problems, self._method(points), self.verbose)
             trained.set_attributes(self)
             self._keep_support(trained, codes, X)
             self.__dict__.pop("coef_", None)
@@ -195,12 +189,20 @@ class KernelSVC(ClassifierMixin, KernelModel):
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         return np.concatenate([self._labels(scores) for scores in self._scores(X)])
 
+    def _method(self, X: Any) -> Method:
+        K, convex = self._gram(X), self.kernel != "sigmoid"
+        problem = K, self.C, self.fit_intercept, self.tol
+        if self.solver == "qp":
+            return ByQP(*problem, convex=convex)
+        return Tuned(*problem, self.max_iter, self.cache_size, self.shrinking, convex=convex)
+
     def _gram(self, X: Any) -> Blocks:
         """The training kernel. A callable may be slow, so it is called once if the result fits."""
         K, n = self._blocks(X, X), X.shape[0]
-        if callable(self.kernel) and 8 * n**2 <= self.cache_size * 2**20 / 2:
+        megabytes = 8 * n**2 / 2**20
+        if callable(self.kernel) and megabytes <= self.cache_size / 2:
             K = blocks.stored(K.rows())
-        if not K.trusted and n <= _TESTED_WHOLE and 8 * n**2 <= self.cache_size * 2**20 / 4:
+        if not K.trusted and n <= _TESTED_WHOLE and megabytes <= self.cache_size / 4:
             require_convex(require_finite(K.rows()), self.fit_intercept)
             K.trusted = True
         return K
@@ -241,7 +243,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         check_is_fitted(self)
         X, linear = self._samples(X), self.kernel == "linear"
         width = max(len(self.intercept_), len(self.support_) if self._pairs else 0)
-        batches = gen_batches(X.shape[0], max(1, _BATCH_ENTRIES // width))
+        batches = gen_batches(X.shape[0], max(1, BATCH // width))
         if linear and "coef_" in vars(self):
             yield from (X[rows] @ self.coef_.T + self.intercept_ for rows in batches)
             return
@@ -261,18 +263,16 @@ class KernelSVC(ClassifierMixin, KernelModel):
         return self._by_class(scores, break_ties=True)
 
     def _labels(self, scores: Array) -> Array:
-        decisive = (
-            self._by_class(scores, self.break_ties) if self._pairs else self._decision(scores)
-        )
-        return _targets.decode(decisive, self.classes_, self._multilabel)
+        scores = self._by_class(scores, self.break_ties) if self._pairs else self._decision(scores)
+        return _targets.decode(scores, self.classes_, self._multilabel)
 
     def _by_class(self, scores: Array, break_ties: bool) -> Array:
         """The lessons' `ovo_scores` or `ovo_votes`, without their table of pairs by classes."""
         L = len(self.classes_)
         if self.multiclass == "ovo_sum":
-            return _pairs.by_class(scores, -scores, L)
-        votes = _pairs.by_class(scores >= 0, scores < 0, L)
+            return _pairs.class_totals(scores, -scores, L)
+        votes = _pairs.class_totals(scores >= 0, scores < 0, L)
         if not break_ties:
             return votes
-        total = _pairs.by_class(scores, -scores, L)
+        total = _pairs.class_totals(scores, -scores, L)
         return votes + total / (3 * (np.abs(total) + 1))

@@ -7,11 +7,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..solvers import blocks
-from ..solvers.blocks import Array
+from ..solvers import Array, blocks
 from . import _batches, _first_order, _targets, _training
-from ._fitting import POSITIVE, either, fitting, one_of, sample_weights
-from ._methods import Method, Tuned
+from ._fitting import POSITIVE, centred_features, either, fitting, one_of, sample_weights
+from ._methods import FirstOrder, Method, Tuned
 
 
 class LinearSVM(ClassifierMixin, BaseEstimator):
@@ -22,7 +21,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     C : float, default=1.0
-        The price of slack. `inf` is the hard margin, for the exact solver.
+        The penalty on slack. `inf` is the hard margin, for the exact solver.
     fit_intercept : bool, default=True
         Whether there is an offset θ₀.
     solver : {"exact", "subgradient", "adagrad", "coordinate"}, default="exact"
@@ -88,14 +87,11 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on X (n, d), with labels (n,) or a multi-label table. Weights scale C."""
-        solvers = one_of("exact", *_first_order.METHODS)
+        solvers = one_of("exact", *_first_order.SOLVERS)
         with fitting(self, solver=solvers, tol=either(one_of("auto"), POSITIVE)):
-            exact, offset = self.solver == "exact", self.fit_intercept
+            exact = self.solver == "exact"
             if np.isinf(self.C) and not exact:
                 raise ValueError("the hard margin C=inf needs solver='exact'")
-            tol = self.tol
-            if isinstance(tol, str):  # "auto"
-                tol = 1e-6 if exact else 1e-2
             formats = "csr" if exact else False
             X = validate_data(self, X, accept_sparse=formats, dtype=float, order="C")
             self.classes_, codes = _targets.encode(y, X.shape[0], multilabel=True)
@@ -103,13 +99,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
             weights = sample_weights(sample_weight, X.shape[0])
             by_class = _targets.class_weights(self.class_weight, self.classes_, codes, weights)
             problems = _batches.one_versus_all(self.classes_, codes, by_class, weights)
-            X, centre = _training.centred(X, offset)
-            goal = blocks.linear(X, X), self.C, offset, tol, self.max_iter
-            method: Method = Tuned(*goal, gap_only=True)
-            if not exact:
-                random = check_random_state(self.random_state)
-                method = _first_order.FirstOrder(*goal, name=self.solver, random=random)
-            trained = _training.train_all(problems, method, self.verbose)
+            X, centre = centred_features(X, self.fit_intercept)
+            trained = _training.train_all(problems, self._method(X), self.verbose)
             trained.set_attributes(self)
             self.class_weight_, self.coef_ = by_class, trained.hyperplanes(X)
             self.intercept_ -= self.coef_ @ centre
@@ -126,3 +117,12 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         """The class of each sample, or its row of a multi-label table."""
         return _targets.decode(self.decision_function(X), self.classes_, self._multilabel)
+
+    def _method(self, X: Any) -> Method:
+        K, offset, tol = blocks.linear(X, X), self.fit_intercept, self.tol
+        if isinstance(tol, str):  # "auto"
+            tol = 1e-6 if self.solver == "exact" else 1e-2
+        if self.solver == "exact":
+            return Tuned(K, self.C, offset, tol, self.max_iter, gap_only=True)
+        random = check_random_state(self.random_state)
+        return FirstOrder(K, self.C, offset, tol, self.max_iter, name=self.solver, random=random)

@@ -6,11 +6,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..solvers import multinomial
-from ..solvers.blocks import Array
+from ..solvers import Array, multinomial
 from ..steps.softmax import softmax
 from . import _targets, _training
-from ._fitting import fitting, one_of, sample_weights
+from ._fitting import centred_features, fitting, one_of, sample_weights
 
 
 class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
@@ -79,23 +78,17 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
                 used = weights > 0
                 self.classes_, codes = _targets.encode(self.classes_[codes[used]], used.sum())
                 X, weights = X[used], weights[used]
-            X, centre = _training.centred(X, self.fit_intercept, weights)
+            offset = self.fit_intercept
+            X, centre = centred_features(X, offset, weights)
             limit = 1000 if self.max_iter < 0 else self.max_iter
             progress = _training.reporter("") if self.verbose else None
-            self.coef_, offsets, self.objective_, gap, self.n_iter_ = multinomial.solve(
-                self.loss,
-                X,
-                codes,
-                weights,
-                self.lam,
-                self.fit_intercept,
-                self.tol,
-                limit,
-                progress,
+            fit = multinomial.solve(
+                self.loss, X, codes, weights, self.lam, offset, self.tol, limit, progress
             )
-            self.intercept_, self.duality_gap_ = offsets - self.coef_ @ centre, gap
-            if not gap <= self.tol * self.objective_:
-                _training.warn_of_miss(self.tol, f"with {_training.gap_text(gap, self.objective_)}")
+            self.coef_, self.intercept_ = fit.W, fit.b - fit.W @ centre
+            self.objective_, self.duality_gap_, self.n_iter_ = fit.primal, fit.gap, fit.steps
+            if not fit.gap <= self.tol * fit.primal:
+                _training.warn_of_miss(self.tol, f"with {_training.gap_text(fit.gap, fit.primal)}")
         return self
 
     def decision_function(self, X: Any) -> Array:

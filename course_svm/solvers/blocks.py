@@ -5,22 +5,26 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-Array = NDArray[Any]
+from . import Array
+
 Index = Array | slice
 ALL = slice(None)
 
 # A product is summed over tiles of this many entries (2 MB), which stay in the processor's cache.
 TILE = 1 << 18
+# Whole rows are computed in batches of about this many entries (16 MB).
+BATCH = 1 << 21
 # A matrix product needs about this many rows to run at full speed.
 _LEAST_ROWS = 256
 # Sparse rows fuller than this are quicker as dense ones, and not many times larger.
 _DENSE_ENOUGH = 0.1
 # Expanding γ‖x − z‖² into products loses as many digits as γ‖x‖² has. This allows six.
 _EXPANDABLE = 1e6
+# Powers are multiplied out over this many entries at a time, which stay in the processor's cache.
+_POWER_CHUNK = 1 << 14
 
 
 class Blocks:
@@ -120,22 +124,25 @@ class Submatrices:
         for start in range(0, len(whole), height):
             K.rows(slice(start, start + height), whole[start : start + height])
         self.diagonals = whole.diagonal()[index]
-        self._runs, self._n = whole.reshape(-1, run), index.shape[1]
+        self._runs = whole.reshape(-1, run)
         self._row_starts, self._columns = index * (len(whole) // run), index[:, ::run] // run
+
+    def only(self, chosen: Array) -> Self:
+        """Some of the matrices, which still share K."""
+        part = copy.copy(self)
+        part.diagonals = self.diagonals[chosen]
+        part._row_starts, part._columns = self._row_starts[chosen], self._columns[chosen]
+        return part
 
     def rows(self, p: Array, i: Array) -> Array:
         """For each matrix p[k], its rows i[k, :]. The result is (matrices, rows, columns)."""
         runs = self._row_starts[p[:, None], i][:, :, None] + self._columns[p, None]
-        return self._runs.take(runs, 0).reshape(*i.shape, self._n)
+        return self._runs.take(runs, 0).reshape(*i.shape, self.diagonals.shape[1])
 
-    def reader(self, p: Array) -> Callable[[Array], Array]:
-        """A quick function that gives one row of each matrix p[k], from flat places in index[p]."""
-        starts, columns = self._row_starts[p], self._columns[p]
-
-        def read(places: Array) -> Array:
-            return self._runs.take(starts.take(places)[:, None] + columns, 0).reshape(starts.shape)
-
-        return read
+    def row_of_each(self, places: Array) -> Array:
+        """One row of each matrix, named by its place in the flattened `index`."""
+        runs = self._row_starts.take(places)[:, None] + self._columns
+        return self._runs.take(runs, 0).reshape(self.diagonals.shape)
 
 
 def stored(K: Array) -> Blocks:
@@ -154,8 +161,8 @@ def polynomial(X: Any, Z: Any, degree: int, gamma: float, c: float) -> Blocks:
     @np.errstate(over="ignore")  # Whoever uses the values refuses infinite ones.
     def finish(products: Array) -> None:
         flat = products.reshape(-1)
-        for i in range(0, len(flat), 1 << 14):  # Multiplying is many times quicker than np.power.
-            part = flat[i : i + (1 << 14)]
+        for i in range(0, len(flat), _POWER_CHUNK):  # Multiplying is much quicker than np.power.
+            part = flat[i : i + _POWER_CHUNK]
             base = gamma * part + c
             part[:] = 1.0
             for _ in range(degree):
@@ -188,14 +195,22 @@ def gaussian(X: Any, Z: Any, gamma: float) -> Blocks:
     else:
         centre = Z.mean(axis=0) if len(Z) else 0.0
         right = _augmented(Z, centre, rate)
-        left, z2 = right.copy() if X is Z else _augmented(X, centre, rate), right[:, -1]
+        left = right.copy() if X is Z else _augmented(X, centre, rate)
         left[:, :-2] *= 2 * rate
         left[:, -2:] = left[:, [-1, -2]]
+        z2 = right[:, -1]
     if z2.min(initial=0) >= -_EXPANDABLE:
         return Products(left, right, _exp2)
     exact = Blocks(lambda A, B: np.exp(-gamma * _squared_distances(A, B)), X, Z)
     exact.trusted = True
     return exact
+
+
+def require_finite(values: Array) -> Array:
+    """Refuse kernel values, or sums of them, that are not numbers."""
+    if not np.isfinite(values).all():
+        raise ValueError("the kernel gave NaN or infinity. If it overflowed, scale the features")
+    return values
 
 
 def compact(X: Any) -> Any:
@@ -206,10 +221,10 @@ def compact(X: Any) -> Any:
     return X.toarray() if full else sparse.csr_array(X)
 
 
-def with_constant(X: Any) -> Any:
-    """X with a last column of ones."""
-    ones = np.ones((X.shape[0], 1))
-    return sparse.hstack([X, ones], format="csr") if sparse.issparse(X) else np.hstack([X, ones])
+def with_constant(X: Any, value: float = 1.0) -> Any:
+    """X with one more column, which holds `value`."""
+    parts = [X, np.full((X.shape[0], 1), value)]
+    return sparse.hstack(parts, format="csr") if sparse.issparse(X) else np.hstack(parts)
 
 
 def _same_storage(X: Any, Z: Any) -> tuple[Any, Any]:

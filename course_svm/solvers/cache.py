@@ -5,7 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg.blas import daxpy
 
-from .blocks import ALL, Array, Blocks, Products
+from . import Array
+from .blocks import ALL, BATCH, Blocks, Products
+
+# Fewer rows than this are not worth storing, or computing as a batch.
+_FEW_ROWS = 16
 
 
 class RowCache:
@@ -80,7 +84,7 @@ class RowCache:
     def subtract(self, index: Array, coef: Array, target: Array) -> None:
         """target −= K[:, index] @ coef, in place."""
         capacity, n = self.ring.shape
-        if capacity < min(n, 16):
+        if capacity < min(n, _FEW_ROWS):
             target -= self.K.take(ALL, index).dot(coef)
             self.written += len(index)
             return
@@ -91,8 +95,8 @@ class RowCache:
         index, coef = index[~held], coef[~held]
         while len(index):
             start = self.written % capacity
-            # Some kernels work on a copy of the batch, so it is kept near 16 MB.
-            count = min(len(index), capacity - start, max(16, (1 << 21) // n))
+            # Some kernels work on a copy of the batch, so its size is limited.
+            count = min(len(index), capacity - start, max(_FEW_ROWS, BATCH // n))
             batch = slice(start, start + count)
             self.slot_of[self.owner[batch]] = -1
             self.owner[batch] = index[:count]

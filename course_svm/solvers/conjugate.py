@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from . import certificate
-from .blocks import Array, Blocks
-from .certificate import EPS, Solution
-from .smo import Progress
+from . import EPS, Array, Progress, certificate
+from .blocks import Blocks, require_finite, with_constant
+from .certificate import Iterate, Solution
 
 # What is not solved in this many steps is badly conditioned, and Newton steps suit it better.
-MOST_STEPS = 1000
+_MOST_STEPS = 1000
 # A burst of steps works in single precision, on the rows that can move. Then g is made afresh.
 _BURST = 10
 # A burst leaves out a multiplier that g holds on its bound by over this share of the violation.
@@ -27,7 +26,7 @@ _PROJECTIONS = 50
 # Σβ may miss its total by this share of Σ|β|.
 _IMBALANCE = 1e-13
 # A step that is infeasible or lowers the dual is cut to a third, this often at most.
-_RETREATS = 8
+_BACKTRACKS = 8
 
 
 def suits(K: Blocks, C: Array) -> bool:
@@ -42,12 +41,12 @@ def solve(
     C: Array,
     offset: bool,
     solved: Callable[[Solution], Array],
-    max_steps: int = MOST_STEPS,
+    max_steps: float = np.inf,
     progress: Progress | None = None,
 ) -> Solution:
     """Improve each problem until its solution counts as `solved`, or the steps run out."""
-    X = _without_empty_columns(X)
-    lengths = certificate.require_finite(X.multiply(X).sum(axis=1))
+    X, limit = _without_empty_columns(X), int(min(max_steps, _MOST_STEPS))
+    lengths = require_finite(X.multiply(X).sum(axis=1))
     size, (low, high) = lengths.max() ** 0.5 or 1.0, certificate.bounds(y, C)
     # Each multiplier moves in units of its own curvature. An empty row has none, and gets a little.
     curvature = np.maximum(lengths, lengths.mean() / 100 or 1.0)
@@ -56,10 +55,10 @@ def solve(
     # curvature. It changes the steps and not the problem. With an offset it is held at 0.
     shared = np.sum(X.mean(axis=0) ** 2) + EPS * size**2
     unit, spare = 1 / np.append(curvature, shared), 0.0 if offset else np.inf
-    low, high = _with_column(low, -spare), _with_column(high, spare)
+    low, high = with_constant(low, -spare), with_constant(high, spare)
     single = sparse.csr_array(((X.data / size).astype(np.float32), X.indices, X.indptr), X.shape)
     single.resize(len(unit), X.shape[1])
-    g, steps = _with_column(y, 0.0), np.zeros(len(y), int)
+    g, steps = with_constant(y, 0.0), np.zeros(len(y), int)
     beta, direction, slope = np.zeros((3, *g.shape))
     stuck = np.zeros(len(y), bool)
     while True:
@@ -68,13 +67,13 @@ def solve(
         if progress:
             error = np.max(solution.gap / solution.primal)
             progress(done, np.sum(solution.primal - solution.gap), error)
-        if not len(todo) or done >= max_steps:
+        if not len(todo) or done >= limit:
             return solution
-        rise, fall, top, bottom = certificate.pulls(beta, g, low, high, offset)
+        rise, fall, top, bottom = Iterate(beta, g, low, high).slopes(offset)
         theta0, reach = solution.theta0[:, None], _REACH * (top - bottom)[:, None]
         movable = (rise >= theta0 - reach) | (fall <= theta0 + reach)
         active = np.flatnonzero(movable[todo].any(axis=0))
-        at, count = np.ix_(todo, active), min(_BURST, max_steps - done)
+        at, count = np.ix_(todo, active), min(_BURST, limit - done)
         total = _sum(beta[at]) - _sum(beta[todo])
         rows = _without_empty_columns(single[active])
         burst = _Burst(rows, rows.T, size, unit[active], low[at], high[at], total)
@@ -93,10 +92,6 @@ def _without_empty_columns(X: Any) -> Any:
     column = np.cumsum(used, dtype=X.indices.dtype) - 1
     shape = X.shape[0], max(1, column[-1] + 1)
     return sparse.csr_array((X.data, column.take(X.indices), X.indptr), shape, copy=True)
-
-
-def _with_column(table: Array, value: float) -> Array:
-    return np.column_stack([table, np.full(len(table), value)])
 
 
 class _Burst(NamedTuple):
@@ -140,9 +135,9 @@ class _Burst(NamedTuple):
         step = _ratio(_dot(slope, direction), curvature + flat)
         target = beta + step * direction
         inside = np.all((target >= self.low) & (target <= self.high), axis=1, keepdims=True)
-        feasible = inside & _balanced(target, self.total)
+        feasible = inside & _has_total(target, self.total)
         k, factor = np.flatnonzero(~feasible), np.where(feasible, step, 0.0)
-        for _ in range(_RETREATS):
+        for _ in range(_BACKTRACKS):
             if not len(k):
                 break
             target[k] = self._project(beta[k] + step[k] * direction[k], unit[k], k)
@@ -153,7 +148,7 @@ class _Burst(NamedTuple):
             else:
                 change[:, k] = image
             gains = _dot(slope[k], move) >= curvature / 2
-            factor[k] = gains & _balanced(target[k], self.total[k])
+            factor[k] = gains & _has_total(target[k], self.total[k])
             k = k[factor[k, 0] == 0]
             step[k] /= 3
         target[k] = beta[k]
@@ -179,7 +174,7 @@ class _Burst(NamedTuple):
         return beta
 
 
-def _balanced(beta: Array, total: Array) -> Array:
+def _has_total(beta: Array, total: Array) -> Array:
     """Whether each β has its total. The dual is a lower bound only if it does."""
     return np.abs(_sum(beta) - total) <= _IMBALANCE * _sum(np.abs(beta))
 

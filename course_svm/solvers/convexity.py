@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from .blocks import Array, Blocks
-from .certificate import require_finite
+from . import Array
+from .blocks import Blocks, require_finite
 
 # An error in K's entries up to this share of the largest is rounding. A kernel that is computed
 # in single precision, by expanding ‖x − z‖², can lose that much.

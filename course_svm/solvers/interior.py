@@ -10,14 +10,23 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dpotrf, dpotrs
 
-from . import certificate
-from .blocks import Array, Blocks, with_constant
-from .certificate import Solution
+from . import EPS, Array, certificate
+from .blocks import Blocks, with_constant
+from .certificate import Iterate, Solution
+
+# A step factors a d × d matrix, which is affordable up to this d.
+_MOST_FEATURES = 1000
+# A warm start saves time from this many rows, if there are also this many for each feature.
+_LEAST_ROWS, _ROWS_PER_FEATURE = 1000, 10
+# The method stops at this relative gap, or after this many steps.
+_GAP, _MOST_STEPS = 1e-10, 80
+# A step goes at most this share of the way to the boundary.
+_TO_BOUNDARY = 0.995
 
 
 def applies(K: Blocks) -> bool:
     """Whether K is a linear kernel with few enough features for a d × d system."""
-    return K.factored and K.left.shape[1] <= 1000
+    return K.factored and K.left.shape[1] <= _MOST_FEATURES
 
 
 def suits(K: Blocks, C: Array) -> bool:
@@ -25,7 +34,7 @@ def suits(K: Blocks, C: Array) -> bool:
     if not applies(K) or not np.isfinite(C).all():
         return False
     n, d = K.left.shape
-    return n >= max(1000, 10 * d)
+    return n >= max(_LEAST_ROWS, _ROWS_PER_FEATURE * d)
 
 
 def warm_start(K: Blocks, y: Array, C: Array, offset: bool) -> Array | None:
@@ -58,17 +67,17 @@ def solve(K: Blocks, y: Array, C: Array, offset: bool) -> Solution | None:
     alpha[free] += np.linalg.lstsq(rows.T, (penalised * w - (alpha * y) @ X) / size)[0]
     beta = _feasible(np.clip(alpha, 0.0, cap), y, cap, offset)
 
-    least, rounding = np.min(y * (X @ w)), 4 * certificate.EPS * (abs(X) @ abs(w)).max()
+    least, rounding = np.min(y * (X @ w)), 4 * EPS * (abs(X) @ abs(w)).max()
     if hard and not least > rounding:
         return None
-    if hard or least > 1 - 1e-9:  # A huge C would charge dearly for slack that is only rounding.
+    if hard or least > 1 - 1e-9:  # A huge C would magnify slack that is only rounding.
         w *= (1 + rounding) / min(least, 1.0)
     theta, theta0, residual = w[penalised], w[~penalised].sum(), y - X @ w
     primal = theta @ theta / 2 + (0.0 if hard else C @ np.maximum(y * residual, 0))
     gap = max(primal - beta @ y + np.sum((beta @ K.left) ** 2) / 2, 0.0)
-    *_, top, bottom = certificate.pulls(beta, residual, *certificate.bounds(y, C), offset)
+    violation = Iterate(beta, residual, *certificate.bounds(y, C)).slopes(offset).violation
     norm = float(np.linalg.norm(theta))
-    return Solution(beta, theta0, norm, primal, gap, max(top - bottom, 0.0), 0, theta)
+    return Solution(beta, theta0, norm, primal, gap, max(violation, 0.0), 0, theta)
 
 
 def _design(K: Blocks, offset: bool) -> tuple[Any, Array]:
@@ -96,9 +105,9 @@ def _central_path(X: Array, penalised: Array, y: Array, C: Array) -> tuple[Array
     """
     n = len(y)
     x, z, w = np.array([C / 2, C / 2]), np.ones((2, n)), np.zeros(X.shape[1])
-    for _ in range(80):
+    for _ in range(_MOST_STEPS):
         products = x * z
-        if not products.sum() > 1e-10 * x[0].sum():
+        if not products.sum() > _GAP * x[0].sum():
             break
         weight = 1 / (z / x).sum(axis=0)
         scaled = X * np.sqrt(weight)[:, None]
@@ -114,7 +123,7 @@ def _central_path(X: Array, penalised: Array, y: Array, C: Array) -> tuple[Array
             dx = np.array([d_alpha, -d_alpha])
             ratio = dx / x
             dz = target - z - z * ratio
-            step = 1 / max(1.0, -ratio.min() / 0.995, -(dz / z).min() / 0.995)
+            step = 1 / max(1.0, -ratio.min() / _TO_BOUNDARY, -(dz / z).min() / _TO_BOUNDARY)
             if predictor:
                 reached = np.vdot(x + step * dx, z + step * dz) / products.sum()
                 target = (reached**3 * products.mean() - dx * dz) / x

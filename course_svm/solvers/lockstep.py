@@ -7,16 +7,14 @@ Newton steps on those finish exactly. Where they fail, SMO goes further and they
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from . import certificate
-from .blocks import TILE, Array, Submatrices
-from .certificate import EPS, Solution
-from .smo import Progress
-from .subproblem import FLAT, improve, snap
+from . import EPS, Array, Progress, certificate
+from .blocks import TILE, Submatrices
+from .certificate import Iterate, Solution
+from .subproblem import FLAT, improve
 
 # SMO aims at each of these violations in turn, and Newton then has this many steps.
 _AIMS, _NEWTON_STEPS = (1e-2, 1e-3, 1e-4), 4
@@ -28,39 +26,9 @@ _EXACT = 1e-9
 _FEW, _FEW_ENTRIES = 8, 650_000
 
 
-class _Duals(NamedTuple):
-    """Problems in progress, which are changed in place. `at` has their places in the batch."""
-
-    at: Array
-    beta: Array
-    g: Array
-    low: Array
-    high: Array
-
-    def only(self, chosen: Array) -> "_Duals":
-        return _Duals(*(part[chosen] for part in self))
-
-    def update(self, chosen: Array, part: Self) -> None:
-        self.beta[chosen], self.g[chosen] = part.beta, part.g
-
-    def is_free(self) -> Array:
-        return (self.beta > self.low) & (self.beta < self.high)
-
-    def violation(self) -> Array:
-        *_, top, bottom = certificate.pulls(self.beta, self.g, self.low, self.high, True)
-        return top - bottom
-
-    def objective(self) -> Array:
-        return (np.vecdot(self.beta, self.g) + np.abs(self.beta).sum(axis=1)) / 2
-
-
 @np.errstate(all="ignore")  # A problem that overflows fails its certificate.
 def solve(
-    K: Submatrices,
-    y: Array,
-    C: Array,
-    max_steps: int | None = None,
-    progress: Progress | None = None,
+    K: Submatrices, y: Array, C: Array, max_steps: float = np.inf, progress: Progress | None = None
 ) -> Solution:
     """A feasible β for each problem, and for nearly all of them the optimum.
 
@@ -71,56 +39,58 @@ def solve(
     array([[-1.067,  1.067],
            [-2.   ,  2.   ]])
     """
-    beta, steps, box = np.zeros(y.shape), np.zeros(len(y), int), certificate.bounds(y, C)
-    duals = _Duals(np.arange(len(y)), beta.copy(), y.copy(), *box)
+    result = Iterate(np.zeros(y.shape), y.copy(), *certificate.bounds(y, C))
+    todo, steps = np.arange(len(y)), np.zeros(len(y), int)
+    matrices, duals = K, result.only(todo)
     for aim in _AIMS:
-        limit = _STEPS_PER_ROW * y.shape[1]
-        if max_steps is not None:
-            limit = min(limit, max_steps - steps[duals.at].max())
+        limit = int(min(_STEPS_PER_ROW * y.shape[1], max_steps - steps[todo].max()))
         if not limit:
             break
-        steps[duals.at] += _smo(K, duals, aim, limit)
+        steps[todo] += _smo(matrices, duals, aim, limit)
         if progress:
-            progress(steps.max(), duals.objective().sum(), duals.violation().max())
-        exact = _finish(K, duals)
-        beta[duals.at] = duals.beta
+            progress(steps.max(), _objective(duals).sum(), duals.slopes().violation.max())
+        exact = _finish(matrices, duals)
+        result.beta[todo] = duals.beta
         if exact.all():
             break
-        duals = duals.only(~exact)
-    snap(beta, *box, rounding=4 * FLAT)
-    g = y.copy()  # Made afresh, so that the certificate owes nothing to the updates.
-    for p, index, rows in _gathered(K, np.arange(len(y)), beta != 0):
+        todo, matrices, duals = todo[~exact], matrices.only(~exact), duals.only(~exact)
+    result.snap(rounding=4 * FLAT)
+    beta, g = result.beta, result.g  # g is made afresh, so no error of the updates is certified.
+    for p, index, rows in _gathered(K, beta != 0):
         g[p] -= (beta[p[:, None], index][:, None] @ rows)[:, 0]
     return certificate.certify(beta, g, y, C, True, steps, np.abs(K.diagonals).max(axis=1))
 
 
-def _smo(K: Submatrices, duals: _Duals, aim: float, limit: int) -> Array:
+def _objective(duals: Iterate) -> Array:
+    return (np.vecdot(duals.beta, duals.g) + np.abs(duals.beta).sum(axis=1)) / 2
+
+
+def _smo(K: Submatrices, duals: Iterate, aim: float, limit: int) -> Array:
     """SMO on every problem until it is within `aim`. Returns the step counts."""
     count, n = duals.beta.shape
     if count <= _FEW and count * n**2 <= _FEW_ENTRIES:
-        matrices = K.rows(duals.at, np.tile(np.arange(n), (count, 1)))
-        problems = zip(matrices, duals.beta, duals.g, duals.low, duals.high)
-        return np.array([improve(*problem, True, aim, limit) for problem in problems])
+        whole = K.rows(np.arange(count), np.tile(np.arange(n), (count, 1)))
+        return np.array([improve(whole[k], duals.only(k), True, aim, limit) for k in range(count)])
     steps, behind = _steps_together(K, duals, aim, limit)
     if steps.max() < limit and behind.any():
         rest = duals.only(behind)
-        steps[behind] += _smo(K, rest, aim, limit - steps.max())
+        steps[behind] += _smo(K.only(behind), rest, aim, limit - steps.max())
         duals.update(behind, rest)
     return steps
 
 
-def _steps_together(K: Submatrices, duals: _Duals, aim: float, limit: int) -> tuple[Array, Array]:
+def _steps_together(K: Submatrices, duals: Iterate, aim: float, limit: int) -> tuple[Array, Array]:
     """`subproblem`'s SMO until half the problems are within `aim`: the steps, and which are not."""
-    at, beta, g, low, high = duals
+    beta, g, low, high = duals
     count, n = beta.shape
-    read, half = K.reader(at), K.diagonals[at] / 2
+    half = K.diagonals / 2
     half += FLAT * (np.abs(half).max() or 1.0)  # So that no curvature is 0.
-    rise, fall, *_ = certificate.pulls(beta, g, low, high, True)
+    rise, fall, *_ = duals.slopes()
     gain, curvature = np.empty((2, count, n))
     starts, steps = n * np.arange(count), np.zeros(count, int)
     for _ in range(limit):
         i = starts + rise.argmax(axis=1)  # Flat places are several times quicker than pairs.
-        K_i, g_i = read(i), rise.take(i)
+        K_i, g_i = K.row_of_each(i), rise.take(i)
         np.subtract(g_i[:, None], fall, gain)
         gain *= np.abs(gain, curvature)
         np.subtract(half, K_i, curvature)
@@ -142,7 +112,7 @@ def _steps_together(K: Submatrices, duals: _Duals, aim: float, limit: int) -> tu
         fall.put(j[full_j], np.inf)
         fall.put(i[moves], g_i[moves])
         rise.put(j[moves], g_j[moves])
-        K_i -= read(j)
+        K_i -= K.row_of_each(j)
         K_i *= step[:, None]
         rise -= K_i
         fall -= K_i
@@ -152,23 +122,23 @@ def _steps_together(K: Submatrices, duals: _Duals, aim: float, limit: int) -> tu
     return steps, behind
 
 
-def _finish(K: Submatrices, duals: _Duals) -> Array:
+def _finish(K: Submatrices, duals: Iterate) -> Array:
     """Move to its optimum each problem for which Newton finds that, and say which those are.
 
     This is the primal-dual active set method. After each Newton step, a multiplier that has left
     the box is put on its bound. If none has, those that g pulls off their bounds are set free.
     """
-    exact = duals.violation() <= _EXACT
-    todo, least = np.flatnonzero(~exact), duals.objective() * (1 - _EXACT)
+    exact = duals.slopes().violation <= _EXACT
+    todo, least = np.flatnonzero(~exact), _objective(duals) * (1 - _EXACT)
     trial = duals.only(todo)
     free = trial.is_free()
     for _ in range(_NEWTON_STEPS):
         if not len(todo):
             break
-        theta0 = _newton_step(K, trial, free)
+        theta0 = _newton_step(K.only(todo), trial, free)
         beta, inside = trial.beta, trial.is_free()
         balanced = np.abs(beta.sum(axis=1)) <= 64 * EPS * np.abs(beta).sum(axis=1)
-        done = balanced & (trial.violation() <= _EXACT) & (trial.objective() >= least[todo])
+        done = balanced & (trial.slopes().violation <= _EXACT) & (_objective(trial) >= least[todo])
         duals.beta[todo[done]], exact[todo[done]] = beta[done], True
         pulled = np.where(trial.g > theta0, beta < trial.high, beta > trial.low)
         free = inside | (pulled & np.all(inside == free, axis=1, keepdims=True))
@@ -176,15 +146,15 @@ def _finish(K: Submatrices, duals: _Duals) -> Array:
     return exact
 
 
-def _newton_step(K: Submatrices, duals: _Duals, free: Array) -> Array:
+def _newton_step(K: Submatrices, duals: Iterate, free: Array) -> Array:
     """Solve for Σβ = 0 and g = θ₀ on the free multipliers, and clip. Returns θ₀ as a column.
 
     The step is u − θ₀v, where Ku = g and Kv = 1 on those multipliers. Adding a constant to K does
     not change the answer, and gives a Cholesky factor where K alone is just singular.
     """
-    at, beta, g, low, high = duals
-    theta0, surplus, counts = np.zeros((len(at), 1)), beta.sum(axis=1), free.sum(axis=1)
-    for p, index, rows in _gathered(K, at, free):
+    beta, g, low, high = duals
+    theta0, surplus, counts = np.zeros((len(beta), 1)), beta.sum(axis=1), free.sum(axis=1)
+    for p, index, rows in _gathered(K, free):
         chosen = p[:, None], index
         constant = np.abs(rows[:, :1]).max(axis=(1, 2), initial=0)
         rows[np.arange(len(p))[:, None], np.arange(index.shape[1]), index] *= 1 + FLAT
@@ -207,7 +177,7 @@ def _newton_step(K: Submatrices, duals: _Duals, free: Array) -> Array:
     return theta0
 
 
-def _gathered(K: Submatrices, at: Array, wanted: Array) -> Iterator[tuple[Array, Array, Array]]:
+def _gathered(K: Submatrices, wanted: Array) -> Iterator[tuple[Array, Array, Array]]:
     """A few problems at a time: which they are, the places of the wanted rows, and those rows.
 
     Problems that want about as many rows go together, and other rows pad them to one number.
@@ -218,4 +188,4 @@ def _gathered(K: Submatrices, at: Array, wanted: Array) -> Iterator[tuple[Array,
         size = counts[order[0]]
         room = max(1, TILE // (wanted.shape[1] * size + 1))
         p, order = order[:room], order[room:]
-        yield p, places[p, :size], K.rows(at[p], places[p, :size])
+        yield p, places[p, :size], K.rows(p, places[p, :size])

@@ -7,6 +7,7 @@ multipliers smooths by holding P near its last value.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +15,15 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import entr, logsumexp, softmax
 
-from .blocks import Array, with_constant
-from .certificate import require_finite
-from .smo import Progress
+from . import Array, Progress
+from .blocks import require_finite, with_constant
 
 # Up to this many weights the Hessian is formed and solved. Beyond, conjugate gradients apply it.
 _DIRECT = 1000
+# The Hessian is summed over this many rows at a time.
+_ROWS_AT_ONCE = 1024
+# The search ends after more than this many steps in a row that promise no decrease.
+_PATIENCE = 10
 
 
 class Fit(NamedTuple):
@@ -57,21 +61,27 @@ def solve(
             return _onto_simplex(anchor + sharpness * (scores + 1 - truth))
         return softmax(scores, axis=1)
 
-    best, dual, steps, stuck = (np.inf, W), 0.0, 0, 0
+    def slope(W: Array, scores: Array, direction: Array, change: Array, t: float) -> float:
+        """The smoothed objective's slope at W + t · direction, where change = X @ direction."""
+        of_loss = np.vdot(choice(scores + t * change) - truth, share * change)
+        return of_loss + np.vdot(penalty * direction, W + t * direction)
+
+    best, least, dual, steps, stuck = W, np.inf, 0.0, 0, 0
     while True:
         scores = X @ W
         P = choice(scores)
         relative = scores - scores[np.arange(n), y][:, None]
         losses = (relative + 1 - truth).max(axis=1) if ranking else logsumexp(relative, axis=1)
         primal = float(weights @ losses + lam * np.sum(W[:d] ** 2))
-        best = min(best, (primal, W), key=lambda pair: pair[0])
+        if primal < least:
+            best, least = W, primal
         feasible = _balanced(P, truth, weights) if offset else P
         bonus = np.sum(weights @ (feasible * (1 - truth) if ranking else entr(feasible)))
-        pull = (X.T @ (share * (feasible - truth)))[:d]
-        dual = max(dual, bonus - np.sum(pull**2) / (4 * lam))
+        loss_gradient = (X.T @ (share * (feasible - truth)))[:d]
+        dual = max(dual, bonus - np.sum(loss_gradient**2) / (4 * lam))
         if progress:
-            progress(steps, dual, 1 - dual / best[0])
-        if best[0] - dual <= tol * best[0] or steps >= max_steps or stuck > 10:
+            progress(steps, dual, 1 - dual / least)
+        if least - dual <= tol * least or steps >= max_steps or stuck > _PATIENCE:
             break
         gradient = X.T @ (share * (P - truth)) + penalty * W
         if ranking:
@@ -81,15 +91,14 @@ def solve(
             diagonal, u = P, P
         direction = _newton_direction(X, diagonal, u, share, penalty, gradient)
         promise = -np.vdot(gradient, direction)
-        W = W + _step(choice, scores, X @ direction, truth, share, penalty, W, direction)
+        W = W + _step_length(partial(slope, W, scores, direction, X @ direction)) * direction
         steps += 1
         stuck = stuck + 1 if promise <= 1e-18 * primal else 0
         moved = np.sum(share * (P - anchor) ** 2)
         if ranking and promise <= 0.01 * moved / sharpness + 1e-14 * primal:
             anchor, sharpness = choice(X @ W), min(3 * sharpness, 1e4)
-    primal, W = best
-    b = W[d] - W[d].mean() if offset else np.zeros(W.shape[1])
-    return Fit(W[:d].T.copy(), b, primal, max(primal - float(dual), 0.0), steps)
+    b = best[d] - best[d].mean() if offset else np.zeros(best.shape[1])
+    return Fit(best[:d].T.copy(), b, least, max(least - float(dual), 0.0), steps)
 
 
 def _newton_direction(
@@ -107,8 +116,8 @@ def _newton_direction(
     damping = penalty + 1e-11 * scale + (penalty == 0) * 1e-6 * unit
     if d * L <= _DIRECT:
         H = np.zeros((L * d, L * d))
-        for start in range(0, len(curved), 1024):
-            rows = slice(start, start + 1024)
+        for start in range(0, len(curved), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
             x = X[rows].toarray() if sparse.issparse(X) else X[rows]
             outer = (u[rows, :, None] * x[:, None, :]).reshape(len(x), L * d)
             H -= outer.T @ outer
@@ -128,25 +137,11 @@ def _newton_direction(
     return cg(operator, -gradient.ravel(), rtol=0.03, maxiter=200, M=M)[0].reshape(d, L)
 
 
-def _step(
-    choice: Callable[[Array], Array],
-    scores: Array,
-    change: Array,
-    truth: Array,
-    share: Array,
-    penalty: Array,
-    W: Array,
-    direction: Array,
-) -> Array:
-    """The direction, cut short near where the objective stops falling along it.
+def _step_length(slope: Callable[[float], float]) -> float:
+    """A step of at most 1 that ends near where the objective stops falling.
 
     It is judged by slopes, which stay accurate long after differences of objectives are noise.
     """
-
-    def slope(t: float) -> float:
-        loss = np.vdot(choice(scores + t * change) - truth, share * change)
-        return loss + np.vdot(penalty * direction, W + t * direction)
-
     start, low, high, t = slope(0.0), 0.0, 1.0, 1.0
     for _ in range(50):
         now = slope(t)
@@ -154,7 +149,7 @@ def _step(
             break
         low, high = (t, high) if now < 0 else (low, t)
         t = (low + high) / 2 if low else high / 4
-    return t * direction
+    return t
 
 
 def _onto_simplex(values: Array) -> Array:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .blocks import Array
+from . import Array
+from .certificate import Slopes
 
 # The working set's usual size. Half is carried over, and a quarter comes from each side.
 WORKING = 256
@@ -20,20 +21,6 @@ _NEWTON_COST = 1 / 100
 # Before Newton is tried, SMO gets this many steps for each free multiplier: far from the optimum,
 # and near it.
 _STEPS_FAR, _STEPS_NEAR = 4, 1
-
-
-class Survey(NamedTuple):
-    """How a round finds the multipliers: what `certificate.pulls` gives, and the free ones."""
-
-    rise: Array
-    fall: Array
-    top: float
-    bottom: float
-    free: Array
-
-    @property
-    def violation(self) -> float:
-        return self.top - self.bottom
 
 
 class WorkingSet(NamedTuple):
@@ -53,21 +40,23 @@ class Selector:
     tol: float
     hard: bool
 
-    def select(self, survey: Survey, beta: Array, recent: Array, steps: int) -> WorkingSet:
+    def select(
+        self, beta: Array, slopes: Slopes, free: Array, recent: Array, steps: int
+    ) -> WorkingSet:
         """All the free multipliers if that pays, else the `recent` ones, with new violators."""
-        free, violation = survey.free, survey.violation
+        violation = slopes.violation
         near = violation <= self.tol or (len(free) <= WORKING and violation <= NEAR)
         whole = self._affords(len(free), near, steps)
         kept = free if whole else recent[: self.size // 2]
         # If the classes cannot be separated, only a working set that is inseparable itself lets α
-        # run away and prove it. That may take a large one.
+        # grow without bound and prove it. That may take a large one.
         most = max(self.most_free, self.size // 2)
         if self.hard and violation >= _SEPARATED and not whole and self._affords(most, near, steps):
             kept = free[np.argsort(-np.abs(beta[free]))[:most]]
         if near and whole:
-            chosen = _with_violators(kept, survey, self.size // 16)
+            chosen = _with_violators(kept, slopes, self.size // 16)
             return WorkingSet(chosen, _POLISHING_CUT * violation, polish=True)
-        chosen = _with_violators(kept, survey, self.size // 4)
+        chosen = _with_violators(kept, slopes, self.size // 4)
         return WorkingSet(chosen, _CUT * violation, polish=False)
 
     def _affords(self, n_free: int, near: bool, steps: int) -> bool:
@@ -78,9 +67,9 @@ class Selector:
         return n_free <= self.most_free and steps > cost
 
 
-def _with_violators(kept: Array, survey: Survey, count: int) -> Array:
+def _with_violators(kept: Array, slopes: Slopes, count: int) -> Array:
     """The kept multipliers, and the `count` worst violators on each side among the others."""
-    rise, fall, top, bottom, _ = survey
+    rise, fall, top, bottom = slopes
     if len(rise) <= WORKING // 2:
         return np.arange(len(rise))
     rise[kept], fall[kept] = -np.inf, np.inf

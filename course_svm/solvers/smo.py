@@ -10,21 +10,17 @@
 Only the rows of K whose multipliers move are ever computed.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from . import certificate
-from .blocks import ALL, Array, Blocks, Products
+from . import EPS, Array, Progress, certificate
+from .blocks import ALL, Blocks, Products, require_finite
 from .cache import RowCache
-from .certificate import EPS, Solution
+from .certificate import Iterate, Slopes, Solution
 from .convexity import require_convex
-from .selection import NEAR, WORKING, Selector, Survey, WorkingSet
+from .selection import NEAR, WORKING, Selector, WorkingSet
 from .subproblem import improve, plain_smo
-
-Progress = Callable[[int, float, float], None]
 
 # The default limit on steps: so many a row, and at least so many.
 _STEPS_PER_ROW, _LEAST_STEPS = 200, 2_000_000
@@ -43,7 +39,7 @@ _PATIENCE = 20
 # g is computed afresh if its updates may have drifted by this share of `tol`, this often at most.
 _DRIFT, _RESTARTS = 1e-4, 3
 # While the dual is positive, margin² ≤ 2/Σα. So Σα · max K beyond this proves there is no margin.
-_RUNAWAY = 1e13
+_UNBOUNDED = 1e13
 
 
 def solve(
@@ -53,15 +49,15 @@ def solve(
     offset: bool = True,
     tol: float = 1e-3,
     cache_bytes: float = 200 * 2**20,
-    max_steps: int | None = None,
+    max_steps: float = np.inf,
     progress: Progress | None = None,
     start: Array | None = None,
     shrinking: bool = True,
 ) -> Solution:
     """Maximise the dual until its KKT violation and relative gap are within `tol`, if it can.
 
-    `C` is positive, one for all or one for each. `progress` is called each round with the steps so
-    far, the dual objective and the violation. `start` is a feasible β.
+    `C` is positive, one for all or one for each. `start` is a feasible β. An infinite `max_steps`
+    stands for the default limit.
 
     >>> from course_svm.solvers.blocks import linear
     >>> X = np.array([[0.0], [2.0], [5.0]])
@@ -71,11 +67,12 @@ def solve(
     """
     beta = np.zeros(len(y)) if start is None else start.copy()
     g = y.copy() if start is None else _gradient(K, y, beta)
-    point = _Point(beta, g, *certificate.bounds(y, C))
-    limit = max(_LEAST_STEPS, _STEPS_PER_ROW * len(y)) if max_steps is None else max_steps
+    point = Iterate(beta, g, *certificate.bounds(y, C))
+    by_default = np.isinf(max_steps)
+    limit = max(_LEAST_STEPS, _STEPS_PER_ROW * len(y)) if by_default else int(max_steps)
     search = _Search(K, offset, tol, cache_bytes, limit, progress, hard=bool(np.isinf(C).any()))
     if start is None:
-        search.open(point)
+        search.begin(point)
     for _ in range(_RESTARTS):
         search.dual = beta @ (y + g) / 2
         search.descend(point, shrinking)
@@ -85,7 +82,7 @@ def solve(
         solution = certificate.certify(beta, g, y, C, offset, search.steps, search.scale)
         if solution.meets(tol) or not drifted:
             break
-    if search.hard and max_steps is None and np.isinf(solution.gap):
+    if search.hard and by_default and np.isinf(solution.gap):
         raise certificate.InseparableError(
             f"{search.steps:,} steps found no boundary between the classes, so they are probably "
             "not separable with this kernel. Use a finite C"
@@ -96,21 +93,6 @@ def solve(
 def _gradient(K: Blocks, y: Array, beta: Array) -> Array:
     support = np.flatnonzero(beta)
     return y - K.take(ALL, support).dot(beta[support])
-
-
-class _Point(NamedTuple):
-    """Multipliers with their gradient and their box. β and g are changed in place."""
-
-    beta: Array
-    g: Array
-    low: Array
-    high: Array
-
-    def only(self, index: Array) -> "_Point":
-        return _Point(*(part[index] for part in self))
-
-    def is_free(self) -> Array:
-        return (self.beta > self.low) & (self.beta < self.high)
 
 
 @dataclass
@@ -146,7 +128,7 @@ class _Search:
         most_free = int((self.spare_entries / _BLOCK_COPIES) ** 0.5)
         self.selector = Selector(size, most_free, self.tol, self.hard)
 
-    def open(self, point: _Point) -> None:
+    def begin(self, point: Iterate) -> None:
         """Begin with plain SMO if single rows are cheap. It nearly finishes most such problems."""
         K, n = self.K, len(point.beta)
         if not (self.offset and isinstance(K, Products) and isinstance(K.left, np.ndarray)):
@@ -156,48 +138,46 @@ class _Search:
         # Each row has a row of curvatures beside it, and a step asks for two rows at most.
         room = min(len(self.cache.ring), self.spare_entries // n)
         limit = min(n if room == n else room // 2, self.limit)
-        diagonal = certificate.require_finite(K.diagonal())
+        diagonal = require_finite(K.diagonal())
         self.scale = np.abs(diagonal).max()
-        self.steps += plain_smo(self.cache.filler(), diagonal, *point, NEAR / 3, limit)
+        self.steps += plain_smo(self.cache.filler(), diagonal, point, NEAR / 3, limit)
 
-    def descend(self, point: _Point, shrinking: bool) -> None:
+    def descend(self, point: Iterate, shrinking: bool) -> None:
         """Improve the point in place until it is optimal, or can be improved no further."""
         history = _History()
         while True:
-            survey = Survey(*certificate.pulls(*point, self.offset), point.is_free().nonzero()[0])
+            slopes, free = point.slopes(self.offset), np.flatnonzero(point.is_free())
             if self.progress:
-                self.progress(self.steps, self.dual, max(survey.violation, 0.0))
-            if self._certify(point, survey, history):
+                self.progress(self.steps, self.dual, max(slopes.violation, 0.0))
+            if self._certify(point, slopes.violation, len(free), history):
                 return
-            if shrinking and (active := self._still_active(survey)) is not None:
+            if shrinking and (active := self._still_active(slopes)) is not None:
                 shrinking, history = self._shrink(point, active), _History()
                 continue
-            working = self.selector.select(survey, point.beta, history.recent, self.steps)
-            self._step(point, working, survey.violation, history)
+            working = self.selector.select(point.beta, slopes, free, history.recent, self.steps)
+            self._step(point, working, slopes.violation, history)
 
-    def _certify(self, point: _Point, survey: Survey, history: _History) -> bool:
-        """Whether the search is over. Where few multipliers are free, Newton has the last word."""
-        certificate.require_finite(point.g)
-        if self.hard and np.abs(point.beta).sum() * (self.scale or 1.0) > _RUNAWAY:
+    def _certify(self, point: Iterate, violation: float, n_free: int, history: _History) -> bool:
+        """Whether the search is over. With few free multipliers, Newton must come first."""
+        require_finite(point.g)
+        if self.hard and np.abs(point.beta).sum() * (self.scale or 1.0) > _UNBOUNDED:
             raise certificate.InseparableError
         exhausted = self.steps >= self.limit or history.idle >= _PATIENCE
-        if exhausted or survey.violation <= self._noise(point):
+        if exhausted or violation <= self._noise(point):
             return True
-        if survey.violation > self.tol or (len(survey.free) <= WORKING and not history.polished):
+        if violation > self.tol or (n_free <= WORKING and not history.polished):
             return False
-        beta, g, low, high = point
-        residual = g - certificate.best_offset(*point, self.offset)
-        return certificate.duality_gap(beta, residual, low, high, self.dual) <= self.tol * self.dual
+        return point.duality_gap(point.theta0(self.offset), self.dual) <= self.tol * self.dual
 
-    def _still_active(self, survey: Survey) -> Array | None:
+    def _still_active(self, slopes: Slopes) -> Array | None:
         """The multipliers that could move now, if it pays to set the others aside."""
-        n = len(survey.rise)
-        if not self.cache.overflowed or n <= _SHRINK_FROM or survey.violation <= self.tol:
+        n = len(slopes.rise)
+        if not self.cache.overflowed or n <= _SHRINK_FROM or slopes.violation <= self.tol:
             return None
-        active = np.flatnonzero((survey.rise >= survey.bottom) | (survey.fall <= survey.top))
+        active = np.flatnonzero((slopes.rise >= slopes.bottom) | (slopes.fall <= slopes.top))
         return active if len(active) < _SHRINK_TO * n else None
 
-    def _shrink(self, point: _Point, active: Array) -> bool:
+    def _shrink(self, point: Iterate, active: Array) -> bool:
         """Solve for the active multipliers alone, and update the rest of g. True if that helped."""
         K, part, before = self.cache.K, point.only(active), self.dual
         self.cache.narrow(active)
@@ -206,18 +186,20 @@ class _Search:
         change = part.beta - point.beta[active]
         moved, rest = np.flatnonzero(change), np.delete(np.arange(len(point.beta)), active)
         point.g[rest] -= K.take(rest, active[moved]).dot(change[moved])
-        point.beta[active], point.g[active] = part.beta, part.g
+        point.update(active, part)
         return self.dual - before > _SHRINK_GAIN * self.dual
 
-    def _step(self, point: _Point, working: WorkingSet, violation: float, past: _History) -> None:
+    def _step(
+        self, point: Iterate, working: WorkingSet, violation: float, history: _History
+    ) -> None:
         """Improve one working set, update g from the rows that moved, and note the progress."""
         index, aim = working.chosen, max(working.aim, self._noise(point))
-        block = certificate.require_finite(self.cache.block(index))
+        block = require_finite(self.cache.block(index))
         if not self.K.trusted:
             require_convex(block, self.offset)
         self.scale = max(self.scale, np.abs(block[0]).max(), block.diagonal().max())
         part, allowed = point.only(index), self.limit - self.steps
-        self.steps += improve(block, *part, self.offset, aim, allowed, working.polish)
+        self.steps += improve(block, part, self.offset, aim, allowed, working.polish)
         change = part.beta - point.beta[index]
         gain = change @ (point.g[index] + part.g) / 2
         self.dual += gain
@@ -226,11 +208,13 @@ class _Search:
         point.beta[index] = part.beta
 
         order = np.argsort(-np.abs(change))
-        past.recent, past.polished = index[order[part.is_free()[order]]], working.polish
-        useful = violation < _VIOLATION_CUT * past.least_violation or gain > _DUAL_GAIN * self.dual
-        past.idle = 0 if useful else past.idle + 1
-        past.least_violation = min(past.least_violation, violation)
+        history.recent, history.polished = index[order[part.is_free()[order]]], working.polish
+        if violation < _VIOLATION_CUT * history.least_violation or gain > _DUAL_GAIN * self.dual:
+            history.idle = 0
+        else:
+            history.idle += 1
+        history.least_violation = min(history.least_violation, violation)
 
-    def _noise(self, point: _Point) -> float:
+    def _noise(self, point: Iterate) -> float:
         """The rounding error in g."""
         return max(8 * EPS, certificate.noise(point.beta, self.scale))

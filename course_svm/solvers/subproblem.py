@@ -1,6 +1,6 @@
 """The dual on a working set small enough to hold: bursts of SMO, and Newton steps between them.
 
-Every function improves `beta` in place, within low ≤ β ≤ high, and keeps g = y − Kβ up to date.
+Every function improves its `point` in place, within the box, and keeps g = y − Kβ up to date.
 With `offset`, Σβ stays as it is.
 """
 
@@ -11,8 +11,8 @@ import numpy as np
 from scipy.linalg.blas import daxpy, dtrsv
 from scipy.linalg.lapack import dpotrf
 
-from .blocks import Array
-from .certificate import EPS
+from . import Array
+from .certificate import Iterate
 from .convexity import centred
 
 # Curvature below this share of K's diagonal is rounding noise.
@@ -24,15 +24,7 @@ _FEW_STEPS, _STEPS_EACH, _POLISHING_STEPS_EACH = 8, 1 / 2, 1 / 20
 
 
 def improve(
-    K: Array,
-    beta: Array,
-    g: Array,
-    low: Array,
-    high: Array,
-    offset: bool,
-    tol: float,
-    limit: float,
-    polish: bool = False,
+    K: Array, point: Iterate, offset: bool, tol: float, limit: float, polish: bool = False
 ) -> int:
     """Work towards a KKT violation of `tol`, for at most `limit` steps. Return the steps taken.
 
@@ -40,42 +32,35 @@ def improve(
     """
     half = K.diagonal() / 2
     if not offset:
-        root: Any = _root(2 * half, _floor(half))
+        root: Any = _root(2 * half, _least_curvature(half))
     elif polish:  # Few steps are left, so few rows are needed.
         root = _roots_on_demand(K, half)
     else:
         root = half - K
         root += half[:, None]
-        _root(root, _floor(half))
+        _root(root, _least_curvature(half))
     burst = _pair_steps if offset else _single_steps
-    length = _FEW_STEPS + len(beta) * (_POLISHING_STEPS_EACH if polish else _STEPS_EACH)
+    length = _FEW_STEPS + len(K) * (_POLISHING_STEPS_EACH if polish else _STEPS_EACH)
     steps = 0
     for turn in range(_TURNS):
         if turn or polish:
-            newton(K, beta, g, low, high, offset)
+            newton(K, point, offset)
         allowed = int(min(length, limit - steps))
-        taken = burst(K, root, beta, g, low, high, tol, allowed)
+        taken = burst(K, root, point, tol, allowed)
         steps += taken
         if taken < (1 if polish else allowed) or steps >= limit:
             break
-    snap(beta, low, high)
+    point.snap()
     return steps
 
 
 def plain_smo(
-    row: Callable[[int], Array],
-    diagonal: Array,
-    beta: Array,
-    g: Array,
-    low: Array,
-    high: Array,
-    tol: float,
-    limit: int,
+    row: Callable[[int], Array], diagonal: Array, point: Iterate, tol: float, limit: int
 ) -> int:
     """SMO alone, with an offset, asking once for each row of K that it needs."""
     K = _OnDemand(row)
-    steps = _pair_steps(K, _roots_on_demand(K, diagonal / 2), beta, g, low, high, tol, limit)
-    snap(beta, low, high)
+    steps = _pair_steps(K, _roots_on_demand(K, diagonal / 2), point, tol, limit)
+    point.snap()
     return steps
 
 
@@ -91,36 +76,27 @@ class _OnDemand(dict[int, Array]):
 
 
 def _roots_on_demand(K: Any, half: Array) -> _OnDemand:
-    floor = _floor(half)
+    least = _least_curvature(half)
 
     def make(i: int) -> Array:
         curvature = half - K[i]
         curvature += half[i]
-        return _root(curvature, floor)
+        return _root(curvature, least)
 
     return _OnDemand(make)
 
 
-def _floor(half: Array) -> Array:
-    """The least curvature to believe. As an array it takes NumPy's quicker loop."""
+def _least_curvature(half: Array) -> Array:
+    """Anything below this is rounding noise. As an array it takes NumPy's quicker loop."""
     return np.full(len(half), FLAT * (np.abs(half).max() or 1.0))
 
 
-def _root(curvature: Array, floor: Array) -> Array:
+def _root(curvature: Array, least: Array) -> Array:
     """The square root, in place. A step gains in proportion to (slope / root)²."""
-    return np.sqrt(np.maximum(curvature, floor, out=curvature), curvature)
+    return np.sqrt(np.maximum(curvature, least, out=curvature), curvature)
 
 
-def snap(beta: Array, low: Array, high: Array, rounding: float = 8 * EPS) -> None:
-    """Put on its bound each multiplier that only rounding keeps off it."""
-    near = rounding * np.abs(beta).max(axis=-1, keepdims=True)
-    np.copyto(beta, low, where=beta - low < np.minimum(near, high - beta))
-    np.copyto(beta, high, where=high - beta < np.minimum(near, beta - low))
-
-
-def _pair_steps(
-    K: Any, root: Any, beta: Array, g: Array, low: Array, high: Array, tol: float, limit: int
-) -> int:
+def _pair_steps(K: Any, root: Any, point: Iterate, tol: float, limit: int) -> int:
     """SMO with the second-order choice of pair (Fan, Chen and Lin, 2005).
 
     `root[i][j]` is √((Kᵢᵢ + Kⱼⱼ)/2 − Kᵢⱼ).
@@ -128,8 +104,9 @@ def _pair_steps(
     A NumPy call costs more than the arithmetic in it here, so the loop makes as few as it can:
     scalars live in lists, and g is kept twice, with ∓inf where β cannot rise or cannot fall.
     """
+    beta, g, low, high = point
     n, inf = len(beta), np.inf
-    rise, fall = np.where(beta < high, g, -inf), np.where(beta > low, g, inf)
+    rise, fall, *_ = point.slopes()
     b, lo, hi = beta.tolist(), low.tolist(), high.tolist()
     gain, top = np.empty(n), np.empty(())
     subtract, divide = np.subtract, np.divide
@@ -167,10 +144,9 @@ def _pair_steps(
     return steps
 
 
-def _single_steps(
-    K: Array, root: Array, beta: Array, g: Array, low: Array, high: Array, tol: float, limit: int
-) -> int:
+def _single_steps(K: Array, root: Array, point: Iterate, tol: float, limit: int) -> int:
     """Without an offset a multiplier moves alone: the one that promises the most."""
+    beta, g, low, high = point
     n = len(beta)
     up, down = (beta < high) / root, (beta > low) / -root
     for steps in range(limit):
@@ -188,13 +164,14 @@ def _single_steps(
 
 
 @np.errstate(over="ignore")  # The room to a huge bound may come out as infinite.
-def newton(K: Array, beta: Array, g: Array, low: Array, high: Array, offset: bool) -> None:
+def newton(K: Array, point: Iterate, offset: bool) -> None:
     """Head for the optimum over the free multipliers, pinning each one that meets a bound.
 
     K is factored once. A constraint aᵀd = 0, be it Σd = 0 or a pinned multiplier, takes a rank-one
     term off its inverse, so each costs O(n²) and not O(n³).
     """
-    free = np.flatnonzero((beta > low) & (beta < high))
+    beta, g, low, high = point
+    free = np.flatnonzero(point.is_free())
     n = len(free)
     if n <= offset:
         return

@@ -136,8 +136,8 @@ def test_refuses_constraints_that_nothing_meets(constraints):
 
 
 @pytest.mark.parametrize("bounds", [{}, {"lower": 0}, {"upper": [1, np.inf]}])
-def test_refuses_an_objective_without_a_floor(bounds):
-    with pytest.raises(NoOptimumError, match="without end"):
+def test_refuses_an_objective_that_is_unbounded(bounds):
+    with pytest.raises(NoOptimumError, match="unbounded below"):
         solve_qp(np.diag([1, 0]), [0, -1], **bounds)
 
 

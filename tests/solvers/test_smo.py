@@ -67,7 +67,7 @@ def test_newton_pins_bounds_and_leaves_the_rest_stationary(offset):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(30, 40)), rng.normal(size=30)
     K, beta, g, high = X @ X.T, np.zeros(30), y.copy(), np.full(30, 0.02)
-    subproblem.newton(K, beta, g, -high, high, offset)
+    subproblem.newton(K, certificate.Iterate(beta, g, -high, high), offset)
     free = np.abs(beta) < 0.02
     assert 1 < free.sum() < 28 and np.abs(beta).max() == 0.02
     assert_allclose(g, y - K @ beta, atol=1e-12)

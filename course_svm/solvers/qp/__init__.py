@@ -12,8 +12,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import EPS, Array
 from .polish import polish
-from .program import EPS, GAP, Array, Program, unit_rows
+from .program import GAP, Program, unit_rows
 from .rough import ACCURACIES, interior_point
 from .scaling import units, variable_scales, without_constant_part
 from .validity import NoOptimumError, NotConvexError, convex, require_optimum
@@ -74,13 +75,13 @@ def _solve(p: Program) -> tuple[Array, float]:
         scaled = p._replace(small=sizes[0] / 1000).rescaled(unit)
         rough = interior_point(scaled, accuracy)
         point = polish(scaled, *rough)
-        # Exact bounds are worth a somewhat larger gap, but not a polish that lost its way.
+        # Exact bounds are worth a somewhat larger gap, but not a polish that has failed.
         if not scaled.gap(*point) <= max(100 * scaled.gap(*rough), 1e-10):
             point = rough
         gap = scaled.gap(*point)
-        # Where the objective has no floor, x grows until rounding hides the gradient.
-        blind = EPS * (abs(scaled.P) @ abs(point[0])).max() > GAP
-        if attempt == 0 and (blind or not gap <= GAP):
+        # Where the objective is unbounded, x grows until rounding hides the gradient.
+        diverged = EPS * (abs(scaled.P) @ abs(point[0])).max() > GAP
+        if attempt == 0 and (diverged or not gap <= GAP):
             require_optimum(scaled)
         if gap < least:
             best, least = np.clip(point[0] * unit, p.lower, p.upper), gap

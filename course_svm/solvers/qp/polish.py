@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .program import EPS, Array, Program
+from .. import EPS, Array
+from .program import Program
 
 
 def polish(p: Program, x: Array, z: Array, nu: Array) -> tuple[Array, Array, Array]:

@@ -1,13 +1,12 @@
 """A quadratic program's data, and the duality gap of a point."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[Any]
+from .. import Array
 
-EPS = float(np.finfo(float).eps)
 GAP = 1e-7  # The largest relative duality gap that passes without a warning.
 
 
@@ -35,10 +34,9 @@ class Program(NamedTuple):
         """The same problem for x / unit, with a gradient of size about 1."""
         slope = max(abs(self.q).max(), abs(self.P).max() * self.small * 1000)
         cost = 2.0 ** np.round(np.log2(slope or 1))
-        lengths = {
-            name: getattr(self, name) / unit for name in ("h", "b", "lower", "upper", "small")
-        }
-        return self._replace(P=self.P * (unit / cost), q=self.q / cost, **lengths)
+        P, q, h, b = self.P * (unit / cost), self.q / cost, self.h / unit, self.b / unit
+        lower, upper = self.lower / unit, self.upper / unit
+        return Program(P, q, self.G, h, self.A, b, lower, upper, self.small / unit)
 
     def slack(self, x: Array) -> Array:
         return np.concatenate([x - self.lower, self.upper - x, self.h - self.G @ x])

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .program import EPS, Array, Program
+from .. import EPS, Array
+from .program import Program
 
 _OPTIONS = {"show_progress": False, "maxiters": 60}
 # Pushed beyond rounding, cvxopt can diverge. Then an early stop is the better start for the polish.

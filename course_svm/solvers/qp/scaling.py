@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .program import EPS, Array, Program
+from .. import EPS, Array
+from .program import Program
 from .validity import is_definite
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .program import EPS, GAP, Array, Program
+from .. import EPS, Array
+from .program import GAP, Program
 
 _ROUNDING = 1e-6  # A flaw in P up to this share of its norm is rounding, even float32's.
 
@@ -12,7 +13,7 @@ class NotConvexError(ValueError):
 
 
 class NoOptimumError(ValueError):
-    """No point meets the constraints, or the objective falls without end."""
+    """No point meets the constraints, or the objective is unbounded below."""
 
 
 def convex(P: Array) -> Array:
@@ -36,13 +37,13 @@ def is_definite(P: Array, shift: float) -> bool:
 
 
 def require_optimum(p: Program) -> None:
-    """Decide by linear programs whether some x is feasible and the objective has a floor."""
+    """Decide by linear programs whether some x is feasible and the objective is bounded below."""
     if not _is_feasible(p.G, p.h, p.A, p.b, p.lower, p.upper):
         raise NoOptimumError("no point meets all the constraints")
     below, above = np.isfinite(p.lower), np.isfinite(p.upper)
     if np.all(below & above) or not p.q.any():
         return
-    # There is a floor exactly when some multipliers, with some Px, zero the gradient.
+    # It is bounded below exactly when some multipliers, with some Px, zero the gradient.
     values, vectors = np.linalg.eigh(p.P)
     real = values > len(values) * EPS * values[-1]
     M = np.c_[p.G.T, p.A.T, vectors[:, real]]
@@ -51,7 +52,7 @@ def require_optimum(p: Program) -> None:
     most = np.r_[np.full(len(p.h) + len(p.b), np.inf), values[real] / (4 * EPS * values[-1])]
     least = np.r_[np.zeros(len(p.h)), -most[len(p.h) :]]
     if not _is_feasible(rows, sides, M[:0], p.q[:0], least, most):
-        raise NoOptimumError("the objective falls without end")
+        raise NoOptimumError("the objective is unbounded below")
 
 
 def _is_feasible(G: Array, h: Array, A: Array, b: Array, lower: Array, upper: Array) -> bool:
