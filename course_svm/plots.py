@@ -80,9 +80,11 @@ def boundary(
     scores = np.asarray(score(grid), dtype=float).reshape(x1.shape)
     if shade:
         top = np.abs(scores).max() + 1
-        ax.contourf(x1, x2, scores, [-top, 0, top], colors=COLORS[1::-1], alpha=0.08)
-    lines = [([0], linestyle, 1.6, label), ([-1, 1], "dashed", 0.9, "score = ±1")]
-    for levels, style, width, name in lines[: 1 + margins]:
+        ax.contourf(x1, x2, scores, [-top, 0, top], colors=[COLORS[1], COLORS[0]], alpha=0.08)
+    lines = [([0], linestyle, 1.6, label)]
+    if margins:
+        lines.append(([-1, 1], "dashed", 0.9, "score = ±1"))
+    for levels, style, width, name in lines:
         ax.contour(x1, x2, scores, levels, colors=color, linestyles=[style], linewidths=width)
         ax.plot([], [], color=color, linestyle=style, linewidth=width, label=name)
     ax.set(xlim=limits[0], ylim=limits[1])
@@ -113,7 +115,7 @@ def show() -> None:
             handles, labels = ax.get_legend_handles_labels()
             entries |= dict(zip(labels, handles))
     if entries:
-        letters = 14 + max(map(len, entries)) / 2
+        letters = 14 + max(map(len, entries)) / 2  # A column's rough width, at 13 letters an inch.
         columns = min(len(entries), max(1, int(current.get_figwidth() * 13 / letters)))
         current.legend(
             entries.values(),

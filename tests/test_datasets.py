@@ -29,3 +29,16 @@ def test_a_split_standardises_by_the_training_rows_alone():
     X_train, X_test, _, y_test = datasets.split(*datasets.wine(), standardize=True)
     assert np.allclose(X_train.mean(axis=0), 0) and np.allclose(X_train.std(axis=0), 1)
     assert not np.allclose(X_test.mean(axis=0), 0) and len(y_test) == 54
+
+
+@pytest.mark.parametrize("gaps", [0, 1, 7])
+def test_generated_strings_hide_the_word_in_class_plus_one_only(gaps):
+    strings, y = datasets.motif_strings(30, gaps)
+    found = [any("kernel" in s[k :: gaps + 1] for k in range(gaps + 1)) for s in strings]
+    assert found == list(y > 0)
+
+
+def test_generated_graphs_are_simple_and_class_plus_one_has_a_hub():
+    for A, label in zip(*datasets.ring_graphs(30)):
+        assert np.array_equal(A, A.T) and not A.trace() and A.sum() == 2 * (len(A) + 4)
+        assert label < 0 or A.sum(axis=0).max() >= 5

@@ -13,8 +13,9 @@ def iris(negative: str = "setosa", positive: str = "versicolor") -> tuple[np.nda
     if negative == positive or not {negative, positive} <= set(_SPECIES):
         raise ValueError(f"name two different species among {', '.join(_SPECIES)}")
     X, species = _bundled("iris")
-    y = 1.0 * (species == _SPECIES.index(positive)) - (species == _SPECIES.index(negative))
-    return X[y != 0], y[y != 0]
+    is_negative, is_positive = (species == _SPECIES.index(name) for name in (negative, positive))
+    chosen = is_negative | is_positive
+    return X[chosen], np.where(is_positive[chosen], 1.0, -1.0)
 
 
 def breast_cancer() -> tuple[np.ndarray, np.ndarray]:

@@ -1,14 +1,13 @@
 """Examples that are not vectors: generated strings and graphs, and digits as sets of points."""
 
-from typing import Any
+from string import ascii_lowercase
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from .real import digits
 
 
-def motif_strings(n: int = 120, gaps: int = 0, seed: int = 0) -> tuple[list[str], Array]:
+def motif_strings(n: int = 120, gaps: int = 0, seed: int = 0) -> tuple[list[str], np.ndarray]:
     """Generate n random strings of 20 to 26 letters, and their labels, +1 and -1 in turn.
 
     A string of class +1 hides the word "kernel", and one of class -1 its letters shuffled, so
@@ -27,16 +26,14 @@ def motif_strings(n: int = 120, gaps: int = 0, seed: int = 0) -> tuple[list[str]
         word = list("kernel")
         while label < 0 and word == list("kernel"):
             rng.shuffle(word)
-        letters = rng.choice(
-            list("abcdefghijklmnopqrstuvwxyz"), max(span, int(rng.integers(20, 27)))
-        )
+        letters = rng.choice(list(ascii_lowercase), max(span, int(rng.integers(20, 27))))
         start = rng.integers(len(letters) - span + 1)
         letters[start : start + span : gaps + 1] = word
         strings.append("".join(letters))
     return strings, y
 
 
-def ring_graphs(n: int = 80, seed: int = 0) -> tuple[list[Array], Array]:
+def ring_graphs(n: int = 80, seed: int = 0) -> tuple[list[np.ndarray], np.ndarray]:
     """Generate n adjacency matrices of 8 to 12 nodes, and their labels, +1 and -1 in turn.
 
     Each graph is a ring with four chords. In class +1 three of the chords share a node, a hub;
@@ -61,17 +58,15 @@ def ring_graphs(n: int = 80, seed: int = 0) -> tuple[list[Array], Array]:
     return graphs, y
 
 
-def digit_point_sets() -> tuple[list[Array], Array]:
+def digit_point_sets() -> tuple[list[np.ndarray], np.ndarray]:
     """scikit-learn's 1,797 handwritten digits as sets of points in [0, 1)², and the digits shown.
 
     A set holds the centre (x, y) of each pixel that is at least half inked, with y pointing up.
     The images are by E. Alpaydin and C. Kaynak (Optical Recognition of Handwritten Digits, 1998).
 
-    >>> sets, digits = digit_point_sets()
-    >>> sets[0].shape, int(digits[0])
+    >>> sets, y = digit_point_sets()
+    >>> sets[0].shape, int(y[0])
     ((22, 2), 0)
     """
-    from sklearn.datasets import load_digits
-
-    digits = load_digits()
-    return [(np.argwhere(image[::-1].T >= 8) + 0.5) / 8 for image in digits.images], digits.target
+    X, y = digits()
+    return [(np.argwhere(image[::-1].T >= 0.5) + 0.5) / 8 for image in X.reshape(-1, 8, 8)], y

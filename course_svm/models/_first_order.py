@@ -57,7 +57,7 @@ def solve(
 def subgradient(signed: Array, y: Array, C: Array, offset: bool, random: RandomState) -> Passes:
     """Stochastic subgradient steps of η = 1/t. Then t·θ is a running sum, so nothing is shrunk."""
     n, d = signed.shape
-    rows, pulls = list(signed), (n * C).tolist()
+    rows, factors = list(signed), (n * C).tolist()
     total, t, short, window = np.zeros(d), 0, np.zeros(n), 1
     for done in count(1):
         theta0 = yield total / max(t, 1), C * short / window
@@ -65,7 +65,7 @@ def subgradient(signed: Array, y: Array, C: Array, offset: bool, random: RandomS
         targets = (1 - y * theta0).tolist()
         for i in random.permutation(n).tolist():
             if ddot(rows[i], total) < targets[i] * max(t, 1):
-                daxpy(rows[i], total, d, pulls[i])
+                daxpy(rows[i], total, d, factors[i])
                 short[i] += 1
             t += 1
 

@@ -51,7 +51,7 @@ def solve(
     # Each multiplier moves in units of its own curvature. An empty row has none, and gets a little.
     curvature = np.maximum(lengths, lengths.mean() / 100 or 1.0)
     # Rows of text share a large mean, so a step that changes Σβ is far more curved than others.
-    # Without an offset, a spare multiplier on an empty last row keeps Σβ = 0, and is charged that
+    # Without an offset, a spare multiplier on an empty last row keeps Σβ = 0, and is given that
     # curvature. It changes the steps and not the problem. With an offset it is held at 0.
     shared = np.sum(X.mean(axis=0) ** 2) + EPS * size**2
     unit, spare = 1 / np.append(curvature, shared), 0.0 if offset else np.inf

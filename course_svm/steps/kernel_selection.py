@@ -46,10 +46,11 @@ def cross_validation_error(K: Gram, y: Labels, C: Penalty, folds: Folds) -> floa
     mistakes = 0
     for fold in np.unique(folds):
         test, train = folds == fold, folds != fold
-        for label in {-1, 1} - set(y[train]):
+        missing = {-1, 1} - set(y[train])
+        if missing:
             raise ValueError(
-                f"fold {fold:g} holds every point of class {label:+d}, which leaves none to train "
-                "on: spread each class over at least two folds"
+                f"fold {fold:g} holds every point of class {max(missing):+d}, which leaves none to "
+                "train on: spread each class over at least two folds"
             )
         alpha, theta0 = fit_kernel_svm(K[np.ix_(train, train)], y[train], C)
         scores = discriminant(alpha, theta0, K[np.ix_(test, train)], y[train])
@@ -144,7 +145,7 @@ def optimize_kernel_weights(kernels: Grams, y: Labels) -> Array:
 def optimize_feature_weights(
     X: Points, y: Labels, weights: FeatureWeights, eta: Positive, steps: Count
 ) -> Array:
-    """Climb the alignment A of the weighted Gaussian: `steps` times, w ← max(0, w + η ∇A). (d,).
+    """Raise the alignment A of the weighted Gaussian: `steps` times, w ← max(0, w + η ∇A). (d,).
 
     ∂A/∂wⱼ = −Σₐᵦ Sₐᵦ (xₐⱼ − xᵦⱼ)², where S = K ∘ (yyᵀ/n − A K/‖K‖) / ‖K‖. A is not concave in w,
     so the result depends on the starting `weights`.

@@ -68,7 +68,8 @@ def kernel_matrix(k: Callable[[Any, Any], float], A: Iterable[Any], B: Iterable[
     array([[2., 1., 2.],
            [0., 2., 2.]])
     """
-    rows, columns = (list(A),) * 2 if B is A else (list(A), list(B))
+    rows = list(A)
+    columns = rows if B is A else list(B)  # An iterator can be read only once.
     K = [[Shape("").cast("k(a, b)", k(a, b), {}) for b in columns] for a in rows]
     return np.array(K).reshape(len(rows), len(columns))
 

@@ -1,4 +1,4 @@
-"""Lesson 2: the Lagrangian of the hard margin, and the two orders of playing its game."""
+"""Lesson 2: the Lagrangian of the hard margin, and its primal and dual problems."""
 
 import numpy as np
 

@@ -26,7 +26,7 @@ def classify(scores: Array) -> Array:
     """
     scores = np.asarray(scores, dtype=float)
     if np.isnan(scores).any():
-        raise ValueError("scores must be numbers, but holds NaN")
+        raise ValueError("scores must hold numbers, but holds NaN")
     return np.where(scores >= 0, 1, -1)
 
 
@@ -70,7 +70,7 @@ def solve_primal(X: Points, y: Labels) -> tuple[Array, float]:
     """
     require_both_classes(y)
     n, d = X.shape
-    # Moving and resizing the data moves and resizes the answer, and saves the solver's digits.
+    # Moving and resizing the data moves and resizes the answer, and reduces rounding error.
     center, size = X.mean(axis=0), np.ptp(X, axis=0).max(initial=0) or 1.0
     G = -y[:, None] * np.c_[(X - center) / size, np.ones(n)]
     try:

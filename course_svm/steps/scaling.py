@@ -30,7 +30,7 @@ Phases = Annotated[Array, Shape("D")]
 def select_pair(alpha: PerPoint, scores: PerPoint, y: Labels, C: Penalty) -> tuple[int, int]:
     """The pair (i, j) that violates the optimality conditions most; ties go to the first.
 
-    `scores` is K(α·y), without an offset, so point t asks for the offset rₜ = yₜ − scoresₜ.
+    `scores` is K(α·y), without an offset, so point t implies the offset rₜ = yₜ − scoresₜ.
     i has the largest r among the points whose αy can rise, and j the smallest among those whose
     αy can fall. α is optimal when rᵢ ≤ rⱼ.
 
@@ -61,7 +61,7 @@ def smo_step(
     """Maximise the dual over αᵢ and αⱼ, given rows i and j of K. Returns (alpha, scores).
 
     αᵢyᵢ rises and αⱼyⱼ falls by δ = (rᵢ − rⱼ) / (Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ), cut short at the box, where
-    r = y − scores. Without curvature the dual is a straight line, and δ runs uphill to the box.
+    r = y − scores. Without curvature the dual is a straight line, and δ follows it up to the box.
 
     >>> smo_step([0, 0], [0, 0], 0, 1, [1, -1], [-1, 1], [1, -1], C=10)
     (array([0.5, 0.5]), array([ 1., -1.]))

@@ -1,4 +1,4 @@
-"""Lesson 4: the soft margin, where a point may miss its margin at a price of C a unit.
+"""Lesson 4: the soft margin, where a point may miss its margin, with a penalty of C for each unit.
 
 C = ∞ is the hard margin. For a classifier without an offset, pass θ₀ = 0.
 """
@@ -50,7 +50,7 @@ def soft_primal_objective(
     >>> soft_primal_objective([1], 0, [[2], [0.5], [-1]], [1, 1, 1], C=2)
     5.5
     """
-    return float(theta @ theta / 2) + _price(slacks(theta, theta0, X, y), C)
+    return float(theta @ theta / 2) + _slack_penalty(slacks(theta, theta0, X, y), C)
 
 
 @checked
@@ -69,7 +69,9 @@ def soft_lagrangian(
     >>> soft_lagrangian([2], 0, [1, 0], [1, 3], [2, 1], [[-1], [1]], [-1, 1], C=5)
     0.0
     """
-    return lagrangian(theta, theta0, alpha, X, y) + _price(xi, C) - float((alpha + beta) @ xi)
+    return (
+        lagrangian(theta, theta0, alpha, X, y) + _slack_penalty(xi, C) - float((alpha + beta) @ xi)
+    )
 
 
 @checked
@@ -103,10 +105,10 @@ def soft_offset_median(
     positive, below_C = _off_the_bounds(alpha, C, tol)
     if np.any(positive & below_C):
         return float(np.median(implied[positive & below_C]))
-    is_floor = below_C == (y > 0)
-    if is_floor.all() or not is_floor.any():
+    is_lower_bound = below_C == (y > 0)
+    if is_lower_bound.all() or not is_lower_bound.any():
         raise ValueError("alpha is positive in one class only, so sum(alpha * y) is not 0")
-    return float(implied[is_floor].max() + implied[~is_floor].min()) / 2
+    return float(implied[is_lower_bound].max() + implied[~is_lower_bound].min()) / 2
 
 
 @checked
@@ -122,7 +124,8 @@ def kkt_violation(
     """
     excess = y * discriminant(alpha, theta0, K, y) - 1
     positive, below_C = _off_the_bounds(alpha, C, tol)
-    return float(np.r_[0, -excess[below_C], excess[positive], -alpha, alpha - C].max()) + 0.0
+    violations = np.concatenate([-excess[below_C], excess[positive], -alpha, alpha - C])
+    return float(violations.max(initial=0)) + 0.0  # Adding 0 turns −0 into 0.
 
 
 @checked
@@ -135,10 +138,11 @@ def duality_gap(alpha: PerPoint, theta0: Number, K: Gram, y: Labels, C: Penalty)
     0.75
     """
     xi = np.maximum(0, 1 - y * discriminant(alpha, theta0, K, y))
-    return _squared_norm(alpha, K, y) / 2 + _price(xi, C) - dual_objective(alpha, K, y)
+    primal = _squared_norm(alpha, K, y) / 2 + _slack_penalty(xi, C)
+    return primal - dual_objective(alpha, K, y)
 
 
-def _price(xi: Array, C: float) -> float:
+def _slack_penalty(xi: Array, C: float) -> float:
     """C Σₜ ξₜ. At C = ∞, slacks that `primal_value` would overlook cost nothing."""
     if np.isinf(C):
         return 0.0 if np.all(abs(xi) <= _FEASIBLE) else float(np.copysign(C, xi.sum()))

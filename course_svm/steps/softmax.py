@@ -67,8 +67,8 @@ def ranking_subgradient(W: ClassWeights, X: Points, y: ClassNumbers, lam: NonNeg
     """
     truth = _one_hot(y, len(W))
     lead, rival = _lead_and_rival(X @ W.T, truth)
-    push = np.eye(len(W))[rival] - truth
-    return push[lead < 1].T @ X[lead < 1] + 2 * lam * W
+    signs = np.eye(len(W))[rival] - truth
+    return signs[lead < 1].T @ X[lead < 1] + 2 * lam * W
 
 
 def _log_softmax(scores: Array) -> Array:

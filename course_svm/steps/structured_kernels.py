@@ -100,7 +100,9 @@ def _earlier_rows(E: Array, decay: float) -> Array:
 
 def _substrings(s: Text, length: int) -> Counter[tuple[Hashable, ...]]:
     """How often each run of `length` letters occurs."""
-    return Counter(zip(*(s[start:] for start in range(length))) if length <= len(s) else ())
+    if length > len(s):
+        return Counter()
+    return Counter(zip(*(s[start:] for start in range(length))))
 
 
 def _bins(X: Array, level: int) -> Counter[tuple[int, ...]]:

@@ -1,4 +1,4 @@
-"""Lesson 5: minimise ½‖θ‖² + C Σᵢ max(0, 1 − yᵢ θᵀxᵢ) by walking downhill.
+"""Lesson 5: minimise ½‖θ‖² + C Σᵢ max(0, 1 − yᵢ θᵀxᵢ) by subgradient steps.
 
 There is no offset here. To learn one, append a constant feature; it is then penalised too.
 """
@@ -75,8 +75,10 @@ def subgradient_descent(X: Points, y: Labels, C: Positive, order: Order) -> Arra
     theta = np.zeros(d)
     for t, i in enumerate(order.astype(int), start=1):
         # hinge_subgradient_step, written out: checking its arguments costs more than the step.
-        pull = n * C * y[i] * X[i] if y[i] * (theta @ X[i]) < 1 else 0
-        theta = (1 - 1 / t) * theta + pull / t
+        margin = y[i] * (theta @ X[i])
+        theta = (1 - 1 / t) * theta
+        if margin < 1:
+            theta += n * C * y[i] * X[i] / t
     return theta
 
 

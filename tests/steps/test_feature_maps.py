@@ -22,7 +22,7 @@ def test_a_plane_in_circle_features_is_a_circle():
     assert_array_equal(circle_features(X) @ [0.6, -1, -1] > 0, np.hypot(*X.T) < np.sqrt(0.6))
 
 
-def test_quadratic_features_come_in_the_order_of_the_slides():
+def test_quadratic_features_come_lowest_degree_first():
     assert quadratic_features([[2, 5]]).tolist() == [[1, 2, 5, 4, 10, 25]]
 
 

@@ -110,7 +110,7 @@ def test_a_large_C_minimises_the_total_slack():
     assert np.count_nonzero(alpha) == 8
 
 
-def test_a_hopeless_C_warns_with_the_gap():
+def test_a_C_too_large_for_float64_warns_with_the_gap():
     X, y = overlapping_iris()
     with pytest.warns(RuntimeWarning, match=r"duality gap is \d\.\de-0[3-7]"):
         alpha = solve_soft_dual(X @ X.T, y, 1e10)

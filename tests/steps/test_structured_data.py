@@ -14,7 +14,7 @@ from course_svm import (
     spectrum_kernel,
     subsequence_kernel,
 )
-from course_svm.datasets.structured import digit_point_sets, motif_strings, ring_graphs
+from course_svm.datasets import digit_point_sets
 
 
 def gram(kernel, examples):
@@ -64,16 +64,3 @@ def test_the_pyramid_kernel_tells_threes_from_eights():
     K = normalize_kernel(gram(partial(pyramid_match_kernel, levels=3), [sets[t] for t in chosen]))
     y = np.where(digits[chosen] == 3, 1, -1)
     assert gain_over_majority("pyramid_match_kernel", K, y, C=10) > 0.35
-
-
-@pytest.mark.parametrize("gaps", [0, 1, 7])
-def test_generated_strings_hide_the_word_in_class_plus_one_only(gaps):
-    strings, y = motif_strings(30, gaps)
-    found = [any("kernel" in s[k :: gaps + 1] for k in range(gaps + 1)) for s in strings]
-    assert found == list(y > 0)
-
-
-def test_generated_graphs_are_simple_and_class_plus_one_has_a_hub():
-    for A, label in zip(*ring_graphs(30)):
-        assert np.array_equal(A, A.T) and not A.trace() and A.sum() == 2 * (len(A) + 4)
-        assert label < 0 or A.sum(axis=0).max() >= 5
