@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from .. import EPS, Array
 from .polish import polish
-from .program import GAP, Program, unit_rows
+from .program import GAP, QuadraticProgram, unit_rows
 from .rough import ACCURACIES, interior_point
 from .scaling import units, variable_scales, without_constant_part
 from .validity import NoOptimumError, NotConvexError, convex, require_optimum
@@ -53,7 +53,7 @@ def solve_qp(
     loose = lower < upper
     x = np.where(loose, 0.0, lower)
     rest = G[:, loose], h - G @ x, A[:, loose], b - A @ x, lower[loose], upper[loose]
-    program = Program(P[np.ix_(loose, loose)], (q + P @ x)[loose], *rest)
+    program = QuadraticProgram(P[np.ix_(loose, loose)], (q + P @ x)[loose], *rest)
     if not loose.any():
         require_optimum(program)
         return x
@@ -67,7 +67,7 @@ def solve_qp(
     return x
 
 
-def _solve(p: Program) -> tuple[Array, float]:
+def _solve(p: QuadraticProgram) -> tuple[Array, float]:
     """The best x over a few attempts, and its relative duality gap."""
     best, least = None, np.inf
     sizes = units(p)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from .. import EPS, Array
-from .program import Program
+from .program import QuadraticProgram
 
 
-def polish(p: Program, x: Array, z: Array, nu: Array) -> tuple[Array, Array, Array]:
+def polish(p: QuadraticProgram, x: Array, z: Array, nu: Array) -> tuple[Array, Array, Array]:
     """Solve the optimality conditions exactly, from a point near the optimum.
 
     A constraint is active where its multiplier outweighs its slack. Newton steps keep the active
@@ -42,7 +42,7 @@ def polish(p: Program, x: Array, z: Array, nu: Array) -> tuple[Array, Array, Arr
 
 
 def _newton_step(
-    p: Program, x: Array, z: Array, nu: Array, active: Array, damping: float
+    p: QuadraticProgram, x: Array, z: Array, nu: Array, active: Array, damping: float
 ) -> tuple[Array, Array, Array]:
     """The change that zeroes the gradient with the active constraints tight.
 

@@ -10,7 +10,7 @@ from .. import Array
 GAP = 1e-7  # The largest relative duality gap that passes without a warning.
 
 
-class Program(NamedTuple):
+class QuadraticProgram(NamedTuple):
     """A QP's data. Its inequalities are numbered: lower bounds, upper bounds, then rows of G."""
 
     P: Array
@@ -23,20 +23,20 @@ class Program(NamedTuple):
     upper: Array
     small: float = 0.0  # Errors are relative to x, but to this where x is nearly 0.
 
-    def in_units(self, scales: Array) -> "Program":
+    def in_units(self, scales: Array) -> "QuadraticProgram":
         """The same problem for x / scales, with one scale for each variable."""
         P, q = self.P * np.outer(scales, scales), self.q * scales
         G, h = unit_rows(self.G * scales, self.h, len(q))
         A, b = unit_rows(self.A * scales, self.b, len(q))
-        return Program(P, q, G, h, A, b, self.lower / scales, self.upper / scales)
+        return QuadraticProgram(P, q, G, h, A, b, self.lower / scales, self.upper / scales)
 
-    def rescaled(self, unit: float) -> "Program":
+    def rescaled(self, unit: float) -> "QuadraticProgram":
         """The same problem for x / unit, with a gradient of size about 1."""
         slope = max(abs(self.q).max(), abs(self.P).max() * self.small * 1000)
         cost = 2.0 ** np.round(np.log2(slope or 1))
         P, q, h, b = self.P * (unit / cost), self.q / cost, self.h / unit, self.b / unit
         lower, upper = self.lower / unit, self.upper / unit
-        return Program(P, q, self.G, h, self.A, b, lower, upper, self.small / unit)
+        return QuadraticProgram(P, q, self.G, h, self.A, b, lower, upper, self.small / unit)
 
     def slack(self, x: Array) -> Array:
         return np.concatenate([x - self.lower, self.upper - x, self.h - self.G @ x])

@@ -3,14 +3,14 @@
 import numpy as np
 
 from .. import EPS, Array
-from .program import Program
+from .program import QuadraticProgram
 
 _OPTIONS = {"show_progress": False, "maxiters": 60}
 # Pushed beyond rounding, cvxopt can diverge. Then an early stop is the better start for the polish.
 ACCURACIES = {"abstol": 0.0, "reltol": 1e-11}, {"abstol": 1e-7, "reltol": 1e-5, "feastol": 1e-3}
 
 
-def interior_point(p: Program, accuracy: dict[str, float]) -> tuple[Array, Array, Array]:
+def interior_point(p: QuadraticProgram, accuracy: dict[str, float]) -> tuple[Array, Array, Array]:
     """cvxopt's x and multipliers, whatever its status."""
     from cvxopt import matrix, solvers, sparse, spmatrix
 

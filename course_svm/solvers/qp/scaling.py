@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import EPS, Array
-from .program import Program
+from .program import QuadraticProgram
 from .validity import is_definite
 
 
@@ -20,7 +20,7 @@ def variable_scales(P: Array) -> Array:
     return 2.0 ** -np.floor(np.log2(np.maximum(diagonal / median, 1)) / 2)
 
 
-def without_constant_part(p: Program) -> Program:
+def without_constant_part(p: QuadraticProgram) -> QuadraticProgram:
     """Drop from P what is constant on Ax = b, which can dwarf the rest, and then its noise."""
     P, q = p.P, p.q
     if len(p.b):
@@ -39,7 +39,7 @@ def without_constant_part(p: Program) -> Program:
     return p._replace(P=P, q=q)
 
 
-def units(p: Program) -> list[float]:
+def units(p: QuadraticProgram) -> list[float]:
     """Guesses at the size of x, as powers of two so that rescaling is exact."""
     bounds = abs(np.r_[p.lower, p.upper])
     box = bounds[np.isfinite(bounds)].max(initial=0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import EPS, Array
-from .program import GAP, Program
+from .program import GAP, QuadraticProgram
 
 _ROUNDING = 1e-6  # A flaw in P up to this share of its norm is rounding, even float32's.
 
@@ -36,7 +36,7 @@ def is_definite(P: Array, shift: float) -> bool:
     return True
 
 
-def require_optimum(p: Program) -> None:
+def require_optimum(p: QuadraticProgram) -> None:
     """Decide by linear programs whether some x is feasible and the objective is bounded below."""
     if not _is_feasible(p.G, p.h, p.A, p.b, p.lower, p.upper):
         raise NoOptimumError("no point meets all the constraints")
