@@ -74,7 +74,7 @@ class Iterate(NamedTuple):
 
     def only(self, chosen: Array | int) -> "Iterate":
         """Some multipliers of one problem, or some problems of a batch."""
-        return Iterate(*(part[chosen] for part in self))
+        return Iterate(self.beta[chosen], self.g[chosen], self.low[chosen], self.high[chosen])
 
     def update(self, chosen: Array, part: "Iterate") -> None:
         """Take back what `only(chosen)` has become."""

@@ -106,7 +106,7 @@ def _pair_steps(K: Any, root: Any, point: Iterate, tol: float, limit: int) -> in
     """
     beta, g, low, high = point
     n, inf = len(beta), np.inf
-    rise, fall, *_ = point.slopes()
+    rise, fall = np.where(beta < high, g, -inf), np.where(beta > low, g, inf)
     b, lo, hi = beta.tolist(), low.tolist(), high.tolist()
     gain, top = np.empty(n), np.empty(())
     subtract, divide = np.subtract, np.divide
