@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from unittest import mock
 
 import matplotlib
 import pytest
@@ -8,6 +9,15 @@ from hypothesis import settings
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+COURSE_SEED = 4_815_162_342_718_281_828
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fixed_course_seed():
+    """Give every new course one seed, so that its hidden cases and variants repeat in each run."""
+    with mock.patch("course_svm.classroom.init.secrets") as secrets:
+        secrets.randbits.return_value = COURSE_SEED
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import secrets
 from pathlib import Path
 
 import pytest
@@ -11,12 +12,13 @@ from course_svm.errors import CourseError
 from tests.classroom.toy import LESSON, contents, write_files
 
 
-def test_init_makes_a_course_with_a_seed_of_its_own(tmp_path, toy_template):
+def test_init_makes_a_course_with_a_seed_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setattr("course_svm.classroom.init.secrets", secrets)  # The suite fixes the seed.
     course = init_course(tmp_path / "new" / "course")
     assert set(course.lessons()) >= {*LESSONS, "14_capstone"}
     assert (course.root / "gradebook.db").is_file()
     assert course.config().CourseDirectory.course_id == "svm"
-    assert course.seed != toy_template.seed
+    assert course.seed != init_course(tmp_path / "other").seed
     assert str(course.seed) not in repr(course)
 
 
