@@ -6,12 +6,14 @@ import os
 import nbformat
 import pytest
 
-from course_svm.checking.lessons import LESSONS
+from course_svm.checking.lessons import CAPSTONE, LESSONS
 from course_svm.material import SOLUTIONS
 
 SEEDS = range(int(os.environ.get("COURSE_SVM_TEST_SEEDS", "2")))
 REVIEWS = ("04b_review", "07b_review", "13b_review", "15_mock_exam")
 every_lesson = pytest.mark.parametrize("lesson", LESSONS)
+# The capstone has no steps, and its checks are slow: tests/exercises/test_capstone.py tries them.
+every_lesson_and_capstone = pytest.mark.parametrize("lesson", [*LESSONS, CAPSTONE])
 
 
 def notebook(lesson, root=SOLUTIONS):

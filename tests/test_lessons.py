@@ -15,11 +15,11 @@ from traitlets.config import Config
 import course_svm
 from course_svm.cells import checked_exercise
 from course_svm.checking.graph import public
-from course_svm.checking.lessons import LESSONS
+from course_svm.checking.lessons import CAPSTONE, LESSONS
 from course_svm.classroom.releasing.kit import offers, taken_by
 from course_svm.exercises.catalog import exercises_of
 from course_svm.material import NOTEBOOKS, SOLUTIONS
-from tests.lessons import every_lesson, is_figure, notebook
+from tests.lessons import every_lesson, every_lesson_and_capstone, is_figure, notebook
 
 
 def marks(cell):
@@ -30,7 +30,7 @@ def outputs(cells):
     return [output for cell in cells for output in cell.get("outputs", [])]
 
 
-@every_lesson
+@every_lesson_and_capstone
 def test_each_exercise_has_a_task_hints_an_answer_and_a_check_worth_its_points(lesson):
     cells, exercises = notebook(lesson).cells, exercises_of(lesson)
     checks = {name: i for i, cell in enumerate(cells) if (name := checked_exercise(cell))}
@@ -45,12 +45,11 @@ def test_each_exercise_has_a_task_hints_an_answer_and_a_check_worth_its_points(l
         assert f'check("{name}", {name}, hidden=True)' in check.source
 
 
-@every_lesson
+@every_lesson_and_capstone
 def test_a_lesson_has_its_parts_and_hides_its_rubric(lesson):
     cells, blank = notebook(lesson).cells, notebook(lesson, NOTEBOOKS).cells
     assert all(word in cells[0].source for word in ("Goals", "You need", "minutes"))
     assert "## Summary" in cells[-1].source
-    assert any("plots.explore(" in cell.source for cell in cells)
     assert any("Rubric" in cell.source and marks(cell).get("points") for cell in cells)
     assert not any(re.search("Rubric|SOLUTION|hidden=True", cell.source) for cell in blank)
     assert not outputs(cells + blank)
@@ -58,13 +57,15 @@ def test_a_lesson_has_its_parts_and_hides_its_rubric(lesson):
 
 
 @every_lesson
-def test_a_widget_comes_with_a_question_whose_answer_is_folded(lesson):
-    for before, cell in pairwise(notebook(lesson).cells):
-        if "plots.explore(" in cell.source:
-            assert re.search(r"\*\*Try it\.\*\*.*\n\n<details>", before.source)
+def test_a_lesson_has_a_widget_with_a_question_whose_answer_is_folded(lesson):
+    pairs = pairwise(notebook(lesson).cells)
+    questions = [before.source for before, cell in pairs if "plots.explore(" in cell.source]
+    assert questions
+    for question in questions:
+        assert re.search(r"\*\*Try it\.\*\*.*\n\n<details>", question)
 
 
-@every_lesson
+@every_lesson_and_capstone
 def test_a_lesson_imports_only_what_its_kit_holds(lesson):
     taken = taken_by(notebook(lesson))
     assert public(taken) <= offers(notebook(lesson), exercises_of(lesson))
@@ -73,8 +74,8 @@ def test_a_lesson_imports_only_what_its_kit_holds(lesson):
 
 def test_the_index_links_every_lesson_and_exercises_have_unique_names():
     index = "\n".join(cell.source for cell in nbformat.read(NOTEBOOKS / "index.ipynb", 4).cells)
-    assert set(re.findall(r"\((\w+)/\1\.ipynb\)", index)) >= {*LESSONS, "14_capstone"}
-    names = [name for lesson in LESSONS for name in exercises_of(lesson)]
+    assert set(re.findall(r"\((\w+)/\1\.ipynb\)", index)) >= {*LESSONS, CAPSTONE}
+    names = [name for lesson in (*LESSONS, CAPSTONE) for name in exercises_of(lesson)]
     assert len(names) == len(set(names))
 
 
@@ -94,7 +95,7 @@ def stock(lesson, tmp_path, monkeypatch):
     return course
 
 
-@every_lesson
+@every_lesson_and_capstone
 def test_stock_nbgrader_gives_the_solution_all_and_the_blank_nothing(lesson, stock, tmp_path):
     assert notebook(lesson, tmp_path / "release").cells == notebook(lesson, NOTEBOOKS).cells
     shutil.copytree(SOLUTIONS / lesson, tmp_path / "submitted/right" / lesson)
@@ -113,8 +114,10 @@ def test_stock_nbgrader_gives_the_solution_all_and_the_blank_nothing(lesson, sto
     assert not any("to see this" in output.get("text", "") for output in outputs(right))
     assert any("to see this" in output.get("text", "") for output in outputs(blank))
     pictures = sum("image/png" in output.get("data", {}) for output in outputs(right))
-    assert pictures >= (4 if lesson < "05" else 3)
-    for widget in notebook(lesson, tmp_path / "autograded/right").metadata.widgets.values():
+    assert pictures >= (2 if lesson == CAPSTONE else 4 if lesson < "05" else 3)
+    widgets = notebook(lesson, tmp_path / "autograded/right").metadata.get("widgets", {})
+    assert widgets or lesson == CAPSTONE
+    for widget in widgets.values():
         shown = [out for w in widget["state"].values() for out in w["state"].get("outputs", [])]
         assert any("image/png" in out.get("data", {}) for out in shown)
         assert not [out for out in shown if out.get("name") == "stderr"]
@@ -141,7 +144,7 @@ def test_stock_nbgrader_validates_and_gives_partial_credit(lesson, stock, tmp_pa
         assert submission.code_score == pytest.approx(submission.max_code_score - 2)
 
 
-@every_lesson
+@every_lesson_and_capstone
 def test_a_lesson_ends_with_a_link_to_what_comes_next(lesson):
     following = notebook(lesson).cells[-1].source.partition("**Next:**")[2]
     targets = re.findall(r"\]\((\.\./[^)]+)\)", following)

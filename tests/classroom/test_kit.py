@@ -12,14 +12,14 @@ from nbformat.v4 import new_code_cell, new_notebook
 import course_svm
 from course_svm.checking import graph, wire
 from course_svm.checking.judge import judge
-from course_svm.checking.lessons import LESSONS
+from course_svm.checking.lessons import CAPSTONE, LESSONS
 from course_svm.checking.recording import record
 from course_svm.checking.run import run
 from course_svm.classroom.releasing.cutting import cut_steps
 from course_svm.classroom.releasing.kit import build_kit, offers, taken_by
 from course_svm.exercises.catalog import COURSE, exercises_of
 from tests.classroom import toy
-from tests.lessons import answers, every_lesson, is_figure, notebook
+from tests.lessons import answers, every_lesson, every_lesson_and_capstone, is_figure, notebook
 
 # Run beside a kit: the solutions go through `check`, the mistakes' results through its judge.
 IN_THE_KIT = """
@@ -59,7 +59,7 @@ def test_the_kit_gives_the_verdicts_of_the_full_package(lesson, tmp_path):
     assert json.loads(python(IN_THE_KIT, tmp_path)) == said
 
 
-@every_lesson
+@every_lesson_and_capstone
 def test_the_kit_holds_no_answer_of_this_or_a_later_lesson(lesson, tmp_path, monkeypatch):
     monkeypatch.setenv("COURSE_SVM_SEED", "a-secret-seed")
     kit = build_kit(notebook(lesson), exercises_of(lesson), tmp_path)
@@ -72,7 +72,8 @@ def test_the_kit_holds_no_answer_of_this_or_a_later_lesson(lesson, tmp_path, mon
     }
     text = "\n".join(path.read_text("utf-8") for path in files)
     text += "\n".join(gzip.decompress(path.read_bytes()).decode() for path in quizzes)
-    closed = [name for later in LESSONS if later >= lesson for name in exercises_of(later)]
+    lessons = (*LESSONS, CAPSTONE)
+    closed = [name for later in lessons if later >= lesson for name in exercises_of(later)]
     assert not [name for name in closed if re.search(rf'def {name}\(|"{name}", lambda', text)]
     assert "a-secret-seed" not in text
     recordings = wire.loads((kit / "checking/recorded.json").read_text())

@@ -10,7 +10,7 @@ from course_svm import borrow, check, solution, solved
 from course_svm.classroom.releasing.kit import build_kit
 from course_svm.exercises.catalog import exercises_of
 from course_svm.material import NOTEBOOKS
-from tests.lessons import answers, every_lesson, is_figure, notebook
+from tests.lessons import answers, every_lesson, every_lesson_and_capstone, is_figure, notebook
 
 WRONG_GRAM = "def signed_gram(K, y): return K"
 RIGHT_GRAM = "def signed_gram(K, y): return np.outer(y, y) * K"
@@ -82,7 +82,7 @@ def test_an_unknown_name_gets_a_guess(helper):
         helper("signed_garm")
 
 
-@every_lesson
+@every_lesson_and_capstone
 def test_each_worked_answer_passes_with_all_the_others_borrowed(lesson):
     namespace = dict(answers(lesson))
     exec("from course_svm import borrow", namespace)

@@ -9,7 +9,7 @@ from course_svm.classroom.init import init_course
 from course_svm.classroom.releasing import generating
 from course_svm.classroom.releasing.release import release
 from tests.classroom.toy import write_files
-from tests.lessons import every_lesson
+from tests.lessons import every_lesson_and_capstone
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def course(tmp_path_factory):
     return init_course(tmp_path_factory.mktemp("course"))
 
 
-@every_lesson
+@every_lesson_and_capstone
 def test_right_answers_earn_every_point_and_blank_ones_none(course, lesson, monkeypatch):
     monkeypatch.setattr(generating, "prove", lambda *_: None)  # grading runs them below
     release(course, lesson)
@@ -30,6 +30,6 @@ def test_right_answers_earn_every_point_and_blank_ones_none(course, lesson, monk
 
     marks = [cell.metadata.get("nbgrader", {}) for cell in blank.cells if cell.cell_type == "code"]
     points = sum(mark.get("points", 0) for mark in marks)
-    assert (full.score, full.flags, full.notes) == (pytest.approx(points), [], []), course.seed
+    assert (full.score, full.flags, full.notes) == (pytest.approx(points), [], [])
     assert nothing.score == 0
     assert {state for state, _ in nothing.outcomes.values()} == {"blank"}

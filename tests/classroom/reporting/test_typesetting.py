@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from course_svm.checking.lessons import LESSONS
 from course_svm.classroom.lms.notebook_form import as_notebook
 from course_svm.classroom.reporting.formulas import as_mathml
 from course_svm.classroom.reporting.marking.rubric import read_rubric
@@ -16,7 +15,7 @@ from course_svm.classroom.reporting.parts import parts
 from course_svm.classroom.reporting.showing import show_given
 from course_svm.classroom.reporting.typesetting import LONGEST, MOST_PICTURES, typeset
 from tests.classroom.reporting.essay import HOSTILE, PIXEL
-from tests.lessons import notebook
+from tests.lessons import every_lesson_and_capstone, notebook
 
 DATA = f"data:image/png;base64,{PIXEL}"
 
@@ -105,7 +104,7 @@ def test_unknown_symbols_are_not_mistaken_for_unknown_commands():
     assert as_mathml(r"A \setminus B \backslash \{1\} \& 5\%")
 
 
-@pytest.mark.parametrize("lesson", LESSONS)
+@every_lesson_and_capstone
 def test_every_question_and_rubric_of_the_course_is_read(lesson, tmp_path):
     for part in parts(notebook(lesson)):
         shown = show_given(part.question, tmp_path)
