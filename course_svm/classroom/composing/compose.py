@@ -127,25 +127,26 @@ def _cells(choice: Choice) -> Iterator[NotebookNode]:
 
 def _distinct(cells: list[NotebookNode]) -> list[NotebookNode]:
     """Give each cell an id of its own. A task that two lessons share is set once."""
-    kept: dict[str, NotebookNode] = {}
-    graded: dict[str, str] = {}
+    kept: dict[str, NotebookNode] = {}  # by cell id
+    sources: dict[str, str] = {}  # by grade id
     for cell in map(deepcopy, cells):
         name = first = cell.get("id", "cell")
-        is_task = is_answer(cell) or is_test(cell)
-        if name in kept and kept[name].source == cell.source and (is_task or not grade_id(cell)):
-            continue
-        if is_task and grade_id(cell) in graded:
-            if graded[grade_id(cell)] == cell.source:
+        is_repeat = name in kept and kept[name].source == cell.source
+        if grade_id(cell) in sources:
+            if not (is_answer(cell) or is_test(cell)):  # A set-up cell must run again.
+                cell.metadata.nbgrader.grade_id += f"_{len(kept)}"
+            elif sources[grade_id(cell)] == cell.source:
                 continue
-            raise CourseError(f"Two of these lessons have a cell {grade_id(cell)}. Rename one.")
+            else:
+                raise CourseError(f"Two of these lessons have a cell {grade_id(cell)}. Rename one.")
+        if grade_id(cell):
+            sources[grade_id(cell)] = cell.source
+        elif is_repeat:
+            continue
         number = 1
         while name in kept:
             number += 1
             name = f"{first[:58]}_{number}"
-        if not is_task and grade_id(cell) in graded:
-            cell.metadata.nbgrader.grade_id += f"_{len(kept)}"
-        if grade_id(cell):
-            graded[grade_id(cell)] = cell.source
         cell.id = name
         kept[name] = cell
     return list(kept.values())

@@ -31,7 +31,7 @@ def fill(
     `scale` is the maximum to scale them to, or True for the one that the sheet states.
     """
     table = sheet.table()
-    system, rows = system_of(table), table.rows
+    system = system_of(table)
     stated = system.maximum(table)
     target = stated if scale is True else scale or most
     if target is None:
@@ -51,27 +51,30 @@ def fill(
         raise CourseError(" ".join([cause, "Is it this class's sheet?", *advice]))
 
     new = {row: format_points(graded[who]) for who in graded for row in matched.get(who, ())}
-    old = {row: table.grade(rows[row]) for row in new}
-    excused = [row for row in new if old[row].casefold() in EXCUSED]
-    filled = {row: text for row, text in new.items() if old[row].casefold() not in EXCUSED}
-    changed = [row for row in filled if read_number(old[row]) not in (None, float(new[row]))]
     taken = {row for found in matched.values() for row in found}
-    absent = [row for row in rows if row not in taken and system.is_student(table, rows[row])]
-    blank = [who for who in matched if who not in graded]
-    outdated = [row for who in blank for row in matched[who] if table.grade(rows[row])]
-
-    def labels(chosen: list[int]) -> list[str]:
-        return [f"row {row + 1}, {' '.join([t for t in rows[row] if t][:2])}" for row in chosen]
+    filled, absent, excused, outdated, replaced = {}, [], [], [], []
+    for row, texts in table.rows.items():
+        old, label = table.grade(texts), f"row {row + 1}, {' '.join([t for t in texts if t][:2])}"
+        if row in new and old.casefold() in EXCUSED:
+            excused.append(label)
+        elif row in new:
+            filled[row] = new[row]
+            if read_number(old) not in (None, float(new[row])):
+                replaced.append(label)
+        elif row in taken and old:
+            outdated.append(label)
+        elif row not in taken and system.is_student(table, texts):
+            absent.append(label)
 
     remarks = [
         f"Filled in {len(filled)} of the rows under {table.grade(table.titles)!r}.",
         *listed("Graded, but with no sure row in the sheet", [person.id for person in unmatched]),
         *advice,
         *listed("Matched by name alone", by_name),
-        *listed("Rows with no hand-in, left as they were", labels(absent)),
-        *listed("Rows that are excused, left as they were", labels(excused)),
-        *listed("Rows with no current score, which keep an earlier entry", labels(outdated)),
-        *listed("Rows whose earlier grade was replaced", labels(changed)),
+        *listed("Rows with no hand-in, left as they were", absent),
+        *listed("Rows that are excused, left as they were", excused),
+        *listed("Rows with no current score, which keep an earlier entry", outdated),
+        *listed("Rows whose earlier grade was replaced", replaced),
     ]
     if scale:
         remarks.append(f"Scores were scaled from a maximum of {most:g} to {target:g}.")

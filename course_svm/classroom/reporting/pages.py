@@ -68,9 +68,8 @@ def write_feedback(standings: Standings, standing: Standing) -> StudentRow:
 
 def _row(ledger: Ledger, standing: Standing, items: list[MarkedPart]) -> StudentRow:
     result, marks = standing.result, standing.marks
-    row = StudentRow(
-        standing.student, None, sum(ledger.points.values()), [standing.stale or NOT_GRADED]
-    )
+    most = sum(ledger.points.values())
+    row = StudentRow(standing.student, None, most, [standing.stale or NOT_GRADED])
     row.name, row.has_feedback = ledger.names.get(standing.student, ""), result is not None
     if result and not standing.stale and (result.verdicts is None or marks):
         row.flags, row.notes = result.flags + result.suspicions, [*result.notes]
