@@ -33,12 +33,15 @@ def judge(recording: Recording, attempt: Attempt, broken: Collection[str] = ()) 
 
 
 def _on_derivation(report: Report, chain: Chain, outcome: Outcome) -> Report:
-    if outcome.error == "NotImplementedError":
-        return replace(report, attempted=False)
     if outcome.unusable:
         return replace(report, mistake=outcome.unusable)
     trees = parsed(outcome.derivation)
-    steps = judged_lines(chain, trees, "Not reached." if outcome.error else "Not written yet.")
+    # The blank's `raise` may be left below her lines. It only marks where they end.
+    ends_at_blank = outcome.error == "NotImplementedError"
+    if ends_at_blank and not trees:
+        return replace(report, attempted=False)
+    stopped = bool(outcome.error) and not ends_at_blank
+    steps = judged_lines(chain, trees, "Not reached." if stopped else "Not written yet.")
     report = replace(
         report,
         score=sum(step.earns_credit for step in steps) / len(steps),
@@ -46,13 +49,15 @@ def _on_derivation(report: Report, chain: Chain, outcome: Outcome) -> Report:
         formula="\n".join(f"{step.mark} {step.name}: {step.shown}" for step in steps),
         printed=outcome.printed,
     )
-    if outcome.error:
-        mistake = (
-            f"Your derivation stopped with `{outcome.error}`. Only the lines before the error are "
-            f"judged. {NOTATION}"
-        )
-        return replace(report, mistake=mistake, error=outcome.shown_error)
-    return replace(report, attempted=bool(trees), mistake=summary(steps))
+    if not stopped:
+        return replace(report, attempted=bool(trees), mistake=summary(steps))
+    mistake = (
+        f"Your derivation stopped with `{outcome.error}`. Only the lines before the error are "
+        f"judged. {NOTATION}"
+    )
+    if any(step.status == "wrong" for step in steps):
+        mistake = f"{summary(steps)} {mistake}"
+    return replace(report, mistake=mistake, error=outcome.shown_error)
 
 
 def _on_problem(report: Report, paper: graded.Paper, outcome: Outcome) -> Report:

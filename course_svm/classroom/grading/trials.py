@@ -93,10 +93,11 @@ class Trial:
         return bool(self.seen.outcomes) and not any(errors)
 
     @property
-    def rank(self) -> tuple[bool, int, bool]:
+    def rank(self) -> tuple[bool, int, int, bool]:
         """How far it got. Hidden cases never choose between trials."""
+        lines = sum(step.earns_credit for step in self.shown.steps)  # of a derivation
         results = sum(not outcome.error for outcome in self.seen.outcomes)
-        return self.passed, results, self.shown.attempted and not self.seen.failure
+        return self.passed, lines, results, self.shown.attempted and not self.seen.failure
 
     @property
     def has_hidden_part(self) -> bool:

@@ -331,6 +331,24 @@ def test_the_lines_before_an_exception_still_count():
     assert all("Sum takes a term" in text for text in (str(result), result._repr_html_()))
 
 
+def test_a_wrong_line_before_an_exception_is_explained():
+    name = "hard_margin_dual"
+    slips = {"for_theta": f"Eq(theta + {W}, 0)", "for_theta0": "Sum(alpha[t] * y[t])"}
+    said = report(name, RIGHT[name] | slips).mistake
+    assert "first wrong line is `for_theta`" in said and "stopped with `TypeError`" in said
+
+
+def test_the_lines_above_the_blanks_raise_count():
+    def hard_margin_dual(theta, theta0, alpha, x, y, t, i, j):
+        g = 1 - y[t] * (dot(theta, x[t]) + theta0)  # noqa: F841
+        raise NotImplementedError()
+
+    recording = record(CHAINS["hard_margin_dual"], 0)
+    result = judge(recording, run(hard_margin_dual, recording.inputs))
+    assert result.score == pytest.approx(1 / 7)
+    assert result.mistake == "The next line to write is `J`."
+
+
 def nested(depth):
     return ["add", nested(depth - 1)] if depth else 1
 

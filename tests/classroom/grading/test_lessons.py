@@ -1,6 +1,7 @@
 """Every lesson of the course, through the real grader."""
 
 import pytest
+from nbformat.v4 import new_code_cell
 
 from course_svm.classroom.demo.samples import to_bytes, worked
 from course_svm.classroom.grading.batch import grade
@@ -8,7 +9,8 @@ from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.init import init_course
 from course_svm.classroom.releasing import generating
 from course_svm.classroom.releasing.release import release
-from tests.classroom.toy import write_files
+from course_svm.exercises.catalog import exercises_of
+from tests.classroom.toy import cell, write_files
 from tests.lessons import every_lesson_and_capstone
 
 
@@ -33,3 +35,21 @@ def test_right_answers_earn_every_point_and_blank_ones_none(course, lesson, monk
     assert (full.score, full.flags, full.notes) == (pytest.approx(points), [], [])
     assert nothing.score == 0
     assert {state for state, _ in nothing.outcomes.values()} == {"blank"}
+
+
+@pytest.mark.parametrize("lesson", ["03_dual"])
+def test_of_two_tries_that_stop_the_one_with_more_right_lines_counts(tmp_path, lesson, monkeypatch):
+    monkeypatch.setattr(generating, "prove", lambda *_: None)
+    course = init_course(tmp_path)
+    release(course, lesson)
+    right = worked(read_notebook(course.source(lesson)), read_notebook(course.released(lesson)))
+    answer = cell(right, "inner_product_form")
+    answer.source = answer.source.replace("offset = y[i] - score", "offset = Sum(score)")
+    right.cells.insert(right.cells.index(answer), new_code_cell("Sum = 0"))
+    write_files(course.submitted("scratch", lesson), {f"{lesson}.ipynb": to_bytes(right)})
+
+    (row,) = grade(course, lesson, jobs=1).rows
+
+    exercises = exercises_of(lesson)
+    total = sum(exercise.points for exercise in exercises.values())
+    assert row.score == pytest.approx(total - exercises["inner_product_form"].points / 4)
