@@ -143,6 +143,7 @@ def test_a_sheet_that_is_no_roster_imports_nothing(toy_course, run, sheet, cause
         (['"Student, Test",102,,'], 1),
         ([f'"Testteilnehmer",102,,{"a1" * 20}'], 1),
         (['"Student, Test",102,s102,g2'], 2),
+        ([f'"Student, Test",102,,{"a1" * 20}', f'"Three, Generated",103,,{"b2" * 20}'], 2),
         ([f'"Two, Generated",102,,{"a1" * 20}', f'"Three, Generated",103,,{"b2" * 20}'], 3),
     ],
 )

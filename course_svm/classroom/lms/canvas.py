@@ -125,9 +125,11 @@ def _is_about_columns(texts: list[str]) -> bool:
 
 def _is_test_student(table: Table, texts: list[str]) -> bool:
     """Student View adds one. It has no SIS id, and is known by its English name or its login."""
-    if table.column("SIS Login ID") is None or table.text(texts, "SIS User ID"):
+    if table.text(texts, "SIS User ID"):
         return False
-    if HASH.fullmatch(table.text(texts, "SIS Login ID")):  # A site may hash everyone's login.
-        logins = (table.text(row, "SIS Login ID") for row in table.rows.values())
-        return sum(bool(HASH.fullmatch(login)) for login in logins) == 1
-    return texts[0] == "Student, Test"
+    if texts[0] == "Student, Test":
+        return True
+    if not HASH.fullmatch(table.text(texts, "SIS Login ID")):
+        return False
+    others = (table.text(row, "SIS Login ID") for row in table.rows.values() if row != texts)
+    return not any(map(HASH.fullmatch, others))  # A site may hash everyone's login.

@@ -76,6 +76,8 @@ def _question(item: MarkedPart, typed_ids: list[str], seed: int) -> list[Noteboo
         if page.pictures:  # Drawing them would take longer than grading.
             lines += ["", "*Your notebook also shows a figure for this problem.*"]
         cells.append(NotebookNode(source="\n".join(lines)))
+    elif problem:
+        cells.append(NotebookNode(source="*Your notebook shows your variant of this problem.*"))
     return cells
 
 
