@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 from unittest import mock
@@ -5,6 +6,12 @@ from unittest import mock
 import matplotlib
 import pytest
 from hypothesis import settings
+
+from course_svm.classroom.nbgrader_compat import skip_slow_import
+
+# As in the program `course-svm`.
+gc.set_threshold(100_000)
+skip_slow_import()
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -21,6 +21,8 @@ from course_svm.exercises.catalog import exercises_of
 from course_svm.material import NOTEBOOKS, SOLUTIONS
 from tests.lessons import every_lesson, every_lesson_and_capstone, is_figure, notebook
 
+PATIENT = Config({"Execute": {"timeout": 300}})  # for a busy machine
+
 
 def marks(cell):
     return cell.metadata.get("nbgrader", {})
@@ -96,23 +98,18 @@ def stock(lesson, tmp_path, monkeypatch):
 
 
 @every_lesson_and_capstone
-def test_stock_nbgrader_gives_the_solution_all_and_the_blank_nothing(lesson, stock, tmp_path):
+def test_stock_nbgrader_gives_the_solution_every_point(lesson, stock, tmp_path):
     assert notebook(lesson, tmp_path / "release").cells == notebook(lesson, NOTEBOOKS).cells
     shutil.copytree(SOLUTIONS / lesson, tmp_path / "submitted/right" / lesson)
-    shutil.copytree(NOTEBOOKS / lesson, tmp_path / "submitted/blank" / lesson)
-    # The longer limit is for a busy machine.
-    Autograde(coursedir=stock, config=Config({"Execute": {"timeout": 300}})).start()
-    GenerateFeedback(coursedir=stock).start()
+    Autograde(coursedir=stock, config=PATIENT).start()
 
     total = sum(exercise.points for exercise in exercises_of(lesson).values())
     with Gradebook(stock.db_url) as gradebook:
         assert gradebook.find_submission(lesson, "right").code_score == total
-        assert gradebook.find_submission(lesson, "blank").code_score == 0
-    right, blank = (notebook(lesson, tmp_path / "autograded" / s).cells for s in ("right", "blank"))
-    for output in outputs(right + blank):
+    right = notebook(lesson, tmp_path / "autograded/right").cells
+    for output in outputs(right):
         assert output.output_type != "error" and output.get("name") != "stderr", output
     assert not any("to see this" in output.get("text", "") for output in outputs(right))
-    assert any("to see this" in output.get("text", "") for output in outputs(blank))
     pictures = sum("image/png" in output.get("data", {}) for output in outputs(right))
     assert pictures >= (2 if lesson == CAPSTONE else 4 if lesson < "05" else 3)
     widgets = notebook(lesson, tmp_path / "autograded/right").metadata.get("widgets", {})
@@ -121,12 +118,10 @@ def test_stock_nbgrader_gives_the_solution_all_and_the_blank_nothing(lesson, sto
         shown = [out for w in widget["state"].values() for out in w["state"].get("outputs", [])]
         assert any("image/png" in out.get("data", {}) for out in shown)
         assert not [out for out in shown if out.get("name") == "stderr"]
-    feedback = (tmp_path / "feedback/blank" / lesson / f"{lesson}.html").read_text("utf-8")
-    assert "not attempted yet" in feedback
 
 
 @pytest.mark.parametrize("lesson", ["03_dual"])
-def test_stock_nbgrader_validates_and_gives_partial_credit(lesson, stock, tmp_path):
+def test_stock_nbgrader_validates_and_gives_partial_credit_and_feedback(lesson, stock, tmp_path):
     worked = notebook(lesson, tmp_path / "release")
     for cell, solution in zip(worked.cells, notebook(lesson).cells):
         if marks(cell).get("solution"):
@@ -134,11 +129,16 @@ def test_stock_nbgrader_validates_and_gives_partial_credit(lesson, stock, tmp_pa
     path = tmp_path / "submitted/partly" / lesson / f"{lesson}.ipynb"
     path.parent.mkdir(parents=True)
     nbformat.write(worked, path)
+    shutil.copytree(NOTEBOOKS / lesson, tmp_path / "submitted/blank" / lesson)
 
     failed = Validator().validate(str(path))["failed"]
     assert [cell["source"] for cell in failed] == ['check("offset_median", offset_median)']
-    Autograde(coursedir=stock).start()
+    Autograde(coursedir=stock, config=PATIENT).start()
+    GenerateFeedback(coursedir=stock).start()
+    feedback = (tmp_path / "feedback/blank" / lesson / f"{lesson}.html").read_text("utf-8")
+    assert "not attempted yet" in feedback
     with Gradebook(stock.db_url) as gradebook:
+        assert gradebook.find_submission(lesson, "blank").code_score == 0
         submission = gradebook.find_submission(lesson, "partly")
         # The mean is right on one of three kinds of case, the exact optimum.
         assert submission.code_score == pytest.approx(submission.max_code_score - 2)

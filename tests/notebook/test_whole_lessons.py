@@ -17,7 +17,7 @@ from course_svm.cells import checked_exercise, grade_id
 from course_svm.checking.lessons import CAPSTONE, LESSONS
 from course_svm.exercises.catalog import exercises_of
 from course_svm.material import NOTEBOOKS
-from tests.lessons import notebook
+from tests.lessons import every_lesson_and_capstone, notebook
 
 EACH = bool(os.environ.get("COURSE_SVM_TEST_EACH_BORROWED"))
 
@@ -72,6 +72,14 @@ def test_a_lesson_shows_all_its_figures_with_exercises_borrowed(lesson, run):
     for borrowed in [names, *({name} for name in names if EACH)]:
         figures, failed, printed = run(borrowing(lesson, borrowed))
         assert (figures, failed) == (expected, borrowed) and "to see this" not in printed, borrowed
+
+
+@every_lesson_and_capstone
+@pytest.mark.filterwarnings("error")
+def test_a_blank_lesson_runs_and_says_what_to_solve(lesson, run, capsys):
+    _, failed, printed = run(notebook(lesson, NOTEBOOKS).cells)
+    assert failed == set(exercises_of(lesson)) and "to see this" in printed
+    assert not capsys.readouterr().err
 
 
 def test_a_notebook_that_was_worked_in_release_1_still_runs(run):
