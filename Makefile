@@ -12,8 +12,10 @@ lab: $(VENV)/.course
 demo: $(VENV)/.course
 	"$(BIN)/course-svm" demo
 
+# The tests start many Python processes, which share the compiled files.
 test: $(VENV)/.dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m pytest -n auto --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+		"$(BIN)/python" -m pytest -n auto --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.dev
 	"$(BIN)/ruff" check .
@@ -33,11 +35,10 @@ $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('course_svm needs Python 3.11 or later: try make PYTHON=python3.11')"
 	$(PYTHON) -m venv "$(VENV)"
 
-$(VENV)/.course: $(VENV)/pyvenv.cfg pyproject.toml constraints.txt
+# pip would compile the libraries on one core, and compileall uses all cores.
+$(VENV)/.dev: EXTRAS = [dev]
+$(VENV)/.course $(VENV)/.dev: $(VENV)/pyvenv.cfg pyproject.toml constraints.txt
 	@echo "Installing the course. The first time, this takes a minute or two."
-	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e .
-	touch "$@"
-
-$(VENV)/.dev: $(VENV)/.course
-	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
-	touch "$@"
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt -e ".$(EXTRAS)"
+	-"$(BIN)/python" -W ignore -m compileall -qq -j 0 -x "site-packages/.*/tests/" "$(VENV)/lib"
+	touch "$(VENV)/.course" "$@"
