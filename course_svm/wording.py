@@ -1,6 +1,15 @@
-"""Lists of names, as messages write them."""
+"""Counts and lists of names, as messages write them."""
 
 from collections.abc import Iterable, Sequence
+
+
+def counted(number: float, noun: str) -> str:
+    """A number with its noun, whose plural must end in "s".
+
+    >>> counted(1, "team"), counted(1.5, "point"), counted(0, "task")
+    ('1 team', '1.5 points', '0 tasks')
+    """
+    return f"{number:g} {noun}" if number == 1 else f"{number:g} {noun}s"
 
 
 def in_words(names: Iterable[str], conjunction: str = "and") -> str:

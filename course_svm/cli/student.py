@@ -9,6 +9,7 @@ from typing import Any
 
 from ..student import workspace
 from ..student.progress import progress
+from ..wording import counted
 from .parsing import add_command
 
 WORKSPACE = "svm-workspace"
@@ -74,8 +75,8 @@ def _print_changes(changes: workspace.Changes, folder: Path) -> None:
     if changes.outdated:
         print(f"Left as they are, since they hold your work: {names(changes.outdated)}.")
         print(_how_to_update(folder))
-    new = len(changes.copied)
-    print(f"Your work is saved in {folder} ({new} new notebooks). Stop with Ctrl-C, twice.")
+    new = counted(len(changes.copied), "new notebook")
+    print(f"Your work is saved in {folder} ({new}). Stop with Ctrl-C, twice.")
 
 
 def _how_to_update(folder: Path) -> str:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from ..classroom.course import Course
 from ..errors import CourseError
-from ..wording import listed
+from ..wording import counted, listed
 from .parsing import LESSON_HELP, add_command, open_lesson, positive
 
 ENCODING_HELP = "the sheet's encoding, such as cp1251, if it is not Unicode or Western European"
@@ -144,7 +144,7 @@ def _roster(args: argparse.Namespace) -> None:
         if lesson:
             carry_extensions(course, lesson)
     term = Term(course)
-    print(f"The class has {len(term.students)} students.")
+    print(f"The class has {counted(len(term.students), 'student')}.")
     for name, authors in term.authors.items():
         if authors.receipts and lesson in (None, name):
             absent = listed(f"{name}: no hand-in", term.absent(name))

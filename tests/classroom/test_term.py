@@ -149,7 +149,7 @@ def test_a_sheet_that_is_no_roster_imports_nothing(toy_course, run, sheet, cause
 )
 def test_the_test_student_of_canvas_is_not_in_the_class(run, rows, size):
     sheet = ["Student,ID,SIS User ID,SIS Login ID", '"One, Generated",101,s101,g1', *rows]
-    assert f"The class has {size} students." in run("roster sheet", sheet="\n".join(sheet))
+    assert f"The class has {size} student" in run("roster sheet", sheet="\n".join(sheet))
 
 
 def test_moodle_namesakes_are_linked_across_lessons_and_totalled(toy_course, run):

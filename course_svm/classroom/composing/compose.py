@@ -13,6 +13,7 @@ from ...cells import grade_id, is_answer, is_test, points
 from ...checking.lessons import COPIED_EXERCISES, OWN_EXERCISES
 from ...errors import CourseError
 from ...problems import PROBLEMS
+from ...wording import counted
 from ..course import Course
 from .choosing import Choice, choose, items, outlines
 from .new_cells import IMPORTS, id_cells, problem_cells, setup_cell
@@ -61,8 +62,8 @@ def compose(course: Course, name: str, names: Sequence[str]) -> list[str]:
         shutil.rmtree(course.solutions(name), ignore_errors=True)
         raise
     graded = [points(cell) for cell in cells if points(cell)]
-    tasks = f"{len(graded)} task" + ("" if len(graded) == 1 else "s")
-    wrote = f"Wrote {course.source(name)}: {tasks}, {sum(graded):g} points."
+    size = f"{counted(len(graded), 'task')}, {counted(sum(graded), 'point')}"
+    wrote = f"Wrote {course.source(name)}: {size}."
     return [*choice.notes, *_cautions(choice), wrote]
 
 
@@ -99,7 +100,7 @@ def _cautions(choice: Choice) -> Iterator[str]:
     if names := [task.name for task in followed if task.kind == "derivation"]:
         yield (
             f"The text of a later task may state the result of {', '.join(names)}. "
-            "To keep it from students, delete that text, or set the later task in another week."
+            "To keep it from students, delete that text, or assign the later task in another week."
         )
     for task in choice.excerpts:
         if task.kind == "written" and (shown := _SHOWN.search(task.text)):

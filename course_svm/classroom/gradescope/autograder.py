@@ -9,6 +9,7 @@ from typing import Any
 
 from ...cells import is_test, points
 from ...errors import CourseError
+from ...wording import counted
 from ..course import Course
 from ..grading.notebook import grade_notebook
 from ..grading.result import Result, Verdict
@@ -64,7 +65,7 @@ def _results(scheme: Scheme, hand_in: HandIn, result: Result | None) -> dict[str
         return {"score": 0, "output": text, "visibility": "visible", "stdout_visibility": "hidden"}
     lines = ["Your notebook was read. Its scores will show when the grades are published."]
     if by_hand := sum(points(cell) for cell in scheme.released.cells if not is_test(cell)):
-        lines.append(f"The written answers, worth {by_hand:g} points, are marked by hand.")
+        lines.append(f"The written answers, worth {counted(by_hand, 'point')}, are marked by hand.")
     said = [*hand_in.flags, *hand_in.notes]
     tests = [_note("Your hand-in", lines + said, "visible")]
     tests += [_test(v, scheme.tests[name].points) for name, v in result.verdicts.items()]

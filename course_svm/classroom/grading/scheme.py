@@ -16,6 +16,7 @@ from ...checking.exercise import Exercise
 from ...checking.lessons import OWN_EXERCISES
 from ...checking.recording import Recording, record
 from ...errors import CourseError
+from ...wording import counted
 from ..course import Course
 from ..handins import definitions
 from ..handins.reading import read_notebook
@@ -107,7 +108,7 @@ def _test(cell: NotebookNode, source: str, exercises: Mapping[str, Exercise], se
         exercise = exercises[code.exercise]
         if exercise.points != points(cell):
             raise ValueError(
-                f"{exercise.name} is worth {exercise.points:g} points, "
+                f"{exercise.name} is worth {counted(exercise.points, 'point')}, "
                 f"and its cell {points(cell):g}"
             )
         visible = record(exercise, None)

@@ -80,8 +80,8 @@ def fill(
         remarks.append(f"Scores were scaled from a maximum of {most:g} to {target:g}.")
     if stated not in (None, target):
         remarks.append(
-            f"The column is out of {stated:g}, but {what} is out of {target:g}: not scaled to it. "
-            "A bare --scale does that."
+            f"The column is out of {stated:g}, but {what} is out of {target:g}. "
+            "To scale the scores to the column, give --scale without a number."
         )
     if system.late_warning and any(score.is_penalised for score in scores):
         remarks.append(system.late_warning)

@@ -10,6 +10,7 @@ from ...cells import grade_id, is_test, parse_test, points
 from ...checking import graph
 from ...checking.exercise import Exercise, unknown
 from ...errors import CourseError
+from ...wording import counted
 from ..course import Course
 from .kit import carried_names, given_away_by, taken_by
 
@@ -32,8 +33,9 @@ def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Exerci
                 f"Declare your own exercises in solutions/{lesson}/exercises.py."
             )
         elif points(cell) != declared[name].points:
+            worth = counted(points(cell), "point")
             faults.append(
-                f"The cell {grade_id(cell)} is worth {points(cell):g} points, but the exercise "
+                f"The cell {grade_id(cell)} is worth {worth}, but the exercise "
                 f"{name} is worth {declared[name].points:g}. Change one to match the other."
             )
         else:

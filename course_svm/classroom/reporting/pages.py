@@ -10,6 +10,7 @@ from pathlib import Path
 from traitlets.config import Config
 
 from ...errors import CourseError
+from ...wording import counted
 from ..course import Course
 from ..grading.gradebook import Ledger, open_ledger
 from ..grading.standing import NOT_GRADED, Standing, Standings
@@ -80,7 +81,8 @@ def _row(ledger: Ledger, standing: Standing, items: list[MarkedPart]) -> Student
         row.outcomes = {i.verdict.name: (i.state, i.verdict.mistake) for i in items if i.verdict}
         row.formgrader_id = marks.formgrader_id
         if marks.penalty:
-            row.notes.insert(0, f"It was {marks.late} late, which costs {marks.penalty:g} points.")
+            cost = counted(marks.penalty, "point")
+            row.notes.insert(0, f"It was {marks.late} late, which costs {cost}.")
         if marks.outdated:
             changed = ", ".join(sorted(marks.outdated))
             row.flags.append(f"Review your mark on {changed}: it has changed since.")

@@ -10,7 +10,7 @@ from nbgrader.api import Student
 from sqlalchemy import insert, select, update
 
 from ...errors import CourseError
-from ...wording import listed
+from ...wording import counted, listed
 from ..course import Course
 from ..lms import system_of
 from ..lms.sheet_file import OTHER_ENCODING, SheetFile
@@ -76,9 +76,9 @@ def import_roster(
     members = _with_ids(list(listings.values()), roster)
     enrol(course, members)
     add_aliases(course, {m.id: aliases_in(table, table.rows[r]) for r, m in zip(listings, members)})
+    new = sum(member.id not in roster for member in members)
     remarks = [
-        f"{path} lists {len(members)} students, of whom "
-        f"{sum(member.id not in roster for member in members)} are new.",
+        f"{path} lists {counted(len(members), 'student')} ({new} new).",
         *listed("Rows that name nobody", [f"row {row + 1}" for row in unnamed]),
     ]
     holders = index(members, lambda member: {letters(member.name)})
@@ -99,7 +99,8 @@ def import_roster(
                 lesson_roster.join(member.id, table.grade(table.rows[row]))
         lesson_roster.write(course, lesson)
         if teams:
-            remarks.append(f"{lesson} has {len(set(lesson_roster.teams.values()))} teams.")
+            team_names = set(lesson_roster.teams.values())
+            remarks.append(f"{lesson} has {counted(len(team_names), 'team')}.")
     return remarks
 
 

@@ -282,7 +282,7 @@ def test_a_changed_answer_is_marked_again_and_a_newcomer_moves_nobody(course, ru
         essay.hand_in(course, student, "Other words.")
     run("grade essay --jobs 1")
     size = len(essay.answers()) + 1
-    assert f"why: {size} of {size} answers to mark, of which 3 are blank" in run("mark essay")
+    assert f"why: {size} of {size} answers to mark (3 blank)" in run("mark essay")
     assert all(old <= new for old, new in zip(before, shares())) and sum(map(len, shares())) == size
     run("mark essay --import", marks_file(course, "a.json", ("s0", 2, {})))
     with course.gradebook() as gradebook:

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from ....cells import grade_id, is_answer
 from ....errors import CourseError
 from ....files import write_whole
-from ....wording import listed
+from ....wording import counted, listed
 from ...course import Course
 from ...grading.gradebook import open_ledger
 from ...grading.standing import Standings
@@ -104,8 +104,8 @@ def write_shares(
         waiting = [a for a in question.answers.values() if a.mark[0] is None or a.is_outdated]
         blank = sum(answer.is_blank for answer in waiting)
         remarks.append(
-            f"{question.name}: {len(waiting)} of {len(question.answers)} answers to mark, "
-            f"of which {blank} are blank."
+            f"{question.name}: {len(waiting)} of {counted(len(question.answers), 'answer')} "
+            f"to mark ({blank} blank)."
         )
     return pages, remarks + listed("Left out, as not graded or changed since", left_out, 10)
 
@@ -154,7 +154,7 @@ def _split(codes: list[str], markers: int | None, path: Path) -> list[list[str]]
     except (ValueError, KeyError, TypeError) as error:
         raise CourseError(f"{path} is damaged. Delete it to split the class again.") from error
     if markers and markers > len(codes):
-        raise CourseError(f"There are only {len(codes)} hand-ins for {markers} markers.")
+        raise CourseError(f"{markers} markers cannot share {counted(len(codes), 'hand-in')}.")
     markers = markers or before
     places = places if markers == before else {}
     sizes = Counter(places.values())
