@@ -21,10 +21,9 @@ both_losses = pytest.mark.parametrize("loss", ["softmax", "ranking"])
 @pytest.mark.parametrize("points", [X, RAW], ids=["scaled", "raw"])
 def test_softmax_is_multinomial_logistic_regression(points, offset):
     ours = SoftmaxClassifier(2, fit_intercept=offset, tol=1e-12).fit(points, y)
-    peer = LogisticRegression(C=1 / 4, fit_intercept=offset, solver="newton-cg", tol=1e-9)
-    assert_allclose(
-        ours.predict_proba(points), peer.fit(points, y).predict_proba(points), atol=1e-5
-    )
+    peer = LogisticRegression(fit_intercept=offset, solver="newton-cg", tol=1e-9)
+    peer.fit(points, y, sample_weight=np.full(len(y), 1 / 4))  # Its default penalty is λ = 1/2.
+    assert_allclose(ours.predict_proba(points), peer.predict_proba(points), atol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,8 @@ def test_gradients_match_finite_differences(loss, gradient):
 
 def test_the_softmax_minimum_is_logistic_regression():
     ours = minimize(flat(softmax_loss, 2), np.zeros(W.size), jac=flat(softmax_gradient, 2)).x
-    theirs = LogisticRegression(C=1 / 4, fit_intercept=False, tol=1e-10).fit(X, y)
+    theirs = LogisticRegression(fit_intercept=False, tol=1e-10)
+    theirs.fit(X, y, sample_weight=np.full(len(y), 1 / 4))  # Its default penalty is λ = 1/2.
     np.testing.assert_allclose(ours, theirs.coef_.ravel(), atol=1e-4)
 
 
