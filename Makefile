@@ -12,10 +12,11 @@ lab: $(VENV)/.course
 demo: $(VENV)/.course
 	"$(BIN)/course-svm" demo
 
-# The tests start many Python processes, which share the compiled files.
+# The tests start many Python processes, which share the compiled files. They run in their
+# own order, which ends with quick tests, so that no core waits for another.
 test: $(VENV)/.dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
-		"$(BIN)/python" -m pytest -n auto --dist loadgroup $(ARGS)
+		"$(BIN)/python" -m pytest -n auto --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.dev
 	"$(BIN)/ruff" check .
