@@ -140,16 +140,22 @@ def test_a_sheet_that_is_no_roster_imports_nothing(toy_course, run, sheet, cause
 @pytest.mark.parametrize(
     ("rows", "size"),
     [
-        (['"Student, Test",102,,'], 1),
-        ([f'"Testteilnehmer",102,,{"a1" * 20}'], 1),
-        (['"Student, Test",102,s102,g2'], 2),
-        ([f'"Student, Test",102,,{"a1" * 20}', f'"Three, Generated",103,,{"b2" * 20}'], 2),
-        ([f'"Two, Generated",102,,{"a1" * 20}', f'"Three, Generated",103,,{"b2" * 20}'], 3),
+        (['"Student, Test",102,,'], "1 student"),
+        ([f'"Testteilnehmer",102,,{"a1" * 20}'], "1 student"),
+        (['"Student, Test",102,s102,g2'], "2 students"),
+        (
+            [f'"Student, Test",102,,{"a1" * 20}', f'"Three, Generated",103,,{"b2" * 20}'],
+            "2 students",
+        ),
+        (
+            [f'"Two, Generated",102,,{"a1" * 20}', f'"Three, Generated",103,,{"b2" * 20}'],
+            "3 students",
+        ),
     ],
 )
 def test_the_test_student_of_canvas_is_not_in_the_class(run, rows, size):
     sheet = ["Student,ID,SIS User ID,SIS Login ID", '"One, Generated",101,s101,g1', *rows]
-    assert f"The class has {size} student" in run("roster sheet", sheet="\n".join(sheet))
+    assert f"The class has {size}." in run("roster sheet", sheet="\n".join(sheet))
 
 
 def test_moodle_namesakes_are_linked_across_lessons_and_totalled(toy_course, run):
