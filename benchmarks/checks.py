@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import Any
 
 from course_svm import check
+from course_svm.catalog import COURSE
 from course_svm.checking.report import Report
-from course_svm.exercises.catalog import COURSE
 
 ROOT = Path(__file__).parents[1]
 MEDIAN_SECONDS, MOST_SECONDS = 0.2, 2

@@ -13,11 +13,11 @@ from nbgrader.validator import Validator
 from traitlets.config import Config
 
 import course_svm
+from course_svm.catalog import exercises_of
 from course_svm.cells import checked_exercise
 from course_svm.checking.graph import public
 from course_svm.checking.lessons import CAPSTONE, LESSONS
 from course_svm.classroom.releasing.kit import offers, taken_by
-from course_svm.exercises.catalog import exercises_of
 from course_svm.material import NOTEBOOKS, SOLUTIONS
 from tests.lessons import every_lesson, every_lesson_and_capstone, is_figure, notebook
 

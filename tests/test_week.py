@@ -11,10 +11,10 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from course_svm.checking.pencil.graded import sheet_for
 from course_svm.classroom.course import Course
 from course_svm.cli import main
-from course_svm.problems import PROBLEMS
+from course_svm.lessons._problems import PROBLEMS
+from course_svm.tasks.problem.graded import sheet_for
 from tests.classroom.toy import cell, run, zipped
 from tests.problems import peers
 
@@ -104,7 +104,7 @@ def test_a_week_from_composing_to_feedback(tmp_path, monkeypatch, command):
     command("release hw1 --due '2027-01-15 17:00 +00:00'")
 
     shutil.unpack_archive("release/hw1.zip", tmp_path / "kit")
-    assert not (tmp_path / "kit/hw1/course_svm/exercises").exists()
+    assert not (tmp_path / "kit/hw1/course_svm/lessons").exists()
     kit = tmp_path / "kit/hw1/hw1.ipynb"
     answers = {"solve_primal": CODE, WRITTEN: r"We may rescale $\theta$."} | on_paper("kit", 2)
     said = solve(kit, answers | {"hard_margin_dual": DERIVATION.replace("(w) / 2", "(w)")})

@@ -3,9 +3,9 @@
 import functools
 from pathlib import Path
 
+from ..tasks.function.exercise import unknown
+from ..tasks.function.recording import Case, Recording
 from . import wire
-from .exercise import unknown
-from .recording import Case, Recording
 
 RECORDINGS = Path(__file__).with_name("recorded.json")
 CONFIRMING = RECORDINGS.with_name("confirming.json")  # read only when a check fails

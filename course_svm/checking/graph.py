@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .exercise import COURSE, Exercise
+from ..tasks.function.exercise import COURSE, Exercise
 from .watch import SCIKIT_LEARN
 
 STEPS = Path(__file__).parents[1] / "steps"

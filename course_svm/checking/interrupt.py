@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from . import shown
-from .recording import Recording
+from ..tasks.function import shown
+from ..tasks.function.recording import Recording
+from ..tasks.function.run import Attempt, Interrupted, run
 from .report import Report
-from .run import Attempt, Interrupted, run
 
 
 def run_for_student(answer: Any, recording: Recording, offer: Callable[[], str]) -> Attempt:

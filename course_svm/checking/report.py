@@ -6,8 +6,8 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
-from .chains.typeset import as_html
-from .chains.verdict import Step
+from ..tasks.derivation.typeset import as_html
+from ..tasks.derivation.verdict import Step
 
 _PRE = "margin:0;padding:0;background:none;white-space:pre-wrap;text-align:left"
 _CELL = "text-align:left;vertical-align:top;padding:2px 18px 2px 0;background:none"

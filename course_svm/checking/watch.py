@@ -9,7 +9,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 _STEPS = "course_svm.steps."
-_OURS = tuple(f"course_svm.{part}" for part in ("steps", "solvers", "models", "exercises"))
+_OURS = tuple(f"course_svm.{part}" for part in ("steps", "solvers", "models", "lessons"))
 _FREE = re.compile(r"course_svm\.(steps(\._inputs)?|solvers(\.qp(\..*)?)?)")
 _PREPROCESSORS = tuple(
     f"sklearn.{part}"

@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from .arguments import Function, Symbols
-from .chains.chain import Chain, Line, Target
-from .chains.letters import Letter
-from .chains.rules import Contains, Feasible, Stationary, Substitution
-from .chains.verdict import Step
-from .compare import AfterMap, AsSet, Close, HeldOut, Optimal
-from .pencil.form import Part
-from .pencil.graded import Form, Paper
-from .pencil.page import Page, Picture
-from .pencil.variant import Problem, Sheet
-from .recording import Case, Outcomes, Recording
+from ..tasks.derivation.chain import Chain, Line, Target
+from ..tasks.derivation.letters import Letter
+from ..tasks.derivation.rules import Contains, Feasible, Stationary, Substitution
+from ..tasks.derivation.verdict import Step
+from ..tasks.function.arguments import Function, Symbols
+from ..tasks.function.compare import AfterMap, AsSet, Close, HeldOut, Optimal
+from ..tasks.function.recording import Case, Outcomes, Recording
+from ..tasks.function.run import Attempt, Outcome
+from ..tasks.function.witnesses import FeatureMap, NotPSD
+from ..tasks.problem.form import Part
+from ..tasks.problem.graded import Form, Paper
+from ..tasks.problem.page import Page, Picture
+from ..tasks.problem.variant import Problem, Sheet
 from .report import Finding, Report
-from .run import Attempt, Outcome
-from .witnesses import FeatureMap, NotPSD
 
 _CLASSES = {
     cls.__name__: cls

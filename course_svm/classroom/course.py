@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nbgrader.api import Gradebook
     from traitlets.config import Config
 
-    from ..checking.exercise import Exercise
+    from ..tasks.function.exercise import Exercise
 
 COURSE_ID = "svm"
 SETTINGS = "course-svm.json"
@@ -74,7 +74,7 @@ class Course:
 
     def exercises(self, lesson: str) -> dict[str, Exercise]:
         """What a lesson can check: all of the course's exercises, and its exercises.py's."""
-        from ..exercises.catalog import available
+        from ..catalog import available
 
         path = self.solutions(lesson) / OWN_EXERCISES
         try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..checking.closed_book import in_kit
 from ..checking.interrupt import run_for_student
-from ..checking.judge import judge
+from ..tasks.function.judge import judge
 from .references import Borrowed, Namespace, lookup, with_references
 from .stuck import offer
 

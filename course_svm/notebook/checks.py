@@ -6,7 +6,7 @@ from typing import Any
 
 from ..checking.closed_book import in_kit
 from ..checking.report import Finding, Report
-from ..checking.run import Attempt
+from ..tasks.function.run import Attempt
 from ..wording import as_code, in_words
 from . import redefinitions
 from .causes import Checked

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..checking import closed_book, wire
-from ..checking.exercise import unknown
-from ..checking.pencil import graded
-from ..checking.pencil.form import Part
-from ..checking.pencil.page import Page
-from ..checking.pencil.variant import Given, Key, Sheet
-from ..checking.recording import practice_seed
 from ..checking.report import Report
+from ..tasks.function.exercise import unknown
+from ..tasks.function.recording import practice_seed
+from ..tasks.problem import graded
+from ..tasks.problem.form import Part
+from ..tasks.problem.page import Page
+from ..tasks.problem.variant import Given, Key, Sheet
 from .redefinitions import running_shell
 
 
@@ -85,7 +85,7 @@ def quiz(*names: str) -> Page:
     if closed_book.in_kit():
         texts = [text for name in names for text in _stored(name, "quiz")]
     else:
-        from ..problems.concepts import folded
+        from ..lessons._concepts import folded
 
         texts = [text for name in names for text in folded(name)]
     numbered = (f"**Question {i}.** {text}" for i, text in enumerate(texts, start=1))
@@ -102,8 +102,8 @@ def _running_cell() -> int | None:
 
 
 def _drawn(name: str, variant: int, student: Any) -> _Found:
-    from ..problems import GRADED, PROBLEMS
-    from ..problems.concepts import QUESTIONS
+    from ..lessons._concepts import QUESTIONS
+    from ..lessons._problems import GRADED, PROBLEMS
 
     kind = QUESTIONS[name].as_problem() if name in QUESTIONS else GRADED.get(name)
     if kind is None:

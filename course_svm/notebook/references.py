@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from ..checking import closed_book
-from ..checking.exercise import Exercise, unknown
-from ..checking.recording import Case, Recording, confirming
 from ..checking.watch import on_each_call
+from ..tasks.function.exercise import Exercise, unknown
+from ..tasks.function.recording import Case, Recording, confirming
 
 Namespace = dict[str, Any]
 
@@ -19,7 +19,7 @@ def lookup(name: str, hidden: bool) -> tuple[Recording, list[str]]:
     with warnings.catch_warnings(action="ignore"):
         if closed_book.in_kit():
             return closed_book.lookup(name, hidden)
-        from ..exercises import catalog
+        from .. import catalog
 
         return catalog.lookup(name, hidden)
 
@@ -41,7 +41,7 @@ def declared(name: str) -> Exercise:
 
 
 def _declarations() -> dict[str, Exercise]:
-    from ..exercises import catalog
+    from .. import catalog
 
     return catalog.COURSE | catalog.PENCIL | catalog.own_exercises_here()
 

@@ -4,8 +4,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from ..checking.closed_book import in_kit
-from ..checking.pencil.graded import STUDENT_ID
-from ..checking.pencil.page import Page
+from ..tasks.problem.graded import STUDENT_ID
+from ..tasks.problem.page import Page
 from .pencil import problem
 from .references import Borrowed, declared
 

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..cells import grade_id, is_worked, source_of
-from ..checking.exercise import Exercise
 from ..material import SOLUTIONS
+from ..tasks.function.exercise import Exercise
 
 _OPENING_COMMENT = re.compile(r"### BEGIN SOLUTION\n((?: *#(?: .*)?\n)*)")
 _MARKER = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION\n?")

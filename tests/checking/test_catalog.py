@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from course_svm import Exercise, check
-from course_svm.checking.recording import record
+from course_svm.tasks.function.recording import record
 
 OWN = """
 import numpy as np

@@ -16,15 +16,15 @@ import pytest
 from nbformat.v4 import new_notebook
 
 from course_svm import check
+from course_svm.catalog import COURSE, exercises_of, own_exercises
 from course_svm.checking import search
 from course_svm.checking.lessons import module_of
-from course_svm.checking.recording import confirming, record
 from course_svm.checking.search.bounded import Budget, TooMuch
 from course_svm.checking.search.mutants import Mutants, unnoticed
 from course_svm.checking.search.rewriting import Rewriter
 from course_svm.checking.search.source import extracted
 from course_svm.classroom.releasing.kit import build_kit
-from course_svm.exercises.catalog import COURSE, exercises_of, own_exercises
+from course_svm.tasks.function.recording import confirming, record
 from tests.lessons import every_lesson
 
 

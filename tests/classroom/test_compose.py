@@ -34,7 +34,7 @@ from course_svm.classroom.releasing.release import release
 from course_svm.classroom.releasing.vetting import vet
 from course_svm.cli import main
 from course_svm.errors import CourseError
-from course_svm.problems import PROBLEMS
+from course_svm.lessons._problems import PROBLEMS
 from tests.classroom import toy
 
 

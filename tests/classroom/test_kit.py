@@ -10,21 +10,22 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 import course_svm
+from course_svm.catalog import COURSE, exercises_of
 from course_svm.checking import graph, wire
-from course_svm.checking.judge import judge
 from course_svm.checking.lessons import CAPSTONE, LESSONS
-from course_svm.checking.recording import record
-from course_svm.checking.run import run
 from course_svm.classroom.releasing.cutting import cut_steps
 from course_svm.classroom.releasing.kit import build_kit, offers, taken_by
-from course_svm.exercises.catalog import COURSE, exercises_of
+from course_svm.tasks.function.judge import judge
+from course_svm.tasks.function.recording import record
+from course_svm.tasks.function.run import run
 from tests.classroom import toy
 from tests.lessons import answers, every_lesson, every_lesson_and_capstone, is_figure, notebook
 
 # Run beside a kit: the solutions go through `check`, the mistakes' results through its judge.
 IN_THE_KIT = """
 import json, pathlib
-from course_svm.checking import closed_book, judge, wire
+from course_svm.checking import closed_book, wire
+from course_svm.tasks.function import judge
 assert pathlib.Path(wire.__file__).is_relative_to(pathlib.Path.cwd())
 cells, names, attempts = wire.loads(pathlib.Path("given.json").read_text())
 namespace = {}
@@ -68,7 +69,7 @@ def test_the_kit_holds_no_answer_of_this_or_a_later_lesson(lesson, tmp_path, mon
     files = [path for path in files if path not in quizzes]
     assert {path.suffix for path in files} == {".py", ".pyi", ".json"}
     assert {path.name for path in kit.iterdir() if path.is_dir()} == {
-        *("checking", "datasets", "notebook", "solvers", "steps")
+        *("checking", "datasets", "notebook", "solvers", "steps", "tasks")
     }
     text = "\n".join(path.read_text("utf-8") for path in files)
     text += "\n".join(gzip.decompress(path.read_bytes()).decode() for path in quizzes)

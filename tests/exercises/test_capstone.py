@@ -6,14 +6,14 @@ import sys
 import numpy as np
 import pytest
 
+from course_svm.catalog import exercises_of
 from course_svm.checking import wire
-from course_svm.checking.compare import HeldOut
-from course_svm.checking.judge import judge
 from course_svm.checking.lessons import CAPSTONE
-from course_svm.checking.recording import record
-from course_svm.checking.run import run
-from course_svm.exercises.catalog import exercises_of
 from course_svm.material import NOTEBOOKS
+from course_svm.tasks.function.compare import HeldOut
+from course_svm.tasks.function.judge import judge
+from course_svm.tasks.function.recording import record
+from course_svm.tasks.function.run import run
 from tests.lessons import answers
 
 EXERCISES = exercises_of(CAPSTONE)
@@ -53,5 +53,5 @@ def test_held_out_rows_are_judged_by_the_balanced_error():
 
 
 def test_other_lessons_do_not_wait_for_scikit_learn():
-    code = "import course_svm.exercises.catalog, sys; sys.exit('sklearn' in sys.modules)"
+    code = "import course_svm.catalog, sys; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -3,13 +3,13 @@
 import importlib
 import inspect
 
+from course_svm.catalog import exercises_of
 from course_svm.checking import wire
-from course_svm.checking.judge import judge
 from course_svm.checking.lessons import module_of
-from course_svm.checking.recording import record
-from course_svm.checking.run import Attempt, Outcome, run
-from course_svm.exercises.catalog import exercises_of
 from course_svm.material import NOTEBOOKS
+from course_svm.tasks.function.judge import judge
+from course_svm.tasks.function.recording import record
+from course_svm.tasks.function.run import Attempt, Outcome, run
 from tests.lessons import SEEDS, answers, every_lesson
 
 

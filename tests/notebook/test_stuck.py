@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from course_svm import borrow, check, solution, solved
+from course_svm.catalog import exercises_of
 from course_svm.classroom.releasing.kit import build_kit
-from course_svm.exercises.catalog import exercises_of
 from course_svm.material import NOTEBOOKS
 from tests.lessons import answers, every_lesson, every_lesson_and_capstone, is_figure, notebook
 

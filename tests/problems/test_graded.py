@@ -12,15 +12,15 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from course_svm import check, problem, solve_primal
+from course_svm.catalog import PENCIL
 from course_svm.checking import wire
-from course_svm.checking.judge import judge
-from course_svm.checking.pencil import graded
-from course_svm.checking.recording import record
-from course_svm.checking.run import Attempt, Outcome, run
 from course_svm.classroom.composing.new_cells import id_cells, problem_cells
 from course_svm.classroom.releasing.kit import build_kit, offers
-from course_svm.exercises.catalog import PENCIL
-from course_svm.problems import PROBLEMS
+from course_svm.lessons._problems import PROBLEMS
+from course_svm.tasks.function.judge import judge
+from course_svm.tasks.function.recording import record
+from course_svm.tasks.function.run import Attempt, Outcome, run
+from course_svm.tasks.problem import graded
 from tests.problems import peers
 
 NAME, SEED = "hard_margin_by_hand", 8128
@@ -134,7 +134,7 @@ def test_a_kit_shows_her_variant_checks_its_form_and_holds_no_answer(tmp_path):
     for sheet in wire.loads(pool)[2]:
         (picture,) = sheet.page.pictures
         assert list(sheet.given) == ["X", "y"] and picture.scores is None and not picture.ringed
-    assert not (kit / "problems").exists() and not list(kit.glob("steps/[!_]*.py"))
+    assert not (kit / "lessons").exists() and not list(kit.glob("steps/[!_]*.py"))
     assert f'"{SEED}"' not in (kit / "checking/recorded.json").read_text()
 
 

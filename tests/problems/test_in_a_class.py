@@ -13,7 +13,6 @@ from traitlets.config import Config
 
 from course_svm import check
 from course_svm.cells import checked_exercise, grade_id, points
-from course_svm.checking.pencil.graded import sheet_for
 from course_svm.checking.report import Report
 from course_svm.classroom.composing.new_cells import IMPORTS, id_cells, problem_cells
 from course_svm.classroom.demo.samples import to_bytes
@@ -27,8 +26,9 @@ from course_svm.classroom.init import init_course
 from course_svm.classroom.lms.table import Member
 from course_svm.classroom.releasing.release import release
 from course_svm.classroom.term.roster import enrol
+from course_svm.lessons._problems import PROBLEMS
 from course_svm.material import NOTEBOOKS
-from course_svm.problems import PROBLEMS
+from course_svm.tasks.problem.graded import sheet_for
 from tests.classroom.toy import write_files
 from tests.lessons import REVIEWS, answers, notebook
 from tests.problems import peers

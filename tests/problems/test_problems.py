@@ -9,8 +9,8 @@ import sympy as sp
 
 from course_svm import problem
 from course_svm.checking.lessons import LESSONS
-from course_svm.checking.pencil.form import agree
-from course_svm.problems import PROBLEMS
+from course_svm.lessons._problems import PROBLEMS
+from course_svm.tasks.problem.form import agree
 from tests.problems import peers
 
 VARIANTS = range(int(os.environ.get("COURSE_SVM_TEST_VARIANTS", "6")))

@@ -10,10 +10,10 @@ import functools
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from ...tasks.function.recording import Case, Recording
+from ...tasks.function.run import Attempt, Outcome
 from ..diagnose import known_mistake, most_informative
-from ..recording import Case, Recording
 from ..report import Finding
-from ..run import Attempt, Outcome
 from .bounded import Budget
 from .evidence import Evidence
 from .mutants import Mutants, unnoticed

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ..compare import Close
+from ...tasks.function.compare import Close
+from ...tasks.function.recording import Case, Recording
+from ...tasks.function.run import Outcome
 from ..diagnose import alike
-from ..recording import Case, Recording
-from ..run import Outcome
 from ..values import Array, Value, arranged_like, flat, parts, shape
 from .mutants import Mutant, Mutants
 

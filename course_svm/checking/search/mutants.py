@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import realised
-from ..recording import Case
-from ..run import Outcome, captured, measured
+from ...tasks.function.arguments import realised
+from ...tasks.function.recording import Case
+from ...tasks.function.run import Outcome, captured, measured
 from .bounded import Budget, TooMuch
 from .rewriting import Rewriter
 from .scope import Edit, Scope, ValueType, type_of_value

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ...catalog import PENCIL
 from ...checking import graph
 from ...errors import CourseError
-from ...exercises.catalog import PENCIL
 from ...material import SOLUTIONS
 from ..course import Course
 from ..handins.reading import read_notebook

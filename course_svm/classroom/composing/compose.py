@@ -12,7 +12,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from ...cells import grade_id, is_answer, is_test, points
 from ...checking.lessons import COPIED_EXERCISES, OWN_EXERCISES
 from ...errors import CourseError
-from ...problems import PROBLEMS
+from ...lessons._problems import PROBLEMS
 from ...wording import counted
 from ..course import Course
 from .choosing import Choice, choose, items, outlines

@@ -5,8 +5,8 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ...checking.pencil import graded
-from ...problems import GRADED
+from ...lessons._problems import GRADED
+from ...tasks.problem import graded
 
 SEE_VARIANT = "Run the next cell to see your variant."  # Feedback has the variant in its place.
 IMPORTS = "from course_svm import check, problem"

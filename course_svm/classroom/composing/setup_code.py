@@ -10,9 +10,9 @@ from copy import deepcopy
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from ...catalog import COURSE
 from ...cells import is_figure
 from ...checking import graph
-from ...exercises.catalog import COURSE
 from ..handins.definitions import Statement, needed
 from .new_cells import setup_cell
 from .outline import Outline, Task, code_of

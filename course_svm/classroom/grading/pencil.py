@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...checking.pencil.graded import EXAMPLE, OUTSIDE_KIT, SAMPLE, Paper, sheet_for
 from ...checking.report import Report
+from ...tasks.problem.graded import EXAMPLE, OUTSIDE_KIT, SAMPLE, Paper, sheet_for
 from .result import Result
 from .trials import Trial
 

@@ -12,10 +12,10 @@ from nbformat import NotebookNode
 
 from ...cells import grade_id, is_answer, is_figure, is_test, parse_test, points
 from ...checking import wire
-from ...checking.exercise import Exercise
 from ...checking.lessons import OWN_EXERCISES
-from ...checking.recording import Recording, record
 from ...errors import CourseError
+from ...tasks.function.exercise import Exercise
+from ...tasks.function.recording import Recording, record
 from ...wording import counted
 from ..course import Course
 from ..handins import definitions

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...checking import wire
-from ...checking.judge import judge
 from ...checking.report import Report
-from ...checking.run import Attempt
+from ...tasks.function.judge import judge
+from ...tasks.function.run import Attempt
 from .execution import Request
 from .programs import Program, Stop
 from .sandbox.kernel import Reply

@@ -12,9 +12,9 @@ import course_svm
 from ...cells import is_answer
 from ...checking import graph, wire
 from ...checking.closed_book import CONFIRMING, RECORDINGS, SHEETS
-from ...checking.exercise import Exercise
-from ...checking.recording import confirming, record
-from ...problems import GRADED
+from ...lessons._problems import GRADED
+from ...tasks.function.exercise import Exercise
+from ...tasks.function.recording import confirming, record
 from ..handins.definitions import functions, statements
 from .cutting import cut_steps
 from .sheets import write_sheets
@@ -35,6 +35,7 @@ CARRIED = (
     "solvers/qp/*.py",
     "steps/__init__.py",
     "steps/_inputs.py",
+    "tasks/**/*.py",
     "wording.py",
 )
 # The references that earlier releases of the lesson offered. Students may still have those kits.

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ...checking import wire
-from ...checking.exercise import Exercise
-from ...checking.pencil import graded
-from ...checking.pencil.variant import Problem
-from ...problems import concepts
+from ...lessons import _concepts as concepts
+from ...tasks.function.exercise import Exercise
+from ...tasks.problem import graded
+from ...tasks.problem.variant import Problem
 
 
 def write_sheets(

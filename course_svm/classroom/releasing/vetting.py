@@ -8,8 +8,8 @@ import course_svm
 
 from ...cells import grade_id, is_test, parse_test, points
 from ...checking import graph
-from ...checking.exercise import Exercise, unknown
 from ...errors import CourseError
+from ...tasks.function.exercise import Exercise, unknown
 from ...wording import counted
 from ..course import Course
 from .kit import carried_names, given_away_by, taken_by

@@ -7,8 +7,8 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from ...cells import grade_id
-from ...checking.pencil.graded import sheet_for
-from ...problems import GRADED
+from ...lessons._problems import GRADED
+from ...tasks.problem.graded import sheet_for
 from ..composing.new_cells import SEE_VARIANT
 from ..grading.gradebook import Ledger
 from ..grading.result import Verdict

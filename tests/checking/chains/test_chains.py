@@ -12,10 +12,10 @@ import sympy as sp
 
 from course_svm import Eq, Exercise, Sum, dot
 from course_svm.checking import wire
-from course_svm.checking.judge import judge
-from course_svm.checking.recording import record
-from course_svm.checking.run import Attempt, Outcome, run
-from course_svm.exercises import _chains
+from course_svm.lessons import _chains
+from course_svm.tasks.function.judge import judge
+from course_svm.tasks.function.recording import record
+from course_svm.tasks.function.run import Attempt, Outcome, run
 
 CHAINS = {e.name: e for e in vars(_chains).values() if isinstance(e, Exercise)}
 every_chain = pytest.mark.parametrize("name", CHAINS)
@@ -394,7 +394,7 @@ def test_a_recording_holds_no_tree_and_is_judged_without_sympy():
     assert '"letter"' not in wire.dumps(recording)
     attempt = run(answer("hard_margin_dual", consistent(half="1")), recording.inputs)
     code = (
-        "import sys; from course_svm.checking import judge, wire;"
+        "import sys; from course_svm.checking import wire;"
         "print(judge.judge(*wire.loads(input())).points, 'sympy' in sys.modules)"
     )
     sent = wire.dumps((recording, attempt))

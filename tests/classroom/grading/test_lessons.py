@@ -3,13 +3,13 @@
 import pytest
 from nbformat.v4 import new_code_cell
 
+from course_svm.catalog import exercises_of
 from course_svm.classroom.demo.samples import to_bytes, worked
 from course_svm.classroom.grading.batch import grade
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.init import init_course
 from course_svm.classroom.releasing import generating
 from course_svm.classroom.releasing.release import release
-from course_svm.exercises.catalog import exercises_of
 from tests.classroom.toy import cell, write_files
 from tests.lessons import every_lesson_and_capstone
 

@@ -16,8 +16,9 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from course_svm.checking import run, watch, wire
+from course_svm.checking import watch, wire
 from course_svm.notebook import suspect
+from course_svm.tasks.function import run
 
 TEXT = 10_000  # characters kept of what a cell prints
 PICTURES = 4  # kept of a cell

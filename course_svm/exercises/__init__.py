@@ -1,1 +1,0 @@
-"""A package for each lesson: inputs, how answers compare, and known mistakes."""

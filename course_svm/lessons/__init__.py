@@ -1,0 +1,1 @@
+"""A package for each lesson: its exercises, derivations, problems and questions."""

@@ -1,0 +1,31 @@
+"""Lesson 2: what the cases and mistakes of several of its topics use."""
+
+import numpy as np
+from numpy.random import Generator
+
+from ...tasks.function.exercise import Arguments
+from .._cases import balanced, labels
+
+PAIR, TRIO = [[1, 0], [2, 2]], [[0, 1], [2, 1], [3, -1]]
+
+
+def examples(rng: Generator, n: int, d: int, positives: int | None = None) -> Arguments:
+    """Multipliers whose classes are far from balanced, with X and y."""
+    y = labels(rng, n, positives)
+    alpha = balanced(rng.uniform(0.2, 2, n), y) * np.where(y == rng.choice([-1, 1]), 2, 1)
+    return alpha, rng.normal(size=(n, d)), y
+
+
+def _arguments(rng: Generator, n: int, d: int) -> Arguments:
+    return rng.normal(size=d), rng.uniform(1, 2), *examples(rng, n, d)
+
+
+ARGUMENTS = [
+    ([2, 0], -3.0, [1, 2], PAIR, [-1, 1]),
+    ([1, -1], 1.0, [3, 2], PAIR, [1, -1]),
+    ([3, 4], -5.0, [2, 1, 0.5], TRIO, [-1, 1, 1]),
+]
+SHAPES = {
+    "more examples than features": lambda rng: _arguments(rng, 7, 3),
+    "as many examples as features": lambda rng: _arguments(rng, 4, 4),
+}

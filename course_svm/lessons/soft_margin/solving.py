@@ -1,0 +1,122 @@
+"""Lesson 4: solving the dual, and the term that squared slacks add to it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ...checking.values import Array
+from ...steps import soft_margin as soft
+from ...steps.dual import gram_matrix
+from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._cases import as_a_student_solves, line_gram, optimal_dual, separable
+from .._diagnoses import DENOMINATOR
+from .shared import random_problem
+
+
+def squared_slack_term(alpha: Any, C: Any) -> Any:
+    """The minimum over ξ of Cξ² − αξ."""
+    return -(alpha**2) / (4 * C)
+
+
+SQUARED_SLACK_TERM = Exercise(
+    squared_slack_term,
+    points=2,
+    symbolic=True,
+    visible=[(2, 1), (4, 2), (3, 0.25)],
+    hidden={
+        "a multiplier below C": lambda rng: (rng.uniform(0.2, 1), rng.uniform(2, 5)),
+        "a multiplier above C": lambda rng: (rng.uniform(2, 5), rng.uniform(0.2, 1)),
+    },
+    mistakes=[
+        Mistake(
+            lambda alpha, C: alpha / (2 * C),
+            "That is the slack at which the minimum is reached. Substitute it to get the value of "
+            "the minimum.",
+        ),
+        Mistake(
+            lambda alpha, C: alpha**2 / (4 * C),
+            "A minimum cannot be positive here, since ξ = 0 already gives 0. Two terms have ξ: "
+            "one from the objective, and one from the margin constraint.",
+        ),
+        Mistake(
+            lambda alpha, C: -(alpha**2) / (2 * C),
+            "Your result is twice the right value. The cost is Cξ², with no factor ½, and it is "
+            "not 0 at the best ξ.",
+        ),
+        Mistake(lambda alpha, C: -(alpha**2) / 4 * C, DENOMINATOR),
+        Mistake(
+            lambda alpha, C: alpha + squared_slack_term(alpha, C),
+            "Your term α does not contain ξ, and is in the hard margin's dual already. Keep only "
+            "the terms with ξ.",
+        ),
+    ],
+)
+
+
+def _binding_C(rng: Generator) -> Arguments:
+    """Separable classes with integer labels, and a C below the hard margin's largest α."""
+    X, y = separable(rng, 10, 3, positives=3)
+    return gram_matrix(X), y.astype(int), soft.solve_soft_dual(gram_matrix(X), y, np.inf).max() / 2
+
+
+def _solve(K: Array, y: Array, C: float, offset: bool, **changes: Array | None) -> Array:
+    return as_a_student_solves(optimal_dual(K, y, C, offset), **changes)
+
+
+SOLVE_SOFT_DUAL = Exercise(
+    soft.solve_soft_dual,
+    points=3,
+    visible=[
+        (line_gram(1, 2), [-1, 1], 0.5),
+        (line_gram(1, 2), [-1, 1], 2.0, False),
+        (gram_matrix(np.array([[0, 0], [1, 0], [0, 2], [4, 4]])), np.array([-1, 1, 1, 1]), 1.0),
+    ],
+    hidden={
+        "overlapping classes": random_problem,
+        "a C that binds on separable, unequal classes, with integer labels": _binding_C,
+        "no offset": lambda rng: (*random_problem(rng, positives=4), False),
+    },
+    compare=optimal_dual,
+    mistakes=[
+        Mistake(
+            lambda K, y, C, offset=True: _solve(K, y, np.inf, offset),
+            "A multiplier exceeds C: this is still the hard margin. The upper bounds need a second "
+            "set of inequalities.",
+        ),
+        Mistake(
+            lambda K, y, C, offset=True: _solve(K, y, np.inf, offset).clip(0, C),
+            "You clip the hard margin's multipliers to C afterwards. When one is limited, the "
+            "others must change too, so the solver has to know the bound.",
+        ),
+        Mistake(
+            lambda K, y, C, offset=True: _solve(
+                K, y, C, offset, G=np.eye(len(y)), h=np.full(len(y), C)
+            ),
+            "A multiplier is negative. The solver needs α ≥ 0 as well as the upper bound.",
+        ),
+        Mistake(
+            lambda K, y, C, offset=True: _solve(K, y, C, offset, h=np.repeat([C, 0.0], len(y))),
+            "All your multipliers are 0. Do the two halves of `h` come in the same order as those "
+            "of `G`? Does `q` have the right sign for a solver that minimises?",
+        ),
+        Mistake(
+            lambda K, y, C, offset=True: _solve(K, y, C, True),
+            "You require Σ αy = 0 even without an offset. That constraint comes from θ₀, so "
+            "without θ₀ it does not apply.",
+        ),
+        Mistake(
+            lambda K, y, C, offset=True: _solve(K, y, C, False),
+            "With an offset, your multipliers do not meet Σ αy = 0: the solver is not given the "
+            "equality constraint.",
+        ),
+        Mistake(
+            lambda K, y, C, offset=True: _solve(K, y, C, offset, P=K),
+            "The quadratic term has no labels in it. As in lesson 3, the solver needs Q, not K.",
+        ),
+        Mistake(
+            lambda K, y, C, offset=True: _solve(K, y, C, offset, A=y[None] if offset else None),
+            "cvxopt takes only floats, and the labels in your equality constraint are integers.",
+        ),
+    ],
+)

@@ -1,0 +1,1 @@
+"""The kinds of task: a function, a derivation and a problem."""

@@ -1,0 +1,1 @@
+"""A task whose answer is code, which is called on cases."""
