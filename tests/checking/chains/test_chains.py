@@ -395,6 +395,7 @@ def test_a_recording_holds_no_tree_and_is_judged_without_sympy():
     attempt = run(answer("hard_margin_dual", consistent(half="1")), recording.inputs)
     code = (
         "import sys; from course_svm.checking import wire;"
+        "from course_svm.tasks.function import judge;"
         "print(judge.judge(*wire.loads(input())).points, 'sympy' in sys.modules)"
     )
     sent = wire.dumps((recording, attempt))
