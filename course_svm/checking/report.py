@@ -121,7 +121,9 @@ class Report:
                 f"<details><summary>What it printed</summary>{_pre(self.printed)}</details>"
             )
         if self.inputs is not None:
-            debug = f'To try it yourself: `{self.name}(*check("{self.name}", {self.name}).inputs)`'
+            keywords = [f"{k}={v}" for k, v in self.given.items()][len(self.inputs) :]
+            handed = ", ".join([f'*check("{self.name}", {self.name}).inputs', *keywords])
+            debug = f"To try it yourself: `{self.name}({handed})`"
             body.append(f'<p style="margin:6px 0 0;font-size:90%">{_marked_up(debug)}</p>')
         if self.offer:
             offer = _marked_up(self.offer).replace("\n", "<br>")

@@ -9,7 +9,7 @@ from ..tasks.derivation.chain import Chain, Line, Target
 from ..tasks.derivation.letters import Letter
 from ..tasks.derivation.rules import Contains, Feasible, Stationary, Substitution
 from ..tasks.derivation.verdict import Step
-from ..tasks.function.arguments import Function, Symbols
+from ..tasks.function.arguments import Function, Keyword, Symbols
 from ..tasks.function.compare import AfterMap, AsSet, Close, HeldOut, Optimal
 from ..tasks.function.recording import Case, Outcomes, Recording
 from ..tasks.function.run import Attempt, Outcome
@@ -22,7 +22,7 @@ from .report import Finding, Report
 
 _CLASSES = {
     cls.__name__: cls
-    for cls in (Function, Symbols, Close, AsSet, AfterMap, Optimal, HeldOut)
+    for cls in (Function, Keyword, Symbols, Close, AsSet, AfterMap, Optimal, HeldOut)
     + (Form, Page, Paper, Part, Picture, Sheet)
     + (Chain, Line, Target, Letter, Step, Contains, Feasible, Stationary, Substitution)
     + (Case, Recording, Outcome, Attempt, Finding, Report)

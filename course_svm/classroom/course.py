@@ -73,21 +73,31 @@ class Course:
         return self.solutions(lesson) / f"{lesson}.ipynb"
 
     def exercises(self, lesson: str) -> dict[str, Exercise]:
-        """What a lesson can check: all of the course's exercises, and its exercises.py's."""
+        """What a lesson can check: all of the course's exercises, and its exercises.py's.
+
+        A pencil problem that was released in the lesson keeps its variants.
+        """
         from ..catalog import available
+        from .releasing.sheets import as_released
 
         path = self.solutions(lesson) / OWN_EXERCISES
         try:
-            return available(path.parent)
+            exercises = available(path.parent)
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == str(path)]
             where = f"{path} fails at line {lines[-1]}" if lines else f"{path} fails"
             raise CourseError(f"{where} with {type(error).__name__}: {error}") from error
+        return as_released(exercises, self.seed, self.last_release(lesson))
 
     def release(self, lesson: str) -> Path:
         """The kit: the students' notebook, and a small course_svm beside it."""
         return self.root / "release" / lesson
+
+    def last_release(self, lesson: str) -> Path:
+        """The kit that students have. It is set aside while a new one is being made."""
+        aside = self.root / "release" / f".{lesson}.last"
+        return aside if aside.exists() else self.release(lesson)
 
     def released(self, lesson: str) -> Path:
         """The notebook that students were given. The lesson must have been released."""

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+from ..tasks.problem.graded import EXAMPLE
+from ..tasks.problem.variant import Problem
+from ._examples import EXAMPLES
 from .dual import problems as dual
 from .feature_maps import problems as feature_maps
 from .kernel_ridge import problems as kernel_ridge
@@ -33,11 +36,17 @@ _ALL = [
     kernel_selection.PROBLEM,
     scaling.PROBLEM,
 ]
-PROBLEMS = {problem.name: problem for problem in _ALL}
+
+
+def _named(problem: Problem, name: str) -> Problem:
+    return replace(problem, name=name, in_use={EXAMPLE: EXAMPLES[name]} if name in EXAMPLES else {})
+
+
+PROBLEMS = {problem.name: _named(problem, problem.name) for problem in _ALL}
 # A student's variant follows from the problem's name. Under NAME_2 to NAME_4 she gets other ones,
 # for a later assignment.
 GRADED = PROBLEMS | {
-    f"{name}_{round_}": replace(problem, name=f"{name}_{round_}")
+    f"{name}_{round_}": _named(problem, f"{name}_{round_}")
     for name, problem in PROBLEMS.items()
     for round_ in (2, 3, 4)
 }

@@ -2,6 +2,8 @@
 
 import shutil
 from copy import deepcopy
+from dataclasses import replace
+from random import Random
 
 import nbformat
 import pytest
@@ -12,9 +14,11 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from course_svm import check
+from course_svm.catalog import PENCIL
 from course_svm.cells import checked_exercise, grade_id, points
 from course_svm.checking.report import Report
 from course_svm.classroom.composing.new_cells import IMPORTS, id_cells, problem_cells
+from course_svm.classroom.course import Course
 from course_svm.classroom.demo.samples import to_bytes
 from course_svm.classroom.grading.batch import grade
 from course_svm.classroom.grading.pencil import note_ids
@@ -26,9 +30,10 @@ from course_svm.classroom.init import init_course
 from course_svm.classroom.lms.table import Member
 from course_svm.classroom.releasing.release import release
 from course_svm.classroom.term.roster import enrol
+from course_svm.lessons._pencil import as_exercise
 from course_svm.lessons._problems import PROBLEMS
 from course_svm.material import NOTEBOOKS
-from course_svm.tasks.problem.graded import sheet_for
+from course_svm.tasks.problem.graded import EXAMPLE, sheet_for
 from tests.classroom.toy import write_files
 from tests.lessons import REVIEWS, answers, notebook
 from tests.problems import peers
@@ -93,6 +98,23 @@ def test_each_student_is_graded_on_her_own_variant_and_ids_are_flagged(course):
     feedback = (course.feedback("ben", HOMEWORK) / f"{HOMEWORK}.html").read_text("utf-8")
     his = sheet_for(PROBLEMS[NAME], course.seed, "ben").given
     assert f"gradients = {his['gradients'].tolist()}" in feedback
+
+
+def test_a_released_assignment_keeps_its_variants_when_the_draw_changes(
+    course, tmp_path, monkeypatch
+):
+    kind = PROBLEMS[NAME]
+    changed = replace(kind, draw=lambda rng: kind.draw(Random(rng.random())))
+    assert str(sheet_for(changed, course.seed, "ben")) != str(sheet_for(kind, course.seed, "ben"))
+    example = {EXAMPLE: kind.sheet(EXAMPLE).given}
+    monkeypatch.setitem(PENCIL, NAME, as_exercise(replace(changed, in_use=example)))
+    course = Course.open(shutil.copytree(course.root, tmp_path / "course"))
+    (pool,) = course.release(HOMEWORK).rglob("*.problem.gz")
+    before = pool.read_bytes()
+    release(course, HOMEWORK)
+    assert pool.read_bytes() == before
+    (row,) = grade(course, HOMEWORK, students=["ben"], jobs=1, force=True).rows
+    assert row.score == pytest.approx(2)
 
 
 def test_stock_nbgrader_with_the_full_package_scores_alike(course, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Every pencil problem against a second solver. COURSE_SVM_TEST_VARIANTS=200 tries more."""
 
 import os
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -144,3 +145,17 @@ def test_a_wrong_name_or_variant_is_explained():
         problem("hard_margin_by_hnad")
     with pytest.raises(TypeError, match="student="):
         problem("hard_margin_by_hand", "ab1234")
+
+
+@every_problem
+def test_no_fixed_guess_earns_more_than_a_quarter(name):
+    """The parts are marked apart, so the best guess is the commonest answer to each."""
+    kind = PROBLEMS[name]
+    keys = [kind.solve(**kind.sheet(str(n)).given) for n in range(min(kind.pool // 2, 300))]
+    shares = []
+    for part in kind.parts:
+        answers = [part.read(key.answer[part.name]) for key in keys]
+        guesses = Counter(map(part.filled, answers))
+        commonest = max(answers, key=lambda answer: guesses[part.filled(answer)])
+        shares.append(np.mean([agree(commonest, answer) for answer in answers]))
+    assert np.mean(shares) <= 1 / 4

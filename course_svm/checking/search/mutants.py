@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...tasks.function.arguments import realised
+from ...tasks.function.arguments import called, realised
 from ...tasks.function.recording import Case
 from ...tasks.function.run import Outcome, captured, measured
 from .bounded import Budget, TooMuch
@@ -104,7 +104,7 @@ class Mutants:
                 exec(code, namespace)
                 functions[source] = namespace.pop(source.tree.name)
             namespace |= {name: functions[s] for name, s in self.extract.functions.items()}
-            result = functions[self.extract.answer](*arguments)
+            result = called(functions[self.extract.answer], case.arguments, arguments)
             return Outcome(**measured(result, case.arguments, arguments))
 
         before = self.budget.left

@@ -4,6 +4,7 @@ import functools
 import gzip
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,25 @@ def write_sheets(
     for name, content in files.items():
         folder.mkdir(exist_ok=True)
         (folder / f"{name}.gz").write_bytes(content)
+
+
+def as_released(exercises: Mapping[str, Exercise], seed: int, kit: Path) -> dict[str, Exercise]:
+    """The `exercises`, where each problem of the `kit` has the variants that the kit holds."""
+    found = dict(exercises)
+    for path in kit.glob("course_svm/checking/sheets/*.problem.gz"):
+        name = path.name.removesuffix(".problem.gz")
+        if name in found and found[name].problem:
+            found[name] = _with_pool(found[name], seed, path.read_bytes())
+    return found
+
+
+@functools.lru_cache(maxsize=32)
+def _with_pool(exercise: Exercise, seed: int, packed: bytes) -> Exercise:
+    _, _, sheets = wire.loads(gzip.decompress(packed))
+    problem = exercise.problem
+    assert problem is not None
+    in_use = {graded.pool_label(problem, seed, i): sheet.given for i, sheet in enumerate(sheets)}
+    return replace(exercise, problem=replace(problem, in_use=in_use))
 
 
 @functools.lru_cache(maxsize=32)

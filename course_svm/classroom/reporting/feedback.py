@@ -7,7 +7,7 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from ...cells import grade_id
-from ...lessons._problems import GRADED
+from ...tasks.function.exercise import Exercise
 from ...tasks.problem.graded import sheet_for
 from ..composing.new_cells import SEE_VARIANT
 from ..grading.gradebook import Ledger
@@ -65,10 +65,13 @@ def items_of(standing: Standing, ledger: Ledger) -> list[MarkedPart]:
     return items
 
 
-def _question(item: MarkedPart, typed_ids: list[str], seed: int) -> list[NotebookNode]:
+def _question(
+    item: MarkedPart, typed_ids: list[str], exercises: dict[str, Exercise], seed: int
+) -> list[NotebookNode]:
     """The text of a question. That of a pencil problem ends with the student's own variant."""
     cells = [NotebookNode(c, source=c.source.replace(SEE_VARIANT, "")) for c in item.part.question]
-    problem = GRADED.get(item.verdict.name) if item.verdict else None
+    exercise = exercises.get(item.verdict.name) if item.verdict else None
+    problem = exercise.problem if exercise else None
     if problem and len(typed_ids) == 1:
         page = sheet_for(problem, seed, typed_ids[0]).page
         lines = [page.text, "", "Give", ""]
@@ -90,7 +93,10 @@ def write_page(standings: Standings, standing: Standing, items: list[MarkedPart]
     placed = {cell for item in items for cell in item.comments}
     typed_ids = standing.result.typed_ids if standing.result else []
     folder = course.release(lesson)
-    questions = [show_given(_question(item, typed_ids, course.seed), folder) for item in items]
+    exercises = course.exercises(lesson)
+    questions = [
+        show_given(_question(item, typed_ids, exercises, course.seed), folder) for item in items
+    ]
     page = course.feedback(student, lesson) / f"{lesson}.html"
     render(
         "feedback.html",

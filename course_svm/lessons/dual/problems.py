@@ -196,7 +196,7 @@ def solve_changes(
 
 
 def draw_leave_one_out(rng: Random) -> Given | None:
-    if not (drawn := separable(rng, 7)):
+    if not (drawn := separable(rng, rng.randint(5, 7))):
         return None
     X, y, best = np.array(drawn[0]), np.array(drawn[1]), drawn[2]
     afters = [_without(X, y, t) for t in best.support]

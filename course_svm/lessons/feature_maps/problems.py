@@ -13,7 +13,7 @@ from .._typeset import MONOMIALS, combination, tex
 
 
 def draw(rng: Random) -> Given | None:
-    (a, b), radius, k = nonzero(rng, 2, 4), rng.randint(2, 5), rng.choice([-3, -2, -1, 1, 2, 3])
+    (a, b), radius, k = nonzero(rng, 2, 4), rng.randint(2, 10), rng.choice([-3, -2, -1, 1, 2, 3])
     return {"theta": k * np.array([a * a + b * b - radius**2, -2 * a, -2 * b, 1, 0, 1])}
 
 

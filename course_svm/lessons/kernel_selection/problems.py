@@ -15,9 +15,9 @@ from .._typeset import tex
 def draw(rng: Random) -> Given | None:
     features, y = np.array([whole(rng, 2, 2) for _ in range(4)]), rng.sample([1, 1, -1, -1], 4)
     K = features @ features.T + rng.randint(0, 2) * np.eye(4, dtype=int)
-    if np.sqrt((K**2).sum()) % 1 or not K.diagonal().all() or not y @ K @ y or K.max() > 6:
+    if np.sqrt((K**2).sum()) % 1 or not K.diagonal().all() or not y @ K @ y:
         return None
-    return {"K": K, "y": y, "scale": rng.choice([4, 9, 25])}
+    return {"K": K, "y": y, "scale": rng.randint(2, 10) ** 2}
 
 
 def state(K: Array, y: Array, scale: int) -> Page:

@@ -20,10 +20,11 @@ def _counts(s: str, t: str, stride: int = 1) -> tuple[list[str], Array, Array]:
 
 
 def draw(rng: Random) -> Given | None:
-    s, t = ("".join(rng.choice("AACGT") for _ in range(size)) for size in (7, rng.randint(5, 7)))
+    s, t = (
+        "".join(rng.choice("AACGT") for _ in range(size)) for size in rng.choices(range(5, 9), k=2)
+    )
     _, a, b = _counts(s, t)
-    whole_root = np.sqrt((a @ a) * (b @ b)) % 1 == 0
-    return {"s": s, "t": t} if whole_root and (a * b).max() > 1 and (a != b).any() else None
+    return {"s": s, "t": t} if (a * b).max() > 1 and (a != b).any() else None
 
 
 def state(s: str, t: str) -> Page:

@@ -2,7 +2,8 @@
 
 import copy
 import functools
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,10 +46,34 @@ class Symbols:
         }
 
 
+@dataclass(frozen=True, eq=False)
+class Keyword:
+    """The `value` of a keyword-only parameter."""
+
+    name: str
+    value: Any
+
+
+NO_KEYWORD = "Your function lacks a keyword parameter of the task."
+
+
+def called(function: Callable[..., Any], case: Sequence[Any], handed: Sequence[Any]) -> Any:
+    """The result of `function` on the arguments `handed`, which were realised from `case`."""
+    keywords = {a.name: value for a, value in zip(case, handed) if isinstance(a, Keyword)}
+    if keywords:
+        try:
+            inspect.signature(function).bind_partial(**keywords)
+        except TypeError:
+            raise NotNumbers(NO_KEYWORD) from None
+    return function(*handed[: len(handed) - len(keywords)], **keywords)
+
+
 def realised(argument: Any) -> Any:
     """What the answer is handed: its own copy, a real function, or symbols."""
     if isinstance(argument, np.ndarray) and argument.dtype != object:
         return argument.copy(order="K")
+    if isinstance(argument, Keyword):
+        return realised(argument.value)
     if isinstance(argument, Function):
         return functools.partial(FUNCTIONS[argument.name], *argument.parameters)
     if isinstance(argument, Letter):

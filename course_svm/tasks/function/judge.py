@@ -13,7 +13,7 @@ from ..derivation.trees import parsed
 from ..derivation.verdict import NOTATION, judged_lines, summary
 from ..problem import graded
 from . import shown
-from .arguments import realised
+from .arguments import Keyword, realised
 from .recording import Case, Recording
 from .run import Attempt, Outcome
 from .witnesses import Witness
@@ -135,7 +135,7 @@ def _with_case(
     which = "smallest" if case is min(failed, key=diagnose.size) else "most informative"
     return replace(
         report,
-        inputs=tuple(map(realised, case.arguments)),
+        inputs=tuple(realised(a) for a in case.arguments if not isinstance(a, Keyword)),
         given=shown.arguments(recording.parameters, case.arguments),
         expected=expected,
         yours=yours,

@@ -17,7 +17,7 @@ from ...checking.values import Value, arranged_like, plain
 from ..derivation.chain import Chain, chain_at_random_numbers
 from ..derivation.trees import parsed
 from ..problem.graded import PRACTICE_SEED, Paper
-from .arguments import Symbols
+from .arguments import NO_KEYWORD, Keyword, Symbols
 from .compare import Comparison
 from .exercise import Arguments, Exercise
 from .run import Outcome, run
@@ -40,7 +40,12 @@ class Case:
         return next(filter(None, complaints), None)
 
     def passes(self, outcome: Outcome) -> bool:
-        """Whether the result is right, and the arguments were left as they were."""
+        """Whether the result is right, and the arguments were left as they were.
+
+        An answer may leave out a keyword-only parameter. It is then judged on the other cases.
+        """
+        if outcome.unusable == NO_KEYWORD:
+            return any(isinstance(argument, Keyword) for argument in self.arguments)
         if outcome.value is None or outcome.changed >= 0:
             return False
         return not self.complaint(outcome.value)
@@ -191,11 +196,12 @@ def _case(exercise: Exercise, given: Arguments) -> Case:
     if exercise.symbolic:
         arrays = (np.asarray(number, dtype=float) for number in numbers)
         arguments = tuple(map(Symbols, _parameters(exercise), arrays))
+    arguments = _with_keywords(exercise, arguments)
     several = False
 
-    def reference(*handed: Any) -> Any:
+    def reference(*handed: Any, **keywords: Any) -> Any:
         nonlocal several
-        result = exercise.reference(*handed)
+        result = exercise.reference(*handed, **keywords)
         several = isinstance(result, tuple)
         return result
 
@@ -208,6 +214,16 @@ def _case(exercise: Exercise, given: Arguments) -> Case:
         expected = tuple(map(_vector, expected)) if several else _vector(expected)
     compare = exercise.compare(*numbers) if callable(exercise.compare) else exercise.compare
     return Case(arguments, expected, compare if isinstance(compare, tuple) else (compare,))
+
+
+def _with_keywords(exercise: Exercise, arguments: Arguments) -> Arguments:
+    """The `arguments`, with those for keyword-only parameters marked as such."""
+    marked = list(arguments)
+    parameters = list(inspect.signature(exercise.reference).parameters.values())
+    for i, parameter in enumerate(parameters[: len(arguments)]):
+        if parameter.kind is parameter.KEYWORD_ONLY:
+            marked[i] = Keyword(parameter.name, arguments[i])
+    return tuple(marked)
 
 
 def _as_tuple(value: Value) -> tuple[Any, ...]:

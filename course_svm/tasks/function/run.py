@@ -17,7 +17,7 @@ from ...checking.values import NotNumbers, Value, parts, plain
 from ...checking.watch import Watch, ready_made_diagnosis
 from ..derivation.letters import Letter
 from ..problem.graded import Form, filled_in
-from .arguments import Function, Symbols, evaluated, realised
+from .arguments import Function, Keyword, Symbols, called, evaluated, realised
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ def _call(answer: Callable[..., Any], case: tuple[Any, ...], watch: Watch) -> Ou
             if any(isinstance(argument, Letter) for argument in case):
                 facts = _derived(answer, case, arguments, watch)
             else:
-                result = watch.call(_result, answer, arguments)
+                result = watch.call(_result, answer, case, arguments)
                 if any(isinstance(argument, Symbols) for argument in case):
                     facts["formula"] = str(result)[:MOST_TEXT]
                 facts |= measured(result, case, arguments)
@@ -135,10 +135,10 @@ def _derived(
     return facts | {"derivation": written(lines, [letter.name for letter in letters])}
 
 
-def _result(answer: Callable[..., Any], arguments: list[Any]) -> Any:
+def _result(answer: Callable[..., Any], case: tuple[Any, ...], arguments: list[Any]) -> Any:
     if arguments and isinstance(arguments[0], Form):
         return filled_in(arguments[0], answer)
-    return answer(*arguments)
+    return called(answer, case, arguments)
 
 
 def measured(result: Any, case: tuple[Any, ...], arguments: list[Any]) -> dict[str, Any]:
@@ -150,6 +150,8 @@ def measured(result: Any, case: tuple[Any, ...], arguments: list[Any]) -> dict[s
 
 
 def _intact(original: Any, handed: Any) -> bool:
+    if isinstance(original, Keyword):
+        return _intact(original.value, handed)
     if isinstance(original, np.ndarray):
         handed = np.asarray(handed)
         if original.shape == handed.shape and original.tobytes() == handed.tobytes():

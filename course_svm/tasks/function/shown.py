@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...checking.values import Value, parts
-from .arguments import Function, Symbols
+from .arguments import Function, Keyword, Symbols
 
 DIGITS, MOST_DIGITS = 6, 15
 
@@ -43,6 +43,8 @@ def _numbers(thing: Any) -> Any:
 
 
 def _text(thing: Any, digits: int) -> str:
+    if isinstance(thing, Keyword):
+        return _text(thing.value, digits)
     if isinstance(thing, Symbols):
         return _text(thing.values, digits)
     if isinstance(thing, Function):

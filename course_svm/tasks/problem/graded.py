@@ -72,8 +72,13 @@ def place(name: str, student: str, pool: int) -> int:
 
 
 def pooled(problem: Problem, seed: int | str, index: int) -> Sheet:
-    """A sheet of a class's pool. No practice variant has such a label."""
-    return problem.sheet(EXAMPLE if index == problem.pool else f"class {seed}/{index}")
+    """A sheet of a class's pool."""
+    return problem.sheet(pool_label(problem, seed, index))
+
+
+def pool_label(problem: Problem, seed: int | str, index: int) -> str:
+    """The label of a sheet of a class's pool. No practice variant has such a label."""
+    return EXAMPLE if index == problem.pool else f"class {seed}/{index}"
 
 
 def sheet_for(problem: Problem, seed: int | str, student: str) -> Sheet:

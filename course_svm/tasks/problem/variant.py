@@ -1,7 +1,7 @@
 """A kind of problem and its variants: the sheet that a student reads, and the key that marks it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
@@ -73,6 +73,7 @@ class Problem:
     draw: returns None if its numbers came out badly, and is then called again.
     solvers: the references that would solve it, which its kit leaves out.
     pool: how many variants a class shares.
+    in_use: by label, the numbers of variants that were handed out. They are not drawn again.
     """
 
     name: str
@@ -85,12 +86,14 @@ class Problem:
     solve: Callable[..., Key]
     solvers: tuple[str, ...] = ()
     pool: int = 1000
+    in_use: Mapping[str, Given] = field(default_factory=dict)
 
     def sheet(self, label: str) -> Sheet:
         """The variant that `label` stands for, the same on every computer."""
         rng = Random(f"{self.name}/{label}")
-        while (drawn := self.draw(rng)) is None:
-            pass
+        drawn = self.in_use.get(label)
+        while drawn is None:
+            drawn = self.draw(rng)
         given = {k: np.array(v) if isinstance(v, list | tuple) else v for k, v in drawn.items()}
         return Sheet(given, self.state(**given))
 
