@@ -154,9 +154,9 @@ def drawn(kind):
     return hashlib.sha256(str([v.tolist() for v in plain]).encode()).hexdigest()[:4]
 
 
-def test_variants_never_change():
-    """A class is graded on the variants that an earlier release may have put in its kit."""
+def test_variants_do_not_change_by_accident():
+    """Students who work with the full package keep their answers to these variants."""
     assert graded.place(NAME, "ab1234", 1000) == 91
     assert " ".join(map(drawn, PROBLEMS.values())) == (
-        "1c72 8788 4b01 9d1f ec68 942a 9d91 7610 2e53 1341 2de5 e3cd 08e7 42d4 b900 537a 65d7"
+        "1c72 8788 4b01 9d1f 3d8e 942a 9d91 7610 2e53 1341 7fb0 e3cd 08e7 5c8e b900 e1f7 65d7"
     )

@@ -20,9 +20,7 @@ def _counts(s: str, t: str, stride: int = 1) -> tuple[list[str], Array, Array]:
 
 
 def draw(rng: Random) -> Given | None:
-    s, t = (
-        "".join(rng.choice("AACGT") for _ in range(size)) for size in rng.choices(range(5, 9), k=2)
-    )
+    s, t = ("".join(rng.choices("AACGT", k=rng.randint(5, 8))) for _ in range(2))
     _, a, b = _counts(s, t)
     return {"s": s, "t": t} if (a * b).max() > 1 and (a != b).any() else None
 
