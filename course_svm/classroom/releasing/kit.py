@@ -29,6 +29,7 @@ CARRIED = (
     "checking/**/*.py",
     "datasets/*.py",
     "handing_in.py",
+    "notation/*.py",
     "notebook/*.py",
     "plots.py",
     "solvers/__init__.py",

@@ -1,0 +1,95 @@
+"""Whole vectors and matrices over the examples, such as `alpha` and `K`, as trees.
+
+A whole vector is its entry at the index LAST, and a whole matrix is its entry at FIRST and LAST.
+So arithmetic works entry by entry and broadcasts as in NumPy, and a product becomes a sum.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+
+from .trees import (
+    Delta,
+    Dot,
+    Entry,
+    Letter,
+    NotationError,
+    Number,
+    Total,
+    Tree,
+    free_indices,
+    is_vector,
+    multiply,
+    renamed,
+    unused_index,
+)
+
+FIRST, LAST = AXES = ("_row", "_column")
+# NumPy needs a number for n, as in `np.eye(n)`. An array of this size stands for one of any size.
+SIZE = 7
+
+
+def whole(letter: Letter) -> Entry:
+    return Entry(letter, AXES[2 - letter.rank :])
+
+
+def axes(tree: Tree) -> tuple[str, ...]:
+    """No index for a single value, one for a whole vector, and two for a whole matrix."""
+    free = free_indices(tree)
+    return tuple(axis for axis in AXES if axis in free)
+
+
+def indexed(tree: Tree, indices: tuple[str, ...]) -> Tree:
+    """An entry of a whole array, or a line about one example written for another."""
+    places = axes(tree) or free_indices(tree)
+    if len(indices) != len(places):
+        wanted = ("no index", "one index, as in `y[t]`", "two indices, as in `K[i, j]`")
+        raise NotationError(f"This quantity takes {wanted[min(len(places), 2)]}.")
+    return renamed(tree, dict(zip(places, indices)))
+
+
+def with_indices(*trees: Tree) -> list[Tree]:
+    """The trees with ordinary indices for the axes of whole arrays: `alpha` becomes `alpha[t]`."""
+    free = [index for tree in trees for index in free_indices(tree) if index not in AXES]
+    last = free[0] if free else unused_index(*trees)
+    names = {LAST: last, FIRST: unused_index(*trees, taken=[last])}
+    return [renamed(tree, names) for tree in trees]
+
+
+def summed(tree: Tree) -> Tree:
+    """The sum of all the entries of a whole array."""
+    for axis in reversed(axes(tree)):
+        index = unused_index(tree)
+        tree = Total(index, renamed(tree, {axis: index}))
+    return tree
+
+
+def transposed(tree: Tree) -> Tree:
+    return renamed(tree, {FIRST: LAST, LAST: FIRST}) if len(axes(tree)) == 2 else tree
+
+
+def outer(left: Tree, right: Tree) -> Tree:
+    return multiply(renamed(left, {LAST: FIRST}), right)
+
+
+def diagonal(tree: Tree) -> Tree:
+    """The diagonal of a matrix, or the matrix with a vector on its diagonal."""
+    return renamed(tree, {FIRST: LAST}) if len(axes(tree)) == 2 else multiply(Delta(AXES), tree)
+
+
+def product(left: Tree, right: Tree) -> Tree:
+    """The matrix product. It runs over the features if both have them, else over the examples."""
+    if (is_vector(left) and is_vector(right)) or not (axes(left) and axes(right)):
+        return Dot(renamed(left, {LAST: FIRST}) if axes(right) else left, right)
+    index = unused_index(left, right)
+    term = multiply(renamed(left, {LAST: index}), renamed(right, {axes(right)[0]: index}))
+    return Total(index, term if LAST in axes(term) else renamed(term, {FIRST: LAST}))
+
+
+def constant(array: np.ndarray) -> Tree:
+    """The tree of a multiple of `np.ones(n)` or of `np.eye(n)`."""
+    ones = Delta((LAST, LAST))
+    for pattern, tree in ((np.ones(SIZE), ones), (np.eye(SIZE), Delta(AXES))):
+        if array.shape == pattern.shape and np.array_equal(array, array.flat[0] * pattern):
+            return multiply(Number(Fraction(float(array.flat[0]))), tree)
+    raise NotationError("The only arrays that a line can hold are `np.ones(n)` and `np.eye(n)`.")
