@@ -90,6 +90,16 @@ def generate_with(release: Callable[[Any, str], None], mark: type) -> None:
     NbGraderAPI.generate_assignment = generate_assignment
 
 
+def register_assignment(converter: Any, lesson: str) -> None:
+    """GenerateAssignment's `init_assignment`, except that it copies no file into the release."""
+    folders = converter.coursedir
+    ignore, folders.ignore = folders.ignore, ["*"]
+    try:
+        converter.init_assignment(lesson, ".")
+    finally:
+        folders.ignore = ignore
+
+
 @functools.cache
 def collect_no_links() -> None:
     """In our courses, leave in the exchange a hand-in that holds a symbolic link.

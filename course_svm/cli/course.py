@@ -26,10 +26,14 @@ def add_commands(commands: Any) -> None:
     compose.add_argument("--list", action="store_true", help="show the items, with their points")
 
     summary = "make a lesson's kit for students"
-    release = add_command(commands, _release, summary, '3 --due "2027-01-15 17:00"')
+    examples = ('3 --due "2027-01-15 17:00"', "4 --opens 2027-01-16 --due 2027-01-22")
+    release = add_command(commands, _release, summary, *examples)
     release.add_argument("lesson", metavar="LESSON", help=LESSON_HELP)
     release.add_argument(
         "--due", metavar="TIME", help="in this computer's time zone, unless it ends like +01:00"
+    )
+    release.add_argument(
+        "--opens", metavar="TIME", help="when you will hand the kit out, if that is not now"
     )
 
     summary = "make a released lesson's autograder for Gradescope"
@@ -81,20 +85,24 @@ def _compose(args: argparse.Namespace) -> None:
 
 def _release(args: argparse.Namespace) -> None:
     """Check a lesson's solutions, then make its closed-book kit in release/, and a zip of it.
-    Releasing again keeps the seed, the due date and your marks."""
+    Releasing again keeps the seed, the dates and your marks."""
     course, lesson = open_lesson(args.lesson)
-    from ..classroom.releasing.overlap import overlaps
-    from ..classroom.releasing.release import parse_due, release
+    from ..classroom.releasing.generating import private_files
+    from ..classroom.releasing.leaks import opening_date
+    from ..classroom.releasing.release import parse_due, parse_time, release
 
     due = None if args.due is None else parse_due(args.due)
-    archive = release(course, lesson, due)
-    print(f"Released {lesson}. Hand out {archive}")
+    opens = None if args.opens is None else parse_time(args.opens)
+    archive = release(course, lesson, due, opens)
+    opens = opening_date(course.release(lesson))
+    when = f"From {opens.astimezone():%A %Y-%m-%d %H:%M %Z}, hand" if opens else "Hand"
+    print(f"Released {lesson}. {when} out {archive}")
     print(f"For Colab, the same kit is the one file {archive.parent / lesson}.ipynb")
     ours = (f"{lesson}.ipynb", "course_svm")
     if extra := sorted(p.name for p in course.release(lesson).iterdir() if p.name not in ours):
         print(f"Students also get these from solutions/{lesson}: {', '.join(extra)}")
-    for warning in overlaps(course, lesson):
-        print(warning)
+    for line in private_files(course, lesson):
+        print(line)
     if due:
         print(f"It is due {due:%A %Y-%m-%d %H:%M:%S %Z}.")
     if course.students(lesson):

@@ -1,18 +1,20 @@
+import re
 import shutil
 import zipfile
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import nbformat
 import pytest
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 
 from course_svm.checking import graph
 from course_svm.classroom.handins.reading import read_notebook
+from course_svm.classroom.releasing.generating import private_files
 from course_svm.classroom.releasing.kit import held_by, offered_by
-from course_svm.classroom.releasing.overlap import overlaps
-from course_svm.classroom.releasing.release import parse_due, release
+from course_svm.classroom.releasing.leaks import opening_date
+from course_svm.classroom.releasing.release import parse_due, parse_time, release
 from course_svm.errors import CourseError
 from tests.classroom import toy
 from tests.classroom.toy import LESSON, NOTEBOOK, cell, contents, enter_scores, write_files
@@ -46,10 +48,11 @@ def generate_button(course, lesson=LESSON):
 
 def test_formgraders_button_makes_the_same_kit(toy_course):
     before = contents(toy_course.release(LESSON))
-    write_files(toy_course.solutions(LESSON), {"exercises.py.bak": b"SECRET", "data.csv": b"1"})
+    files = {"exercises.py.bak": b"SECRET", "labels.csv": b"SECRET", "data/x.csv": b"1"}
+    write_files(toy_course.solutions(LESSON), files)
     result = generate_button(toy_course)
     assert result["success"], result
-    assert contents(toy_course.release(LESSON)) == before | {"data.csv": b"1"}
+    assert contents(toy_course.release(LESSON)) == before | {"data/x.csv": b"1"}
 
 
 @pytest.mark.parametrize(
@@ -164,17 +167,86 @@ def test_a_lesson_that_takes_its_own_answer_is_refused_and_leaves_nothing(toy_co
         assert [assignment.name for assignment in gradebook.assignments] == [LESSON]
 
 
-def test_release_warns_of_answers_to_an_assignment_that_is_not_yet_due(toy_course):
+def test_a_kit_with_answers_to_an_open_assignment_is_refused_in_either_order(toy_course):
     add_lesson(toy_course, "quiz", *CLASSIFY)
-    release(toy_course, "quiz", parse_due("2999-01-01"))
-    assert overlaps(toy_course, "quiz") == []
+    release(toy_course, "quiz")
+    before = contents(toy_course.root / "release")
     rewrite(toy_course, replace("setup", "import check", "import check, classify"))
-    log = generate_button(toy_course)["log"]
-    assert "holds answers to quiz, which is not due until 2999-01-01" in log
-    assert f"kit of {LESSON}, which is released, holds" in overlaps(toy_course, "quiz")[0]
+    with pytest.raises(CourseError, match="quiz, which has no due date .*: classify"):
+        release(toy_course, LESSON)
     with toy_course.gradebook() as gradebook:
-        gradebook.update_or_create_assignment("quiz", duedate=datetime(2001, 1, 1))
-    assert overlaps(toy_course, LESSON) == []
+        gradebook.update_or_create_assignment("quiz", duedate=datetime(2999, 1, 1, 12))
+    log = generate_button(toy_course)["log"]
+    assert "holds answers to quiz, which is open until 2999-01-0" in log
+    assert contents(toy_course.root / "release") == before
+
+    opens = parse_time(re.search(r'--opens "(.*)"', log)[1])
+    release(toy_course, LESSON, opens=opens)
+    assert generate_button(toy_course)["success"]
+    assert opening_date(toy_course.release(LESSON)) == opens
+    with pytest.raises(CourseError, match=f"kit of {LESSON} holds answers to quiz"):
+        release(toy_course, "quiz", parse_due("2999-02-01"))
+    with pytest.raises(CourseError, match="due at 2998-01-01 23:59, and open only at 2999"):
+        release(toy_course, LESSON, parse_due("2998-01-01"))
+
+    with toy_course.gradebook() as gradebook:
+        gradebook.update_or_create_student("ann")
+        gradebook.update_or_create_submission("quiz", "ann", extension=timedelta(days=40))
+    with pytest.raises(CourseError, match="open until 2999-02-1"):
+        release(toy_course, LESSON)
+
+
+def test_a_solution_in_the_text_of_another_kit_waits_until_its_hand_ins_are_in(toy_course):
+    add_lesson(toy_course, "quiz", new_code_cell("def square(x):\n    return x * x"), *CLASSIFY)
+    with pytest.raises(CourseError, match=r"solution of the cell square \(in quiz.ipynb\)"):
+        release(toy_course, "quiz")
+    toy_course.submitted("ann", LESSON).mkdir(parents=True)
+    assert release(toy_course, "quiz").is_file()
+
+
+def test_a_side_file_goes_in_only_if_it_is_data_or_the_students_notebook_names_it(toy_course):
+    code = 'import helpers\nopen("train.csv"); open(os.path.join("in", "a b.txt"))'
+    rewrite(toy_course, replace("setup", "X = 3", f"import os\n{code}"))
+    rewrite(toy_course, replace("task-double", "Now", "Take notes on [this](./my%20plot.png). Now"))
+    rewrite(toy_course, replace("why", "Because", "Because of labels.csv"))
+    public = ["data/deep/x.csv", "helpers.py", "train.csv", "in/a b.txt", "my plot.png"]
+    private = ["labels.csv", "notes", "train.csv.bak", "old/train.csv", "rain.csv", "in/labels.csv"]
+    copies = [f"{NOTEBOOK}.bak", f"{NOTEBOOK}~", f".{NOTEBOOK}.swp", f"{LESSON}.py"]
+    write_files(toy_course.solutions(LESSON), dict.fromkeys(public + private, b"1"))
+    source = toy_course.source(LESSON).read_bytes()
+    write_files(toy_course.solutions(LESSON), dict.fromkeys(copies, source))
+    with zipfile.ZipFile(release(toy_course, LESSON)) as archive:
+        zipped = {name.removeprefix(f"{LESSON}/") for name in archive.namelist()}
+    assert zipped == set(contents(toy_course.release(LESSON)))
+    assert {name for name in zipped if not name.startswith("course_svm/")} == {NOTEBOOK, *public}
+    assert "(10): .20_toy.ipynb.swp; 20_toy.ipynb.bak" in private_files(toy_course, LESSON)[0]
+
+
+def test_a_file_that_only_the_solution_reads_is_named_when_that_fails(toy_course):
+    rewrite(toy_course, replace("double", "2 * x", "int(open('two.txt').read()) * x"))
+    write_files(toy_course.solutions(LESSON), {"two.txt": b"2"})
+    with pytest.raises(CourseError, match="(?s)fail in .*Not in the kit, .* data/ .*: two.txt"):
+        release(toy_course, LESSON)
+
+
+def test_a_kit_that_holds_its_own_solutions_is_refused(toy_course):
+    before = contents(toy_course.root / "release")
+    rewrite(toy_course, replace("task-square", "Now", "`def square(x):` ends in `return x*x`."))
+    files = {
+        "data/all.zip": toy.zipped({"old": toy_course.source(LESSON).read_bytes()}),
+        "data/notes.txt": toy.EXERCISES.replace("2 * x", "x+x").replace("x * x", "x*x+0").encode(),
+        "data/hw0.py": b"### BEGIN SOLUTION",
+    }
+    write_files(toy_course.solutions(LESSON), files)
+    with pytest.raises(CourseError) as refusal:
+        release(toy_course, LESSON)
+    assert re.findall(r"(\S+) would go to students, and it holds (.*)\.", str(refusal.value)) == [
+        (NOTEBOOK, "the solution of the cell square"),
+        ("data/all.zip", "the solution of the cell double"),
+        ("data/hw0.py", "the words BEGIN SOLUTION"),
+        ("data/notes.txt", f"a copy of solutions/{LESSON}/exercises.py"),
+    ]
+    assert contents(toy_course.root / "release") == before
 
 
 def test_what_an_earlier_kit_offered_stays_on_offer_in_grading(toy_course):

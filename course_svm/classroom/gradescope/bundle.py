@@ -17,7 +17,7 @@ from .autograder import ASSIGNMENT, COURSE
 
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parents[1]
-_NOT_FOR_GRADING = ("jupyterlab", "nbgrader")
+_NOT_FOR_GRADING = ("jupyterlab", "nbgrader", "pypdf")
 
 
 def write_autograder(course: Course, lesson: str) -> Path:

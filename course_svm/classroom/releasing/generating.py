@@ -10,6 +10,7 @@ from copy import deepcopy
 from datetime import UTC, datetime
 from pathlib import Path
 
+import nbformat
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.nbgraderformat import ValidationError
@@ -18,6 +19,7 @@ from traitlets import Instance
 from traitlets.config import Config
 
 from ...errors import CourseError
+from ...wording import listed
 from .. import nbgrader_compat
 from ..course import Course
 from ..handins.reading import read_notebook
@@ -25,11 +27,11 @@ from ..settings import timeout
 from .gradebook_cells import match_gradebook
 from .kit import OFFERED_BEFORE, build_kit, offered_by
 from .kit_cells import explain
-from .overlap import overlaps
+from .leaks import opening_date, refuse_open_answers, refuse_own_answers
 from .packing import pack, packages
 from .proving import prove
 from .vetting import vet
-from .withholding import withhold
+from .withholding import DATA, share, side_files, withhold
 
 
 def plug_in(c: Config) -> None:
@@ -43,10 +45,18 @@ class Release(NbGraderPreprocessor):
     """nbgrader's own steps, then the kit. The gradebook changes only once the kit is proved."""
 
     due = Instance(datetime, allow_none=True, help="A new due date.").tag(config=True)
+    opens = Instance(datetime, allow_none=True, help="When the kit goes out.").tag(config=True)
 
     def preprocess(self, nb: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
         course, lesson = Course.open(), resources["nbgrader"]["assignment"]
         folder = course.release(lesson)
+        due = self.due or course.due_dates().get(lesson)
+        opens = self.opens or opening_date(_backup(folder))
+        if opens and due and due <= opens:
+            raise CourseError(
+                f"It would be due at {due.astimezone():%Y-%m-%d %H:%M}, and open only at "
+                f"{opens.astimezone():%Y-%m-%d %H:%M}. Change one with --due or --opens."
+            )
         source, _ = CheckCellMetadata(parent=self)(deepcopy(nb), resources)
         exercises = vet(course, lesson, source)
         for step in GenerateAssignment.preprocessors.default():
@@ -54,11 +64,19 @@ class Release(NbGraderPreprocessor):
                 with_hidden_tests = deepcopy(nb)
             else:
                 nb, resources = step(parent=self)(nb, resources)
-        withhold(source, nb, folder)
+        withhold(nb)
+        files = side_files(course.solutions(lesson), self.config.CourseDirectory.ignore)
+        share(files, nb, course.solutions(lesson), folder)
         kit = build_kit(source, exercises, folder, seed=course.seed)
         (kit / OFFERED_BEFORE).write_text(" ".join(sorted(offered_by(_backup(folder)))), "utf-8")
-        explain(nb, folder, self.due or course.due_dates().get(lesson))
-        prove(course, lesson, source, nb, with_hidden_tests, timeout(self.config))
+        explain(nb, folder, due, opens)
+        nbformat.write(nb, folder / f"{lesson}.ipynb")
+        refuse_own_answers(course, lesson, source)
+        refuse_open_answers(course, lesson, due)
+        try:
+            prove(course, lesson, source, nb, with_hidden_tests, timeout(self.config))
+        except CourseError as error:
+            raise CourseError("\n".join([str(error), *private_files(course, lesson)])) from error
         pack(nb, folder)
         if (save := SaveCells(parent=self)).enabled:
             match_gradebook(course, lesson, with_hidden_tests)
@@ -67,6 +85,14 @@ class Release(NbGraderPreprocessor):
             with course.gradebook() as gradebook:
                 gradebook.update_or_create_assignment(lesson, duedate=self.due.astimezone(UTC))
         return nb, resources
+
+
+def private_files(course: Course, lesson: str) -> list[str]:
+    """A line that names the lesson's side files that are not in its kit, if there are any."""
+    files = side_files(course.solutions(lesson), course.config().CourseDirectory.ignore)
+    names = [file.as_posix() for file in files if not (course.release(lesson) / file).exists()]
+    what = f"Not in the kit, since they are outside {DATA}/ and no student's cell names them"
+    return listed(what, names, most=10)
 
 
 def _generate(converter: GenerateAssignment, lesson: str) -> None:
@@ -82,7 +108,7 @@ def _generate(converter: GenerateAssignment, lesson: str) -> None:
         read_notebook(course.source(lesson))
         with _undone_on_failure(course, lesson):
             converter.run_pre_convert_hook()
-            converter.init_assignment(lesson, ".")
+            nbgrader_compat.register_assignment(converter, lesson)
             converter.convert_single_notebook(converter.notebooks[0])
     except Exception as error:
         # nbgrader's ValidationError is vague, and hides the error that names the cell.
@@ -90,8 +116,6 @@ def _generate(converter: GenerateAssignment, lesson: str) -> None:
         raise CourseError(f"{lesson} was not released. {cause or error}") from error
     converter.set_permissions(lesson, ".")
     converter.run_post_convert_hook()
-    for warning in overlaps(course, lesson):
-        converter.log.warning("%s", warning)
 
 
 def _backup(path: Path) -> Path:

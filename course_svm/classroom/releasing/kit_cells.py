@@ -40,11 +40,14 @@ from course_svm.handing_in import check_saved
 check_saved()"""
 
 
-def explain(blank: NotebookNode, folder: Path, due: datetime | None) -> None:
+def explain(
+    blank: NotebookNode, folder: Path, due: datetime | None, opens: datetime | None
+) -> None:
     """Add the cells to the students' notebook, and tell the kit in `folder` what it consists of."""
     name = folder.name
     contents = {
         "name": name,
+        "opens": opens.isoformat() if opens else None,
         "tests": {grade_id(cell): _test(cell) for cell in blank.cells if is_test(cell)},
         "written": {
             grade_id(cell): cell.source for cell in blank.cells if is_answer(cell) and points(cell)

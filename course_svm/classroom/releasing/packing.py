@@ -42,10 +42,9 @@ def packages(folder: Path) -> tuple[Path, Path]:
 
 
 def pack(blank: NotebookNode, folder: Path) -> None:
-    """Write the students' notebook into `folder`, and both packages beside it."""
+    """Write both packages beside the kit in `folder`, whose notebook is `blank`."""
     zipped, single = packages(folder)
     notebook = folder / single.name
-    nbformat.write(blank, notebook)
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     zipped.write_bytes(_zip(files, folder.parent))
     packed = base64.b64encode(_zip([path for path in files if path != notebook], folder))

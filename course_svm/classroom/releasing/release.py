@@ -13,11 +13,13 @@ from ...errors import CourseError
 from ..course import Course
 
 
-def release(course: Course, lesson: str, due: datetime | None = None) -> Path:
-    """Make the kit in release/LESSON/ and return its zip. An earlier due date stays by default."""
+def release(
+    course: Course, lesson: str, due: datetime | None = None, opens: datetime | None = None
+) -> Path:
+    """Make the kit in release/LESSON/ and return its zip. Earlier dates stay by default."""
     config, silent = course.config(), logging.Logger("release")
     silent.addHandler(logging.NullHandler())
-    config.Release.due = due
+    config.Release.due, config.Release.opens = due, opens
     folders = CourseDirectory(config=config, assignment_id=lesson)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -34,13 +36,17 @@ def parse_due(text: str) -> datetime:
     >>> parse_due("2027-01-15 17:00+01:00").astimezone(UTC).isoformat()
     '2027-01-15T16:00:00+00:00'
     """
+    is_bare = len(text.strip()) <= len("2027-01-15")
+    return parse_time(text, timedelta(days=1, seconds=-1) if is_bare else timedelta())
+
+
+def parse_time(text: str, later: timedelta = timedelta()) -> datetime:
+    """The time that the text names, or so much `later`. A bare date names the start of its day."""
     try:
-        due = datetime.fromisoformat(re.sub(r" *(UTC|Z)$", "+00:00", text.strip()))
-    except ValueError as error:
+        time = datetime.fromisoformat(re.sub(r" *(UTC|Z)$", "+00:00", text.strip()))
+        return (time + later).astimezone()
+    except (ValueError, OverflowError) as error:
         raise CourseError(
-            f"The due date {text!r} is not understood. Write it as 2027-01-15, "
+            f"The date {text!r} is not understood. Write it as 2027-01-15, "
             "'2027-01-15 17:00' or '2027-01-15 17:00+01:00'."
         ) from error
-    if len(text.strip()) <= len("2027-01-15"):
-        due += timedelta(days=1, seconds=-1)
-    return due.astimezone()
