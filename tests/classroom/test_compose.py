@@ -197,11 +197,11 @@ def test_a_copy_of_a_lesson_comes_before_the_tasks_that_use_its_answers(course, 
 
 def test_an_instructors_own_exercise_comes_with_its_declaration_and_data(course):
     toy.add_lesson(course)
-    (course.solutions(toy.LESSON) / "data.csv").write_text("1")
+    toy.write_files(course.solutions(toy.LESSON), {"data/x.csv": b"1"})
     composed(course, "mixed", "square", "why", "classify")
     release(course, "mixed")
     kit = toy.contents(course.release("mixed"))
-    assert {name.split("/")[0] for name in kit} == {"mixed.ipynb", "course_svm", "data.csv"}
+    assert {name.split("/")[0] for name in kit} == {"mixed.ipynb", "course_svm", "data"}
     assert b"why a square is never negative" in kit["mixed.ipynb"]
     assert not any(b"SECRET" in data for data in kit.values())
 

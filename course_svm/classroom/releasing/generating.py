@@ -51,7 +51,7 @@ class Release(NbGraderPreprocessor):
         course, lesson = Course.open(), resources["nbgrader"]["assignment"]
         folder = course.release(lesson)
         due = self.due or course.due_dates().get(lesson)
-        opens = self.opens or opening_date(_backup(folder))
+        opens = self.opens or opening_date(course.last_release(lesson))
         if opens and due and due <= opens:
             raise CourseError(
                 f"It would be due at {due.astimezone():%Y-%m-%d %H:%M}, and open only at "

@@ -9,7 +9,7 @@ from course_svm.classroom.grading.batch import grade
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.init import init_course
 from course_svm.classroom.releasing import generating
-from course_svm.classroom.releasing.release import release
+from course_svm.classroom.releasing.release import parse_due, release
 from tests.classroom.toy import cell, write_files
 from tests.lessons import every_lesson_and_capstone
 
@@ -22,7 +22,7 @@ def course(tmp_path_factory):
 @every_lesson_and_capstone
 def test_right_answers_earn_every_point_and_blank_ones_none(course, lesson, monkeypatch):
     monkeypatch.setattr(generating, "prove", lambda *_: None)  # grading runs them below
-    release(course, lesson)
+    release(course, lesson, parse_due("2001-01-01"))  # so that a later kit may hold its answers
     blank = read_notebook(course.released(lesson))
     right = worked(read_notebook(course.source(lesson)), blank)
     for student, notebook in {"blank": blank, "right": right}.items():
