@@ -90,7 +90,7 @@ def checked(answer: Answer) -> tuple[Report, Report, set[int], float]:
 
 def suspected(answer: Answer, report: Report) -> set[int]:
     lines = [line.strip() for line in answer.cell.split("\n")]
-    if COURSE[answer.name].chain:  # Its report names the first wrong line, or the one that raises.
+    if report.steps:  # It names the first wrong line, or the one that raises.
         named = re.match(r"The first wrong line is `(\w+)`", report.mistake or "")
         start = f"{named[1]} =" if named else report.error.partition("\n")[0]
         return {n for n, line in enumerate(lines, 1) if start and line.startswith(start)}
@@ -105,7 +105,7 @@ def verdict(answer: Answer, report: Report, graded: Report, marked: set[int]) ->
         return "accepted" if graded.passed else "REFUSED"
     if report.passed:
         return "FULL MARKS" if graded.passed else "PASSES, THEN LOSES POINTS"
-    is_named = report.mistake in {mistake.diagnosis for mistake in COURSE[answer.name].mistakes}
+    is_named = COURSE[answer.name].record(None).is_known(report.mistake)
     if marked & answer.slips.keys():
         line = "right line"
     elif report.finding.note.startswith("Python stops") and "seems" not in report.finding.note:

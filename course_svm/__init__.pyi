@@ -1,6 +1,5 @@
 from . import datasets as datasets
 from . import plots as plots
-from .catalog import Exercise as Exercise
 from .checking.report import Report as Report
 from .models import KernelRidgeRegressor as KernelRidgeRegressor
 from .models import KernelSVC as KernelSVC
@@ -98,4 +97,5 @@ from .tasks.function.compare import AfterMap as AfterMap
 from .tasks.function.compare import AsSet as AsSet
 from .tasks.function.compare import Close as Close
 from .tasks.function.compare import Optimal as Optimal
+from .tasks.function.exercise import Exercise as Exercise
 from .tasks.function.exercise import Mistake as Mistake

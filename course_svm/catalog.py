@@ -1,68 +1,76 @@
-"""The course's exercises in their order, and an instructor's own. No kit holds this module."""
+"""The course's tasks in their order, and an instructor's own. No kit holds this module."""
 
-import dataclasses
 import functools
+import importlib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from .checking.lessons import CAPSTONE, COPIED_EXERCISES, LESSONS, OWN_EXERCISES, module_of
-from .lessons import (
-    capstone,
-    dual,
-    feature_maps,
-    kernel_ridge,
-    kernel_selection,
-    kernels,
-    lagrangian,
-    margins,
-    multiclass,
-    scaling,
-    soft_margin,
-    softmax,
-    structured_kernels,
-    subgradient,
-)
-from .lessons._pencil import as_exercise
-from .lessons._problems import GRADED
-from .tasks.function.exercise import COURSE, PENCIL, Exercise, unknown
-from .tasks.function.recording import Recording, practice_seed, record
+from .checking import graph
+from .lessons import CAPSTONE, LESSONS, module_of
+from .lessons._examples import EXAMPLES
+from .tasks.page import Page
+from .tasks.task import Key, Task
+from .tasks.variants import EXAMPLE, Sheet, VariedTask, practice_seed, varied
+from .wording import unknown
 
-_MODULES = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (margins, lagrangian, dual, soft_margin, subgradient, multiclass, softmax)
-    + (feature_maps, kernels, structured_kernels, kernel_ridge, kernel_selection, scaling)
-    + (capstone,)
+# Beside a lesson's notebook: an instructor's tasks, and those that `compose` took from others.
+OWN_EXERCISES = "exercises.py"
+COPIED_EXERCISES = "exercises.from-{}.py"
+
+
+def _by_lesson() -> dict[str, dict[str, Task]]:
+    found: dict[str, dict[str, Task]] = {}
+    earlier: tuple[str, ...] = ()
+    for lesson in (*LESSONS, CAPSTONE):
+        found[lesson] = {}
+        for task in importlib.import_module(f"course_svm.lessons.{module_of(lesson)}").TASKS:
+            found[lesson][task.name] = task.in_course(earlier)
+            earlier += (task.name,)
+    return found
+
+
+def _named(task: VariedTask, name: str) -> VariedTask:
+    example = {EXAMPLE: Sheet(EXAMPLES[name], Page(""))} if name in EXAMPLES else {}
+    return task.changed(name=name).keeping(example)
+
+
+BY_LESSON = _by_lesson()
+_DECLARED = {name: task for tasks in BY_LESSON.values() for name, task in tasks.items()}
+PROBLEMS = {name: _named(task, name) for name, task in varied(_DECLARED).items()}
+# A student's variant follows from the task's name. Under NAME_2 to NAME_4 she gets other ones,
+# for a later assignment.
+COURSE: dict[str, Task] = _DECLARED | {
+    name + ending: _named(task, name + ending) if ending else task
+    for name, task in PROBLEMS.items()
+    for ending in ("", "_2", "_3", "_4")
 }
 
 
-@functools.cache
-def _sampled(exercise: Exercise) -> Exercise:
-    """Whoever passes the course's visible cases has met every kind of hidden case.
-
-    A formula in symbols has no special cases, and is slow to evaluate.
-    """
-    if exercise.samples or exercise.symbolic or exercise.chain:
-        return exercise
-    return dataclasses.replace(exercise, samples=1)
+def exercises_of(lesson: str) -> dict[str, Task]:
+    """The tasks that the notebook of one of the course's lessons checks, by name."""
+    return {name: task for name, task in BY_LESSON[lesson].items() if not task.pool}
 
 
-def exercises_of(lesson: str) -> dict[str, Exercise]:
-    """The exercises of one of the course's lessons, by name."""
-    return {each.name: _sampled(each) for each in _MODULES[module_of(lesson)].EXERCISES}
+def before(name: str) -> set[str]:
+    """The references that come before a task in the course. None if no lesson checks it."""
+    order = [name for name, task in COURSE.items() if not task.pool]
+    return graph.public(order[: order.index(name)]) if name in order else set()
 
 
-COURSE.update(item for lesson in (*LESSONS, CAPSTONE) for item in exercises_of(lesson).items())
-PENCIL.update((name, as_exercise(problem)) for name, problem in GRADED.items())
+def closed(checked: Collection[str]) -> set[str]:
+    """The functions of the reference that would give one of the `checked` exercises away."""
+    return graph.closed(checked, list(COURSE))
 
 
-def available(folder: Path) -> dict[str, Exercise]:
-    """What a notebook in `folder` can check: all of the course's exercises, and the folder's."""
-    return COURSE | PENCIL | own_exercises(folder)
+def available(folder: Path) -> dict[str, Task]:
+    """What a notebook in `folder` can check: all of the course's tasks, and the folder's."""
+    return COURSE | own_exercises(folder)
 
 
-def own_exercises(folder: Path) -> dict[str, Exercise]:
+def own_exercises(folder: Path) -> dict[str, Task]:
     """What the folder's exercises.py declares, and the copies of others that `compose` made."""
-    found: dict[str, Exercise] = {}
+    found: dict[str, Task] = {}
     for path in _own_files(folder):
         found |= _declared_in(path, path.read_bytes())
     return found
@@ -73,28 +81,27 @@ def _own_files(folder: Path) -> list[Path]:
 
 
 @functools.lru_cache(maxsize=16)
-def _declared_in(path: Path, source: bytes) -> dict[str, Exercise]:
+def _declared_in(path: Path, source: bytes) -> dict[str, Task]:
     """Every exercise that the file leaves in a variable, alone or in a list."""
     namespace: dict[str, Any] = {"__name__": "exercises", "__file__": str(path)}
     exec(compile(source, path, "exec"), namespace)
     lists = (value if isinstance(value, list | tuple) else [value] for value in namespace.values())
-    return {item.name: item for items in lists for item in items if isinstance(item, Exercise)}
+    return {item.name: item for items in lists for item in items if isinstance(item, Task)}
 
 
-def own_exercises_here() -> dict[str, Exercise]:
+def own_exercises_here() -> dict[str, Task]:
     """Those of the current folder. A student may have an exercises.py, which must not be run."""
     is_ours = any(b"course_svm" in path.read_bytes() for path in _own_files(Path.cwd()))
     return own_exercises(Path.cwd()) if is_ours else {}
 
 
-def lookup(name: str, hidden: bool) -> tuple[Recording, list[str]]:
-    """For a check in the current folder: the recording, and the exercises of the same lesson."""
+def lookup(name: str, hidden: bool) -> tuple[Key, list[str]]:
+    """For a check in the current folder: the key, and the tasks of the same lesson."""
     own = own_exercises_here()
-    exercises = COURSE | PENCIL | own
-    if name not in exercises:
-        raise ValueError(unknown(name, exercises))
-    # Outside a kit, a pencil problem's values are judged at once.
-    seed = practice_seed() if hidden or exercises[name].problem else None
-    lessons = (exercises_of(lesson) for lesson in (*LESSONS, CAPSTONE))
-    lesson = next((each for each in lessons if name in each), {})
-    return record(exercises[name], seed), list(lesson | own)
+    task = own.get(name) or COURSE.get(name)
+    if task is None:
+        raise ValueError(unknown(name, COURSE | own))
+    # Outside a kit, the values of her variant are judged at once.
+    seed = practice_seed() if hidden or task.pool else None
+    lesson = next((each for each in map(exercises_of, BY_LESSON) if name in each), {})
+    return task.record(seed), list(lesson | own)

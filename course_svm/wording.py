@@ -1,6 +1,7 @@
 """Counts and lists of names, as messages write them."""
 
-from collections.abc import Iterable, Sequence
+import difflib
+from collections.abc import Collection, Iterable, Sequence
 
 
 def counted(number: float, noun: str) -> str:
@@ -32,3 +33,10 @@ def listed(what: str, names: Sequence[str], most: int | None = None) -> list[str
     shown = names[:most]
     more = f" and {len(names) - len(shown)} more" if shown != names else ""
     return [f"{what} ({len(names)}): {'; '.join(shown)}{more}"] if names else []
+
+
+def unknown(name: str, known: Collection[str], what: str = "exercise") -> str:
+    """What to say of a name that is not among the `known` ones."""
+    guesses = difflib.get_close_matches(str(name), known, n=1)
+    hint = f": did you mean {guesses[0]!r}?" if guesses else ""
+    return f"there is no {what} called {name!r}{hint}"

@@ -6,7 +6,7 @@ import os
 import nbformat
 import pytest
 
-from course_svm.checking.lessons import CAPSTONE, LESSONS
+from course_svm.lessons import CAPSTONE, LESSONS
 from course_svm.material import SOLUTIONS
 
 SEEDS = range(int(os.environ.get("COURSE_SVM_TEST_SEEDS", "2")))

@@ -16,8 +16,8 @@ import course_svm
 from course_svm.catalog import exercises_of
 from course_svm.cells import checked_exercise
 from course_svm.checking.graph import public
-from course_svm.checking.lessons import CAPSTONE, LESSONS
 from course_svm.classroom.releasing.kit import offers, taken_by
+from course_svm.lessons import CAPSTONE, LESSONS
 from course_svm.material import NOTEBOOKS, SOLUTIONS
 from tests.lessons import every_lesson, every_lesson_and_capstone, is_figure, notebook
 

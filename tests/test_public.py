@@ -10,8 +10,8 @@ import pytest
 
 import course_svm
 from course_svm import datasets, plots
-from course_svm.checking.lessons import CAPSTONE, LESSONS
 from course_svm.cli import build_parser
+from course_svm.lessons import CAPSTONE, LESSONS
 from tests.lessons import REVIEWS, notebook
 
 PINNED = Path(__file__).with_name("public.txt")

@@ -11,10 +11,10 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from course_svm.catalog import PROBLEMS
 from course_svm.classroom.course import Course
 from course_svm.cli import main
-from course_svm.lessons._problems import PROBLEMS
-from course_svm.tasks.problem.graded import sheet_for
+from course_svm.tasks.variants import sheet_for
 from tests.classroom.toy import cell, run, zipped
 from tests.problems import peers
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from ..tasks.function.compare import DIFFERS, AsSet, Close, HeldOut, Optimal
 from ..tasks.function.recording import Case, Recording
-from ..tasks.function.run import Outcome
 from ..tasks.function.witnesses import Witness
 from .advice import advice_for
+from .run import Outcome
 from .values import Value, arranged_like, flat, shape
 
 _TRANSPOSED = "Your result is the transpose of the expected one: rows and columns are swapped."

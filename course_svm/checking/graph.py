@@ -5,12 +5,9 @@ It is read from the source of `steps`, where no two modules define the same func
 
 import ast
 import functools
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-from ..tasks.function.exercise import COURSE, Exercise
-from .watch import SCIKIT_LEARN
 
 STEPS = Path(__file__).parents[1] / "steps"
 # Helpers with these names only refuse bad input, so they give no answer away.
@@ -84,29 +81,19 @@ def helpers(name: str) -> set[str]:
     }
 
 
-def closed(checked: Collection[str]) -> set[str]:
+def closed(checked: Collection[str], order: Sequence[str]) -> set[str]:
     """All that would give one of the `checked` exercises away.
 
-    A helper is part of the answer of the first exercise that uses it.
+    A helper is part of the answer of the first exercise in `order` that uses it.
     """
-    first_user = {helper: name for name in reversed(COURSE) for helper in helpers(name)}
+    first_user = {helper: name for name in reversed(order) for helper in helpers(name)}
     return reaching({*checked, *(helper for helper, name in first_user.items() if name in checked)})
 
 
-def before(name: str) -> set[str]:
-    """The references that come before an exercise in the course. None for an instructor's own."""
-    order = list(COURSE)
-    return public(order[: order.index(name)]) if name in COURSE else set()
+def allowed(name: str, earlier: Sequence[str] | None) -> set[str]:
+    """The references that an answer may call: the `earlier` ones, except any that give it away.
 
-
-def allowed(exercise: Exercise) -> tuple[str, ...]:
-    """The references that an answer may call: the earlier ones, except any that give it away.
-
-    An instructor's declaration has no place in the course, so only its kit limits it further.
+    With None, the exercise has no place in the course, so only its kit limits it further.
     """
-    name = exercise.name
-    usable = before(name) if COURSE.get(name) is exercise else public(steps())
-    names = public(reached(usable - closed([name])))
-    if exercise.scikit_learn:
-        names.add(SCIKIT_LEARN)
-    return tuple(sorted(names))
+    usable = public(steps() if earlier is None else earlier)
+    return public(reached(usable - closed([name], [*(earlier or ()), name])))

@@ -4,15 +4,31 @@ import html
 import re
 import textwrap
 from dataclasses import dataclass, field
-from typing import Any
-
-from ..tasks.derivation.typeset import as_html
-from ..tasks.derivation.verdict import Step
+from typing import Any, Literal
 
 _PRE = "margin:0;padding:0;background:none;white-space:pre-wrap;text-align:left"
 _CELL = "text-align:left;vertical-align:top;padding:2px 18px 2px 0;background:none"
 _MARK = "background:rgba(230,159,0,0.3);color:inherit;font-weight:bold"
 _GREEN, _ORANGE, _GREY = "0,158,115", "213,94,0", "128,128,128"
+
+
+@dataclass(frozen=True)
+class Step:
+    """The verdict on one line. It earns credit if it is `right`, or `follows` a small slip."""
+
+    name: str
+    status: Literal["right", "follows", "wrong", "unwritten"]
+    shown: str = ""
+    comment: str = ""
+    html: str = ""  # `shown`, typeset
+
+    @property
+    def mark(self) -> str:
+        return {"right": "✓", "follows": "→", "wrong": "✗", "unwritten": "○"}[self.status]
+
+    @property
+    def earns_credit(self) -> bool:
+        return self.status in ("right", "follows")
 
 
 @dataclass(frozen=True)
@@ -187,7 +203,7 @@ def _step_row(step: Step) -> str:
     return (
         f'<tr style="background:none"><th style="{_CELL};white-space:nowrap">{step.mark} '
         f'<code>{html.escape(step.name)}</code></th><td style="{_CELL};padding-bottom:6px">'
-        f"{as_html(step.shown)}{comment}</td></tr>"
+        f"{step.html or html.escape(step.shown)}{comment}</td></tr>"
     )
 
 

@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..checking.lessons import OWN_EXERCISES
 from ..errors import CourseError
 from . import nbgrader_compat, settings
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from nbgrader.api import Gradebook
     from traitlets.config import Config
 
-    from ..tasks.function.exercise import Exercise
+    from ..tasks.task import Task
 
 COURSE_ID = "svm"
 SETTINGS = "course-svm.json"
@@ -72,12 +71,12 @@ class Course:
         """The instructor's notebook, with answers, hidden tests and rubrics."""
         return self.solutions(lesson) / f"{lesson}.ipynb"
 
-    def exercises(self, lesson: str) -> dict[str, Exercise]:
+    def exercises(self, lesson: str) -> dict[str, Task]:
         """What a lesson can check: all of the course's exercises, and its exercises.py's.
 
         A pencil problem that was released in the lesson keeps its variants.
         """
-        from ..catalog import available
+        from ..catalog import OWN_EXERCISES, available
         from .releasing.sheets import as_released
 
         path = self.solutions(lesson) / OWN_EXERCISES

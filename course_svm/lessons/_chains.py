@@ -12,7 +12,7 @@ from ..tasks.derivation.chain import Line
 from ..tasks.derivation.letters import Letter
 from ..tasks.derivation.notation import Eq, Sum, dot
 from ..tasks.derivation.rules import Contains, Feasible, Stationary, Substitution
-from ..tasks.function.exercise import ChainExercise, Exercise
+from ..tasks.derivation.task import ChainTask
 
 Lines = dict[str, Any]
 LETTERS = {
@@ -38,12 +38,11 @@ LETTERS = {
 
 def derivation(
     reference: Callable[..., Lines], points: float, *lines: Line, regression: bool = False
-) -> Exercise:
+) -> ChainTask:
     """The exercise to write these `lines`. The reference's parameters are keys of `LETTERS`."""
     known = LETTERS | {"y": replace(LETTERS["y"], role="target")} if regression else LETTERS
     letters = tuple(known[name] for name in inspect.signature(reference).parameters)
-    hidden = {"your lines, at other numbers": lambda rng: letters}
-    return ChainExercise(reference, points, [letters], hidden, chain=lines)
+    return ChainTask(reference.__name__, points, reference, letters, lines)
 
 
 def _stationary(by: str) -> Line:

@@ -17,11 +17,11 @@ import numpy as np
 
 from .. import datasets
 from ..checking import graph
-from ..checking.lessons import LESSONS, module_of
 from ..checking.values import Array
+from ..tasks.page import Page
 from ..tasks.problem.form import Part
-from ..tasks.problem.page import Page
 from ..tasks.problem.variant import Given, Key, Problem, Slip
+from . import LESSONS, module_of
 
 LETTERS = "abcd"
 

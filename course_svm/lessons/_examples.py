@@ -3,7 +3,7 @@
 Instructors' notebooks hold the answers to these, so they stay as they are.
 """
 
-from ..tasks.problem.variant import Given
+from ..tasks.variants import Given
 
 EXAMPLES: dict[str, Given] = {
     "leave_one_out_bound": {

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..tasks.problem.page import Picture
+from ..tasks.page import Picture
 from ._drawing import neat
 
 GRID = list(product(range(-2, 5), repeat=2))

@@ -6,9 +6,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-from ..checking.closed_book import in_kit
-from ..checking.interrupt import run_for_student
-from ..tasks.function.judge import judge
+from ..tasks.closed_book import in_kit
+from .interrupt import run_for_student
 from .references import Borrowed, Namespace, lookup, with_references
 from .stuck import offer
 
@@ -29,10 +28,10 @@ class Checked:
     ) -> None:
         self.name, self.answer, self.hidden, self.replaced = name, answer, hidden, replaced
         self.namespace: Namespace = getattr(answer, "__globals__", {})
-        self.recording, self.names = lookup(name, hidden)
+        self.key, self.names = lookup(name, hidden)
         with self.conditions():
-            self.attempt = run_for_student(answer, self.recording, lambda: offer(name))
-        self.report = judge(self.recording, self.attempt)
+            self.reply = run_for_student(answer, self.key, lambda: offer(name))
+        self.report = self.key.judge(self.reply)
 
     def conditions(self) -> AbstractContextManager[None]:
         """The notebook as the answer meets it. It may call what was borrowed before it."""
@@ -62,7 +61,7 @@ class Checked:
         return None
 
     def _calls(self) -> list[str]:
-        called = set(self.attempt.uses) & self.namespace.keys()
+        called = set(self.reply.uses) & self.namespace.keys()
         return [name for name in self.names if name in called and name != self.name]
 
     def _check(self, name: str, replaced: Collection[str] = ()) -> "Checked":

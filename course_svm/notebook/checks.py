@@ -4,13 +4,13 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from ..checking.closed_book import in_kit
 from ..checking.report import Finding, Report
-from ..tasks.function.run import Attempt
+from ..checking.run import Reply
+from ..tasks.closed_book import in_kit
 from ..wording import as_code, in_words
 from . import redefinitions
 from .causes import Checked
-from .references import Borrowed, confirming_cases, lookup
+from .references import Borrowed, confirming, lookup
 from .stuck import offer
 
 
@@ -49,7 +49,7 @@ def _explained(checked: Checked) -> Report:
                 "report, the course's answer was used in place of yours."
             )
             report = _with_remark(report, also)
-    if not checked.hidden and not checked.recording.paper:
+    if not checked.hidden:
         report = replace(report, offer=offer(stuck_on))
     return replace(report, score=checked.report.score, missed=checked.report.missed)
 
@@ -59,9 +59,7 @@ def _inherited_failure(checked: Checked, earlier: list[str]) -> Report:
     if in_kit():  # It has no right answer to put in that place, so it cannot say more.
         return replace(checked.report, mistake=mistake, attempted=True)
     remark = "With the course's answer in that place, this one passes. So leave it as it is."
-    return Report(
-        checked.name, checked.recording.points, checked.hidden, mistake=mistake, remark=remark
-    )
+    return Report(checked.name, checked.key.points, checked.hidden, mistake=mistake, remark=remark)
 
 
 def _calls(broken: list[str]) -> str:
@@ -81,19 +79,17 @@ def _own_failure(checked: Checked) -> Report:
         )
         return _with_remark(report, remark)
     with checked.conditions():
-        return replace(report, finding=suspect(checked.name, checked.answer, checked.attempt))
+        return replace(report, finding=suspect(checked.name, checked.answer, checked.reply))
 
 
 def _with_remark(report: Report, remark: str) -> Report:
     return replace(report, remark=f"{remark} {report.remark}".strip())
 
 
-def suspect(name: str, answer: Any, attempt: Attempt) -> Finding:
-    """The lines that seem to hold the slip in `answer`, from its `attempt` at the visible cases."""
-    from ..checking.search import find  # A passing check does not pay for this import.
-
-    recording, names = lookup(name, hidden=False)
-    return find(answer, recording, attempt, lambda: confirming_cases(name), names)
+def suspect(name: str, answer: Any, reply: Reply) -> Finding:
+    """The lines that seem to hold the slip in `answer`, from its `reply` to the visible cases."""
+    key, names = lookup(name, hidden=False)
+    return key.locate(answer, reply, lambda: confirming(name), names)
 
 
 def solved(*names: str) -> bool:

@@ -1,50 +1,53 @@
 """Pencil problems and concept questions, as a notebook asks for them."""
 
-import functools
-import gzip
 import operator
-from collections.abc import Callable
-from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
-from ..checking import closed_book, wire
 from ..checking.report import Report
-from ..tasks.function.exercise import unknown
-from ..tasks.function.recording import practice_seed
-from ..tasks.problem import graded
-from ..tasks.problem.form import Part
-from ..tasks.problem.page import Page
-from ..tasks.problem.variant import Given, Key, Sheet
+from ..tasks import closed_book, variants
+from ..tasks.page import Page
+from ..tasks.variants import Given, Sheet, VariedTask
+from ..wording import unknown
 from .redefinitions import running_shell
+from .references import declarations
+
+if TYPE_CHECKING:
+    from ..tasks.problem.form import Part
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Variant:
+class Posed:
     """One variant of a problem. `given` holds its numbers, and `str()` is its statement."""
 
     name: str
     given: Given
     _page: Page
-    _parts: tuple[Part, ...]
-    _points: float
-    _key: Callable[[], Key] | None = None
-    _shown_in: int | None = None
+    _student: str | None  # None in practice, and "" if her id is missing
+    _task: VariedTask | None  # None in a kit
+    _label: str
+    _shown_in: int | None
 
-    def check(self, **answer: Any) -> Report:
-        """Judge the parts that you give. Fractions and three-digit decimals pass."""
-        key = self._key() if self._key else None
-        report = Report(self.name, float(self._points), hidden=key is not None)
-        return graded.marked(report, self._parts, answer, key)
+    def check(self, answer: Any = None, /, **parts: Any) -> Report:
+        """Judge the parts that you give. Fractions and three-digit decimals pass.
+
+        If the problem asks for a function, give that.
+        """
+        answer = (lambda: parts) if answer is None else answer
+        task = self._task
+        key = task.record(None) if task else closed_book.recordings()[self.name]
+        reply = replace(key.prompt.collect(answer), student=self._student or "")
+        if task is None or reply.failure or self._student == "":
+            return key.judge(reply)
+        return task.mark(Report(self.name, key.points, hidden=True), reply, self._label)
 
     def solution(self) -> Page:
         """The worked solution, with this variant's numbers."""
-        if self._key is None:
-            return Page("This closed-book kit holds no solutions.") if self.given else self._page
-        key = self._key()
-        steps = [f"**{i}.** {step}" for i, step in enumerate(key.steps, start=1)]
-        typed = ", ".join(part.filled(key.answer[part.name]) for part in self._parts)
-        return Page("\n\n".join(["**Solution**", *steps, f"**Answer:** `{typed}`"]), key.pictures)
+        if self._student == "":
+            return self._page
+        if self._task is None:
+            return Page("This closed-book kit holds no solutions.")
+        return self._task.worked(self._label)
 
     def __repr__(self) -> str:
         return self._page.text
@@ -54,7 +57,7 @@ class Variant:
             self._page._ipython_display_()
 
 
-def problem(name: str, variant: int = 0, *, student: Any = None, show: bool = True) -> Variant:
+def problem(name: str, variant: int = 0, *, student: Any = None, show: bool = True) -> Posed:
     """A problem for pencil and paper. In a notebook, this shows its statement unless told not to.
 
     Every whole number gives a `variant` to practise on. With a `student` id in its place, it is
@@ -64,16 +67,21 @@ def problem(name: str, variant: int = 0, *, student: Any = None, show: bool = Tr
     >>> task.check(first=[0, 0]).passed
     False
     """
-    sheet, parts, points, key = (
-        _from_kit(name, student) if closed_book.in_kit() else _drawn(name, variant, student)
-    )
-    if student is not None and not graded.student_of(student):
-        sheet, key = Sheet({}, Page(graded.NO_ID)), None
-    page = _statement(sheet, parts, student) if sheet.given else sheet.page
-    task = Variant(name, sheet.given, page, parts, points, key, _running_cell() if show else None)
+    typed = None if student is None else variants.student_of(student)
+    if closed_book.in_kit():
+        task, label = None, ""
+        sheet, parts = _from_kit(name, typed)
+    else:
+        task = _declared(name)
+        label = _label(task, variant, typed)
+        sheet, parts = task.sheet(label), task.parts
+    if typed == "":
+        given, page = {}, Page(variants.NO_ID)
+    else:
+        given, page = sheet.given, _statement(name, sheet, parts, typed)
     if show and _running_cell() is not None:
         page._ipython_display_()
-    return task
+    return Posed(name, given, page, typed, task, label, _running_cell() if show else None)
 
 
 def quiz(*names: str) -> Page:
@@ -83,7 +91,7 @@ def quiz(*names: str) -> Page:
     True
     """
     if closed_book.in_kit():
-        texts = [text for name in names for text in _stored(name, "quiz")]
+        texts = [text for name in names for text in closed_book.stored(name, "quiz")]
     else:
         from ..lessons._concepts import folded
 
@@ -92,63 +100,55 @@ def quiz(*names: str) -> Page:
     return Page("\n\n---\n\n".join(numbered))
 
 
-_Found = tuple[Sheet, tuple[Part, ...], float, Callable[[], Key] | None]
-
-
 def _running_cell() -> int | None:
     """The number of the notebook cell that is running, or None outside a notebook."""
     shell = running_shell()
     return shell.execution_count if shell else None
 
 
-def _drawn(name: str, variant: int, student: Any) -> _Found:
+def _declared(name: str) -> VariedTask:
+    from ..catalog import PROBLEMS
     from ..lessons._concepts import QUESTIONS
-    from ..lessons._problems import GRADED, PROBLEMS
 
-    kind = QUESTIONS[name].as_problem() if name in QUESTIONS else GRADED.get(name)
-    if kind is None:
-        guess = unknown(name, [*PROBLEMS, *QUESTIONS], "problem")
+    known = variants.varied(declarations())
+    if name in QUESTIONS:
+        return QUESTIONS[name].as_problem()
+    if name not in known:
+        guess = unknown(name, [*known, *QUESTIONS], "problem")
         raise ValueError(f"{guess}\nThe pencil problems are {', '.join(PROBLEMS)}.")
+    return known[name]
+
+
+def _label(task: VariedTask, variant: int, student: str | None) -> str:
     if student is not None:
-        sheet = graded.sheet_for(kind, practice_seed(), graded.student_of(student))
-    else:
-        try:
-            sheet = kind.sheet(str(operator.index(variant)))
-        except TypeError:
-            raise TypeError("a variant is a whole number; give an id as student=...") from None
-    # A second copy of the numbers, in case the caller changes those of the task.
-    key = functools.cache(functools.partial(kind.solve, **deepcopy(sheet.given)))
-    return sheet, kind.parts, kind.points, key
+        return variants.label_for(task, variants.practice_seed(), student)
+    try:
+        return str(operator.index(variant))
+    except TypeError:
+        raise TypeError("a variant is a whole number; give an id as student=...") from None
 
 
-def _from_kit(name: str, student: Any) -> _Found:
+def _from_kit(name: str, student: str | None) -> "tuple[Sheet, tuple[Part, ...]]":
     if student is None:
         raise ValueError(
             "a kit holds only graded variants, as in problem(name, student=student_id). "
             "To practise on others, install the whole course and work outside this folder"
         )
-    parts, points, sheets = _stored(name, "problem")
-    sheet = sheets[graded.place(name, graded.student_of(student), len(sheets) - 1)]
-    return sheet, parts, points, None
+    parts, _, sheets = closed_book.stored(name, "problem")
+    return sheets[variants.place(name, student, len(sheets) - 1)], parts
 
 
-def _stored(name: str, kind: str) -> Any:
-    held = {path.name.split(".")[0]: path for path in closed_book.SHEETS.glob(f"*.{kind}.gz")}
-    if name not in held:
-        raise ValueError(f"this kit holds no {kind} {name!r}. It has: {', '.join(held) or 'none'}")
-    return wire.loads(gzip.decompress(held[name].read_bytes()))
-
-
-def _statement(sheet: Sheet, parts: tuple[Part, ...], student: Any) -> Page:
+def _statement(name: str, sheet: Sheet, parts: "tuple[Part, ...]", student: str | None) -> Page:
     asked = "\n".join(f"- `{part.name}`: {part.meaning} ({part.shape})" for part in parts)
-    blanks = ", ".join(part.blank for part in parts)
+    blanks = ", ".join(part.blank for part in parts) or name
     if student is None:
         last = (
             f"After `task = problem(...)`, check your results with `task.check({blanks})`. "
             "Then compare with `task.solution()`."
         )
     else:
-        last = f"This is the variant for the id `{graded.student_of(student)}`."
+        last = f"This is the variant for the id `{student}`."
         if not closed_book.in_kit():
             last += " For a class, open the notebook in its kit, which gives you other numbers."
-    return Page(f"{sheet.page.text}\n\nGive\n\n{asked}\n\n{last}", sheet.page.pictures)
+    paragraphs = [sheet.page.text, *(["Give", asked] if parts else []), last]
+    return Page("\n\n".join(paragraphs), sheet.page.pictures)

@@ -6,16 +6,16 @@ import warnings
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from ..checking import closed_book
 from ..checking.watch import on_each_call
-from ..tasks.function.exercise import Exercise, unknown
-from ..tasks.function.recording import Case, Recording, confirming
+from ..tasks import closed_book
+from ..tasks.task import Key, Task
+from ..wording import unknown
 
 Namespace = dict[str, Any]
 
 
-def lookup(name: str, hidden: bool) -> tuple[Recording, list[str]]:
-    """An exercise's recording and the names of those beside it, from the kit or the catalogue."""
+def lookup(name: str, hidden: bool) -> tuple[Key, list[str]]:
+    """A task's key and the names of those beside it, from the kit or the catalogue."""
     with warnings.catch_warnings(action="ignore"):
         if closed_book.in_kit():
             return closed_book.lookup(name, hidden)
@@ -24,33 +24,34 @@ def lookup(name: str, hidden: bool) -> tuple[Recording, list[str]]:
         return catalog.lookup(name, hidden)
 
 
-def confirming_cases(name: str) -> tuple[Case, ...]:
-    return closed_book.confirming()[name] if closed_book.in_kit() else confirming(declared(name))
+def confirming(name: str) -> Any:
+    return closed_book.confirming()[name] if closed_book.in_kit() else declared(name).confirming()
 
 
 def is_exercise(name: str) -> bool:
-    return name in (closed_book.recordings() if closed_book.in_kit() else _declarations())
+    return name in (closed_book.recordings() if closed_book.in_kit() else declarations())
 
 
-def declared(name: str) -> Exercise:
-    """An exercise with its reference, which a kit does not have."""
-    exercises = _declarations()
+def declared(name: str) -> Task:
+    """A task with its solution, which a kit does not have."""
+    exercises = declarations()
     if name not in exercises:
         raise ValueError(unknown(name, exercises))
     return exercises[name]
 
 
-def _declarations() -> dict[str, Exercise]:
+def declarations() -> dict[str, Task]:
+    """Every task that a notebook in the current folder can check, outside a kit."""
     from .. import catalog
 
-    return catalog.COURSE | catalog.PENCIL | catalog.own_exercises_here()
+    return catalog.COURSE | catalog.own_exercises_here()
 
 
 class Borrowed:
     """A reference that stands in a notebook in place of the student's answer."""
 
-    def __init__(self, name: str) -> None:
-        self.name, self.reference = name, declared(name).reference
+    def __init__(self, name: str, reference: Callable[..., Any]) -> None:
+        self.name, self.reference = name, reference
         functools.update_wrapper(self, self.reference, updated=())
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
@@ -65,7 +66,8 @@ def with_references(namespace: Namespace, names: Collection[str]) -> Iterator[No
     """For a moment, right answers stand under these names, and a check lets others call them."""
     own = {name: namespace[name] for name in names}
     for name in names:
-        namespace[name] = functools.partial(_unwatched, declared(name).reference)
+        if right := declared(name).stand_in:
+            namespace[name] = functools.partial(_unwatched, right)
     try:
         yield
     finally:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from course_svm import Exercise, check
-from course_svm.tasks.function.recording import record
 
 OWN = """
 import numpy as np
@@ -56,4 +55,4 @@ def test_an_unrelated_exercises_py_is_not_run(tmp_path, monkeypatch):
 )
 def test_a_faulty_declaration_names_its_fault(changes, words):
     with pytest.raises(ValueError, match=words):
-        record(Exercise.like("support_vectors", **changes), 0)
+        Exercise.like("support_vectors", **changes).record(0)

@@ -18,13 +18,12 @@ from nbformat.v4 import new_notebook
 from course_svm import check
 from course_svm.catalog import COURSE, exercises_of, own_exercises
 from course_svm.checking import search
-from course_svm.checking.lessons import module_of
 from course_svm.checking.search.bounded import Budget, TooMuch
 from course_svm.checking.search.mutants import Mutants, unnoticed
 from course_svm.checking.search.rewriting import Rewriter
 from course_svm.checking.search.source import extracted
 from course_svm.classroom.releasing.kit import build_kit
-from course_svm.tasks.function.recording import confirming, record
+from course_svm.lessons import module_of
 from tests.lessons import every_lesson
 
 
@@ -260,7 +259,7 @@ def test_a_slip_is_not_mistaken_for_a_missing_return_or_a_constant():
     assert "`return`" not in said
     errors = {
         case.arguments[0].tobytes(): (1 - case.expected) * len(case.arguments[1])
-        for case in record(COURSE["cross_validation_error"], None).visible
+        for case in COURSE["cross_validation_error"].record(None).visible
     }
     said = check("cross_validation_error", lambda K, *_: errors[K.tobytes()]).mistake
     assert "same value" not in said
@@ -317,8 +316,8 @@ def test_no_public_case_is_a_hidden_one_even_if_its_generator_repeats_it(tmp_pat
     )
     (tmp_path / "exercises.py").write_text(fixed)
     exercise = own_exercises(tmp_path)["spread"]
-    public = [*record(exercise, None).visible, *confirming(exercise)]
-    hidden = {case.arguments[0].tobytes() for case in record(exercise, 0).hidden["any"]}
+    public = [*exercise.record(None).visible, *exercise.confirming()]
+    hidden = {case.arguments[0].tobytes() for case in exercise.record(0).hidden["any"]}
     assert len(public) == 6 and not hidden & {case.arguments[0].tobytes() for case in public}
 
 
@@ -336,7 +335,7 @@ def test_the_search_changes_no_variable_and_prints_nothing(capfd):
         **{"count": 0, "log": [], "scratch": np.zeros(1), "random": random},
         rng=np.random.default_rng(0),
     )
-    answer, runs = namespace["gram_matrix"], len(record(COURSE["gram_matrix"], None).visible)
+    answer, runs = namespace["gram_matrix"], len(COURSE["gram_matrix"].record(None).visible)
     random.seed(0)
     np.random.seed(0)
     assert check("gram_matrix", answer).lines == (8,)
@@ -351,7 +350,7 @@ def test_the_search_changes_no_variable_and_prints_nothing(capfd):
 def test_an_answer_that_writes_a_file_is_not_run_again(tmp_path):
     code = "def signed_gram(K, y):\n    with open(path, 'a') as f: f.write('x')\n    return -K"
     checked(code, path=str(tmp_path / "log"))
-    assert (tmp_path / "log").read_text() == "x" * len(record(COURSE["signed_gram"], None).visible)
+    assert (tmp_path / "log").read_text() == "x" * len(COURSE["signed_gram"].record(None).visible)
 
 
 def test_edits_that_never_end_do_not_stop_the_search():
@@ -420,9 +419,9 @@ def test_the_limits_of_a_trial_leave_room_for_a_right_answer(lesson):
     loops = importlib.import_module(f"tests.exercises.loops.{module_of(lesson)}")
     for name, exercise in exercises_of(lesson).items():
         # That answer takes a helper from another file, and so is not searched.
-        if not exercise.chain and name != "transform_and_fit":
+        if exercise.kind == "exercise" and name != "transform_and_fit":
             check(name, answer := getattr(loops, name))
             with unnoticed():
                 mutants = Mutants(extracted(answer), Budget(10**8, 1e6), [])
-                cases = (*record(exercise, None).visible, *confirming(exercise))
+                cases = (*exercise.record(None).visible, *exercise.confirming())
                 assert all(case.passes(mutants.unedited(case)) for case in cases), name

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from course_svm.checking import wire
+from course_svm.tasks import wire
 
 
 def test_values_keep_their_types_shapes_and_infinities():
@@ -20,7 +20,7 @@ def test_values_keep_their_types_shapes_and_infinities():
         '{"eval": "1"}',
         '{"array": ["O", [1], [1]]}',
         '{"array": ["f", [1000000000000], [1]]}',
-        '{"Attempt": {"dict": [["outcomes", {"tuple": [1]}]]}}',
+        '{"Reply": {"dict": [["outcomes", {"tuple": [1]}]]}}',
         '{"Outcome": {"dict": []}}',
         '{"Outcome": {"dict": [["value", "text"]]}}',
         '{"Outcome": {"dict": [["error", "any text"]]}}',

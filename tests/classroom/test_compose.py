@@ -15,9 +15,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
+from course_svm.catalog import PROBLEMS
 from course_svm.cells import checked_exercise, grade_id, is_answer, is_test, points
 from course_svm.checking import graph
-from course_svm.checking.lessons import CAPSTONE, LESSONS
 from course_svm.classroom.composing import choosing
 from course_svm.classroom.composing.compose import compose
 from course_svm.classroom.composing.outline import code_of
@@ -34,7 +34,7 @@ from course_svm.classroom.releasing.release import release
 from course_svm.classroom.releasing.vetting import vet
 from course_svm.cli import main
 from course_svm.errors import CourseError
-from course_svm.lessons._problems import PROBLEMS
+from course_svm.lessons import CAPSTONE, LESSONS
 from tests.classroom import toy
 
 

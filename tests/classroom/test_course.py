@@ -5,10 +5,10 @@ import pytest
 from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import text
 
-from course_svm.checking.lessons import LESSONS
 from course_svm.classroom.course import SETTINGS, Course
 from course_svm.classroom.init import init_course
 from course_svm.errors import CourseError
+from course_svm.lessons import LESSONS
 from tests.classroom.toy import LESSON, contents, write_files
 
 

@@ -8,8 +8,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from course_svm import borrow
 from course_svm.catalog import exercises_of
-from course_svm.checking.lessons import LESSONS
 from course_svm.cli import main
+from course_svm.lessons import LESSONS
 from course_svm.material import NOTEBOOKS
 from course_svm.student.workspace import fill
 from tests.lessons import notebook

@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 
 from course_svm.catalog import exercises_of
-from course_svm.checking import wire
-from course_svm.checking.lessons import CAPSTONE
+from course_svm.lessons import CAPSTONE
 from course_svm.material import NOTEBOOKS
+from course_svm.tasks import wire
 from course_svm.tasks.function.compare import HeldOut
-from course_svm.tasks.function.judge import judge
-from course_svm.tasks.function.recording import record
 from course_svm.tasks.function.run import run
 from tests.lessons import answers
 
@@ -21,8 +19,8 @@ every_exercise = pytest.mark.parametrize("name", EXERCISES)
 
 
 def verdict(name, answer, seed=None, watched=False):
-    recording = record(EXERCISES[name], seed)
-    return judge(recording, run(answer, recording.inputs, recording.allowed if watched else None))
+    recording = EXERCISES[name].record(seed)
+    return recording.judge(run(answer, recording.inputs, recording.allowed if watched else None))
 
 
 @every_exercise

@@ -4,23 +4,22 @@ import importlib
 import inspect
 
 from course_svm.catalog import exercises_of
-from course_svm.checking import wire
-from course_svm.checking.lessons import module_of
+from course_svm.checking.run import Outcome, Reply
+from course_svm.lessons import module_of
 from course_svm.material import NOTEBOOKS
-from course_svm.tasks.function.judge import judge
-from course_svm.tasks.function.recording import record
-from course_svm.tasks.function.run import Attempt, Outcome, run
+from course_svm.tasks import wire
+from course_svm.tasks.function.run import run
 from tests.lessons import SEEDS, answers, every_lesson
 
 
 def verdict(exercise, answer, seed=None, watched=False):
-    recording = record(exercise, seed)
-    return judge(recording, run(answer, recording.inputs, recording.allowed if watched else None))
+    key = exercise.record(seed)
+    return key.judge(key.prompt.collect(answer) if watched else run(answer, key.inputs))
 
 
 def with_cases(lesson):
     """All exercises but the chains, which have lines in place of cases, and tests of their own."""
-    return {name: e for name, e in exercises_of(lesson).items() if not e.chain}
+    return {name: e for name, e in exercises_of(lesson).items() if e.kind == "exercise"}
 
 
 def assert_full_marks(exercises, functions):
@@ -72,7 +71,7 @@ def test_stubs_have_the_references_parameters_and_are_not_attempted(lesson):
 @every_lesson
 def test_each_mistake_gets_its_own_diagnosis_and_loses_hidden_points(lesson):
     faults = []
-    for name, exercise in exercises_of(lesson).items():
+    for name, exercise in with_cases(lesson).items():
         for mistake in exercise.mistakes:
             said = verdict(exercise, mistake.answer).mistake
             if said != mistake.diagnosis:
@@ -85,11 +84,11 @@ def test_each_mistake_gets_its_own_diagnosis_and_loses_hidden_points(lesson):
 @every_lesson
 def test_a_table_of_the_visible_answers_with_any_constant_earns_nothing(lesson):
     for name, exercise in with_cases(lesson).items():
-        recording = record(exercise, 0)
+        recording = exercise.record(0)
         table = [Outcome(case.expected) for case in recording.visible]
         for case in recording.cases:
             rest = [Outcome(case.expected)] * (len(recording.cases) - len(table))
-            assert judge(recording, Attempt((*table, *rest))).score == 0, name
+            assert recording.judge(Reply((*table, *rest))).score == 0, name
 
 
 @every_lesson
@@ -102,6 +101,6 @@ def test_the_reference_itself_earns_nothing(lesson):
 @every_lesson
 def test_cases_and_outcomes_survive_the_trip_between_processes(lesson):
     for name, exercise in exercises_of(lesson).items():
-        recording = record(exercise, 0)
-        attempt = run(answers(lesson)[name], wire.loads(wire.dumps(recording.inputs)))
-        assert judge(recording, wire.loads(wire.dumps(attempt))).passed, name
+        recording = exercise.record(0)
+        attempt = wire.loads(wire.dumps(recording.prompt)).collect(answers(lesson)[name])
+        assert recording.judge(wire.loads(wire.dumps(attempt))).passed, name

@@ -98,9 +98,9 @@ def test_each_worked_answer_passes_with_all_the_others_borrowed(lesson):
 def test_a_derivation_is_shown_line_by_line_and_no_figure_waits_for_it(lesson):
     figures = "\n".join(cell.source for cell in notebook(lesson).cells if is_figure(cell))
     for name, exercise in exercises_of(lesson).items():
-        if exercise.chain:
+        if exercise.kind == "derivation":
             folded = re.findall(r"<summary><code>(\w+)", repr(solution(name)))
-            assert folded == [line.name for line in exercise.chain]
+            assert folded == [line.name for line in exercise.lines]
             said = check(name, answers(lesson, NOTEBOOKS)[name]).offer
             assert f'solution("{name}")' in said and "No later cell" in said
             assert not re.search(rf"\b{name}\b", figures)

@@ -15,7 +15,7 @@ import pytest
 from course_svm import plots
 from course_svm.catalog import exercises_of
 from course_svm.cells import checked_exercise, grade_id
-from course_svm.checking.lessons import CAPSTONE, LESSONS
+from course_svm.lessons import CAPSTONE, LESSONS
 from course_svm.material import NOTEBOOKS
 from tests.lessons import every_lesson_and_capstone, notebook
 

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from course_svm import problem, quiz
-from course_svm.catalog import exercises_of
-from course_svm.checking.lessons import LESSONS
+from course_svm.catalog import PROBLEMS, exercises_of
+from course_svm.lessons import LESSONS
 from course_svm.lessons._concepts import QUESTIONS
-from course_svm.lessons._problems import PROBLEMS
 
 every_question = pytest.mark.parametrize("name", QUESTIONS)
 

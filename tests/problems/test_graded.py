@@ -12,22 +12,18 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from course_svm import check, problem, solve_primal
-from course_svm.catalog import PENCIL
-from course_svm.checking import wire
-from course_svm.classroom.composing.new_cells import id_cells, problem_cells
+from course_svm.catalog import COURSE, PROBLEMS
+from course_svm.checking.run import Outcome, Reply
+from course_svm.classroom.composing.new_cells import cells_of, id_cells
 from course_svm.classroom.releasing.kit import build_kit, offers
-from course_svm.lessons._problems import PROBLEMS
-from course_svm.tasks.function.judge import judge
-from course_svm.tasks.function.recording import record
-from course_svm.tasks.function.run import Attempt, Outcome, run
-from course_svm.tasks.problem import graded
+from course_svm.tasks import variants, wire
 from tests.problems import peers
 
 NAME, SEED = "hard_margin_by_hand", 8128
 
 
 def solved_by(student, seed=SEED):
-    given = graded.sheet_for(PROBLEMS[NAME], seed, student).given
+    given = variants.sheet_for(PROBLEMS[NAME], seed, student).given
     return peers.hard_margin_by_hand(**given)
 
 
@@ -38,16 +34,16 @@ def answer_of(typed, result):
 
 def graded_as(answer, seed=SEED):
     """The grader's path: only the visible recording goes in, and only JSON comes out."""
-    seen = wire.loads(wire.dumps(record(PENCIL[NAME], None)))
-    attempt = wire.loads(wire.dumps(run(answer, seen.inputs, seen.allowed)))
-    return judge(pickle.loads(pickle.dumps(record(PENCIL[NAME], seed))), attempt)
+    seen = wire.loads(wire.dumps(COURSE[NAME].record(None)))
+    attempt = wire.loads(wire.dumps(seen.prompt.collect(answer)))
+    return pickle.loads(pickle.dumps(COURSE[NAME].record(seed))).judge(attempt)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_instructors_cells_earn_all_points_under_any_seed(name, monkeypatch):
     monkeypatch.setenv("COURSE_SVM_SEED", "99")
     namespace = {}
-    for cell in (id_cells()[1], problem_cells(name)[2]):
+    for cell in (id_cells()[1], cells_of(COURSE[name])[2]):
         exec(cell.source, namespace)
     assert check(name, namespace[name], hidden=True).points == PROBLEMS[name].points
 
@@ -68,7 +64,7 @@ def test_the_full_package_scores_as_the_grader_does(monkeypatch):
 
 
 def test_a_class_gets_many_variants_and_practice_gives_none_of_them():
-    sheets = [graded.sheet_for(PROBLEMS[NAME], SEED, f"s{i:04}") for i in range(100)]
+    sheets = [variants.sheet_for(PROBLEMS[NAME], SEED, f"s{i:04}") for i in range(100)]
     dealt = {sheet.given["X"].tobytes() for sheet in sheets}
     assert len(dealt) >= 90
     assert not dealt & {problem(NAME, n).given["X"].tobytes() for n in [SEED, *range(300)]}
@@ -81,14 +77,14 @@ def test_a_later_assignment_can_give_her_another_variant():
 
 def test_answers_to_the_variant_outside_the_kit_are_recognised():
     report = graded_as(answer_of("ab1234", solved_by("ab1234", seed=0)))
-    assert not report.passed and report.remark == graded.OUTSIDE_KIT
+    assert not report.passed and report.remark == variants.OUTSIDE_KIT
 
 
 @pytest.mark.parametrize("typed", ["", "  ", None, ..., 1.5])
 def test_without_an_id_there_is_no_variant_and_no_credit(typed):
     report = graded_as(answer_of(typed, solved_by("")))
-    assert (report.points, report.student, report.mistake) == (0, "", graded.NO_ID)
-    assert str(problem(NAME, student=lambda: typed)) == graded.NO_ID
+    assert (report.points, report.student, report.mistake) == (0, "", variants.NO_ID)
+    assert str(problem(NAME, student=lambda: typed)) == variants.NO_ID
 
 
 def test_faults_are_reported():
@@ -98,8 +94,8 @@ def test_faults_are_reported():
     assert "ZeroDivisionError" in graded_as(answer_of("a", lambda: 1 / 0)).mistake
     borrowed = answer_of("a", lambda: solve_primal([[0], [1]], [-1, 1]))
     assert "own solution" in graded_as(borrowed).mistake
-    garbled = Attempt((Outcome(np.array([91.0, np.nan])),))
-    assert "could not be read" in judge(record(PENCIL[NAME], SEED), garbled).mistake
+    garbled = Reply((Outcome(written=[91.0]),), student="a")
+    assert "could not be read" in COURSE[NAME].record(SEED).judge(garbled).mistake
 
 
 IN_THE_KIT = """
@@ -121,12 +117,12 @@ print(json.dumps([task.given["X"].tolist(), said, str(quiz("01_margins")), cours
 
 
 def test_a_kit_shows_her_variant_checks_its_form_and_holds_no_answer(tmp_path):
-    source = new_notebook(cells=[*problem_cells(NAME), new_code_cell('quiz("01_margins")')])
-    kit = build_kit(source, {NAME: PENCIL[NAME]}, tmp_path, seed=SEED)
+    source = new_notebook(cells=[*cells_of(COURSE[NAME]), new_code_cell('quiz("01_margins")')])
+    kit = build_kit(source, {NAME: COURSE[NAME]}, tmp_path, seed=SEED)
     printed = subprocess.check_output([sys.executable, "-c", IN_THE_KIT], cwd=tmp_path)
     X, (formed, malformed, *refusals), shown, origin = json.loads(printed)
     assert origin.startswith(str(kit))
-    assert graded.sheet_for(PROBLEMS[NAME], SEED, "ab1234").given["X"].tolist() == X
+    assert variants.sheet_for(PROBLEMS[NAME], SEED, "ab1234").given["X"].tolist() == X
     assert "judged in grading" in formed and "`alpha` must be a list of 5" in malformed
     assert len(refusals) == 3 and "Question 3" in shown
 
@@ -140,13 +136,16 @@ def test_a_kit_shows_her_variant_checks_its_form_and_holds_no_answer(tmp_path):
 
 def test_a_kit_leaves_out_the_references_that_solve_its_problem():
     solvers = {"solve_primal", "solve_dual"}
-    assert solvers <= offers(new_notebook(), ["slacks"])
-    assert not solvers & offers(new_notebook(), ["slacks", NAME])
+    assert solvers <= offers(new_notebook(), {"slacks": COURSE["slacks"]})
+    assert not solvers & offers(new_notebook(), {n: COURSE[n] for n in ("slacks", NAME)})
 
 
 def drawn(kind):
     """A digest of some variants' numbers, rounded, and without the fitted pictures."""
-    given = [graded.pooled(kind, SEED, index).given for index in range(min(20, kind.pool // 24))]
+    given = [
+        kind.sheet(variants.pool_label(kind, SEED, i)).given
+        for i in range(min(20, kind.pool // 24))
+    ]
     numbers = [np.asarray(value) for each in given for value in each.values()]
     plain = [
         v if v.dtype.kind == "U" else np.round(v + 0.0, 6) + 0.0 for v in numbers if v.size < 99
@@ -156,7 +155,7 @@ def drawn(kind):
 
 def test_variants_do_not_change_by_accident():
     """Students who work with the full package keep their answers to these variants."""
-    assert graded.place(NAME, "ab1234", 1000) == 91
+    assert variants.place(NAME, "ab1234", 1000) == 91
     assert " ".join(map(drawn, PROBLEMS.values())) == (
         "1c72 8788 4b01 9d1f 3d8e 942a 9d91 7610 2e53 1341 7fb0 e3cd 08e7 5c8e b900 e1f7 65d7"
     )

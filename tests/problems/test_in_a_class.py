@@ -14,10 +14,10 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from course_svm import check
-from course_svm.catalog import PENCIL
+from course_svm.catalog import COURSE, PROBLEMS
 from course_svm.cells import checked_exercise, grade_id, points
 from course_svm.checking.report import Report
-from course_svm.classroom.composing.new_cells import IMPORTS, id_cells, problem_cells
+from course_svm.classroom.composing.new_cells import IMPORTS, cells_of, id_cells
 from course_svm.classroom.course import Course
 from course_svm.classroom.demo.samples import to_bytes
 from course_svm.classroom.grading.batch import grade
@@ -30,10 +30,8 @@ from course_svm.classroom.init import init_course
 from course_svm.classroom.lms.table import Member
 from course_svm.classroom.releasing.release import release
 from course_svm.classroom.term.roster import enrol
-from course_svm.lessons._pencil import as_exercise
-from course_svm.lessons._problems import PROBLEMS
 from course_svm.material import NOTEBOOKS
-from course_svm.tasks.problem.graded import EXAMPLE, sheet_for
+from course_svm.tasks.variants import EXAMPLE, sheet_for
 from tests.classroom.toy import write_files
 from tests.lessons import REVIEWS, answers, notebook
 from tests.problems import peers
@@ -58,7 +56,7 @@ def filled(blank, student, results):
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = init_course(tmp_path_factory.mktemp("course"))
-    cells = [new_code_cell(IMPORTS), *id_cells(), *problem_cells(NAME)]
+    cells = [new_code_cell(IMPORTS), *id_cells(), *cells_of(COURSE[NAME])]
     course.solutions(HOMEWORK).mkdir()
     nbformat.write(new_notebook(cells=cells, metadata=KERNEL), course.source(HOMEWORK))
     release(course, HOMEWORK)
@@ -107,7 +105,7 @@ def test_a_released_assignment_keeps_its_variants_when_the_draw_changes(
     changed = replace(kind, draw=lambda rng: kind.draw(Random(rng.random())))
     assert str(sheet_for(changed, course.seed, "ben")) != str(sheet_for(kind, course.seed, "ben"))
     example = {EXAMPLE: kind.sheet(EXAMPLE).given}
-    monkeypatch.setitem(PENCIL, NAME, as_exercise(replace(changed, in_use=example)))
+    monkeypatch.setitem(COURSE, NAME, replace(changed, in_use=example))
     course = Course.open(shutil.copytree(course.root, tmp_path / "course"))
     (pool,) = course.release(HOMEWORK).rglob("*.problem.gz")
     before = pool.read_bytes()

@@ -9,8 +9,8 @@ import pytest
 import sympy as sp
 
 from course_svm import problem
-from course_svm.checking.lessons import LESSONS
-from course_svm.lessons._problems import PROBLEMS
+from course_svm.catalog import PROBLEMS
+from course_svm.lessons import LESSONS
 from course_svm.tasks.problem.form import agree
 from tests.problems import peers
 

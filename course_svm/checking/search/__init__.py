@@ -11,9 +11,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from ...tasks.function.recording import Case, Recording
-from ...tasks.function.run import Attempt, Outcome
 from ..diagnose import known_mistake, most_informative
 from ..report import Finding
+from ..run import Outcome, Reply
 from .bounded import Budget
 from .evidence import Evidence
 from .mutants import Mutants, unnoticed
@@ -30,7 +30,7 @@ MOST_CODE = 24  # lines that a report shows
 def find(
     answer: Any,
     recording: Recording,
-    attempt: Attempt,
+    attempt: Reply,
     confirming: Callable[[], Sequence[Case]],
     exercises: Collection[str],
 ) -> Finding:
@@ -41,8 +41,7 @@ def find(
     results = dict(zip(recording.visible, attempt.outcomes))
     failed = [case for case, outcome in results.items() if not case.passes(outcome)]
     unwritten = any(outcome.error == "NotImplementedError" for outcome in results.values())
-    # A derivation's own check finds its line, and a pencil problem has no code to mend.
-    if not failed or unwritten or recording.chain or recording.paper:
+    if not failed or unwritten:
         return Finding()
     outcomes, shown = list(results.values()), results[most_informative(failed, results)]
     is_named = known_mistake(recording, outcomes) is not None

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...tasks.function.compare import Close
 from ...tasks.function.recording import Case, Recording
-from ...tasks.function.run import Outcome
 from ..diagnose import alike
+from ..run import Outcome
 from ..values import Array, Value, arranged_like, flat, parts, shape
 from .mutants import Mutant, Mutants
 

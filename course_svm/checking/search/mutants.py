@@ -12,7 +12,8 @@ import numpy as np
 
 from ...tasks.function.arguments import called, realised
 from ...tasks.function.recording import Case
-from ...tasks.function.run import Outcome, captured, measured
+from ...tasks.function.run import measured
+from ..run import Outcome, captured
 from .bounded import Budget, TooMuch
 from .rewriting import Rewriter
 from .scope import Edit, Scope, ValueType, type_of_value

@@ -5,14 +5,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ...catalog import PENCIL
+from ... import catalog
 from ...checking import graph
 from ...errors import CourseError
 from ...material import SOLUTIONS
+from ...tasks.variants import varied
 from ..course import Course
 from ..handins.reading import read_notebook
 from ..releasing.kit import given_away_by, offers
 from .outline import Outline, Task, code_of, outline
+
+_VARIED = varied(catalog.COURSE)
 
 
 @dataclass
@@ -40,10 +43,11 @@ class Choice:
 
     def references(self, lesson: Outline) -> set[str]:
         """What a lesson's chosen tasks are given: what they need, and what they offer as help."""
-        free = offers({"cells": []}, self.checked, also=_imported(lesson))
+        checked = {name: catalog.COURSE[name] for name in self.checked & catalog.COURSE.keys()}
+        free = offers({"cells": []}, checked, also=_imported(lesson))
         given = set()
         for task in self.of(lesson):
-            usable = graph.before(task.name) or _imported(lesson)
+            usable = catalog.before(task.name) or _imported(lesson)
             given |= set(re.findall(r"`(\w+)", task.text)) & usable & free
             given |= graph.public(task.needs)
         return given - {name for task in self.tasks for name in task.binds}
@@ -59,7 +63,7 @@ def items(lessons: list[Outline]) -> dict[str, Task]:
     """The graded tasks by name. Where a name is used twice, the first lesson has it."""
     found: dict[str, Task] = {}
     for task in (task for lesson in lessons for task in lesson.tasks):
-        if task.points and task.name not in PENCIL:
+        if task.points and task.name not in _VARIED:
             found.setdefault(task.name, task)
     return found
 
@@ -71,10 +75,10 @@ def choose(course: Course, names: Sequence[str]) -> Choice:
     for name in names:
         if name in known:
             choice.tasks.add(known[name])
-        elif name in PENCIL:
+        elif name in _VARIED:
             choice.problems.append(name)
         else:
-            choice.whole.add(_lesson(course, name, [*known, *PENCIL, *course.lessons()]))
+            choice.whole.add(_lesson(course, name, [*known, *_VARIED, *course.lessons()]))
     for lesson in choice.lessons:
         if lesson.name in choice.whole:
             choice.tasks.update(lesson.tasks)
@@ -124,7 +128,7 @@ def _newer_lesson_with(name: str) -> str | None:
 
 def _missing(choice: Choice, known: dict[str, Task]) -> tuple[Task, str] | None:
     """A task whose answer a chosen one needs, and which no kit could supply; and the reason."""
-    closed = graph.closed(choice.checked)
+    closed = catalog.closed(choice.checked)
     for lesson in choice.lessons:
         needs = [(task.name, task.needs) for task in choice.of(lesson)]
         if lesson.name in choice.whole:

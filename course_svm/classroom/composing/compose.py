@@ -9,14 +9,13 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from ...catalog import BY_LESSON, COPIED_EXERCISES, COURSE, OWN_EXERCISES
 from ...cells import grade_id, is_answer, is_test, points
-from ...checking.lessons import COPIED_EXERCISES, OWN_EXERCISES
 from ...errors import CourseError
-from ...lessons._problems import PROBLEMS
 from ...wording import counted
 from ..course import Course
 from .choosing import Choice, choose, items, outlines
-from .new_cells import IMPORTS, id_cells, problem_cells, setup_cell
+from .new_cells import IMPORTS, cells_of, id_cells, setup_cell
 from .setup_code import set_up, whole_lesson, without_imports
 from .task_text import task_cells
 
@@ -75,7 +74,7 @@ def listing(course: Course) -> list[str]:
     for lesson in lessons:
         rows = [(t.name, t.kind, t.points) for t in tasks if t.lesson == lesson.name]
         rows += [
-            (p.name, "problem", p.points) for p in PROBLEMS.values() if p.lesson == lesson.name
+            (t.name, t.kind, t.points) for t in BY_LESSON.get(lesson.name, {}).values() if t.pool
         ]
         lines.append(f"{lesson.name:<48} {sum(task.points for task in lesson.tasks):>3g} points")
         lines += [f"  {name:<35} {kind:<10} {worth:>3g}" for name, kind, worth in rows]
@@ -123,7 +122,7 @@ def _cells(choice: Choice) -> Iterator[NotebookNode]:
         yield setup_cell(IMPORTS)
         yield from id_cells()
         for name in names:
-            yield from problem_cells(name)
+            yield from cells_of(COURSE[name])
 
 
 def _distinct(cells: list[NotebookNode]) -> list[NotebookNode]:

@@ -5,16 +5,15 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ...lessons._problems import GRADED
-from ...tasks.problem import graded
+from ...tasks import variants
+from ...tasks.task import Task
 
-SEE_VARIANT = "Run the next cell to see your variant."  # Feedback has the variant in its place.
 IMPORTS = "from course_svm import check, problem"
 _ID_TEXT = f"""\
 ## Your student id
 
 The problems below are for pencil and paper, and your numbers follow from your student id. In the \
-next cell, replace `raise NotImplementedError()` by a line such as `return "{graded.SAMPLE}"`, \
+next cell, replace `raise NotImplementedError()` by a line such as `return "{variants.SAMPLE}"`, \
 with your own id in the quotes, and run it. If you study on your own, any name will do. \
 Do not change the id afterwards: your problems would change with it.
 
@@ -23,10 +22,10 @@ digits after the point. All parts of a problem are worth the same. If this noteb
 instructor with a kit, a problem's check tests only the form of your answer. The values are judged \
 in grading."""
 _ID_CODE = f'''\
-def {graded.STUDENT_ID}():
+def {variants.STUDENT_ID}():
     """Your student id, in quotes."""
     ### BEGIN SOLUTION
-    return "{graded.EXAMPLE}"
+    return "{variants.EXAMPLE}"
     ### END SOLUTION'''
 
 
@@ -45,31 +44,24 @@ def id_cells() -> list[NotebookNode]:
     """The cells that ask for the student's id. They come once, before the first problem."""
     return [
         new_markdown_cell(_ID_TEXT, id="about_student_id"),
-        _nbgrader_cell(graded.STUDENT_ID, _ID_CODE, solution=True),
+        _nbgrader_cell(variants.STUDENT_ID, _ID_CODE, solution=True),
     ]
 
 
-def problem_cells(name: str) -> list[NotebookNode]:
-    """The heading, statement, answer and test of a problem. They need `IMPORTS` and `id_cells`."""
-    problem = GRADED[name]
-    key = problem.solve(**graded.sheet_for(problem, 0, graded.EXAMPLE).given)
-    heading = f"### {problem.title}: `{name}` ({problem.points:g} points)\n\n{SEE_VARIANT}"
-    blanks = "".join(f"        {part.blank},\n" for part in problem.parts)
-    results = "".join(f"        {part.filled(key.answer[part.name])},\n" for part in problem.parts)
-    results = results.replace("/", " / ")
-    answer = (
-        f'def {name}():\n    """Put your results in place of the dots, and delete the line with '
-        f'`raise`."""\n    ### BEGIN SOLUTION\n    return dict(\n{results}    )\n'
-        f"    ### END SOLUTION\n    return dict(\n{blanks}    )"
-    )
+def cells_of(task: Task) -> list[NotebookNode]:
+    """The cells that a task writes for itself. One with variants needs `IMPORTS` and `id_cells`."""
+    name, cells = task.name, task.cells()
+    assert cells is not None
     test = (
         f'check("{name}", {name})\n### BEGIN HIDDEN TESTS\n'
         f'check("{name}", {name}, hidden=True)\n### END HIDDEN TESTS'
     )
-    statement = f'problem("{name}", student={graded.STUDENT_ID})'
+    statement = new_code_cell(
+        cells.statement, id=f"statement_{name}", metadata={"tags": ["figure"]}
+    )
     return [
-        new_markdown_cell(heading, id=f"task_{name}"),
-        new_code_cell(statement, id=f"statement_{name}", metadata={"tags": ["figure"]}),
-        _nbgrader_cell(name, answer, solution=True),
-        _nbgrader_cell(f"test_{name}", test, grade=True, locked=True, points=problem.points),
+        new_markdown_cell(cells.text, id=f"task_{name}"),
+        *([statement] if cells.statement else []),
+        _nbgrader_cell(name, cells.answer, solution=True),
+        _nbgrader_cell(f"test_{name}", test, grade=True, locked=True, points=task.points),
     ]

@@ -91,7 +91,8 @@ def _import(names: Collection[str]) -> str:
 
 
 def _described(name: str) -> str:
-    reference = COURSE[name].reference
+    reference = COURSE[name].stand_in
+    assert reference is not None
     parameters = inspect.signature(reference).parameters.values()
     shown = [str(p.replace(annotation=p.empty)) for p in parameters if p.kind != p.KEYWORD_ONLY]
     summary = " ".join((inspect.getdoc(reference) or "").partition("\n\n")[0].split())

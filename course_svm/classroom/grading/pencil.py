@@ -3,15 +3,12 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...checking.report import Report
-from ...tasks.problem.graded import EXAMPLE, OUTSIDE_KIT, SAMPLE, Paper, sheet_for
+from ...tasks.variants import EXAMPLE, OUTSIDE_KIT, SAMPLE
 from .result import Result
 from .trials import Trial
 
 _RESULTS_AFTER_RAISE = re.compile(r"""(?s)raise NotImplementedError.*\w *= *\[? *[-+("'\d]""")
-_MOST_QUOTED = 30  # numbers in one array of a variant
 
 
 def explain(result: Result, trials: Sequence[Trial]) -> None:
@@ -21,31 +18,18 @@ def explain(result: Result, trials: Sequence[Trial]) -> None:
     unread = []
     for trial in trials:
         verdict, student = result.verdicts[trial.test.grade_id], trial.report().student
-        paper = trial.test.check.full.paper if trial.test.check else None
-        if paper and not verdict.attempted and _RESULTS_AFTER_RAISE.search(verdict.source):
+        check = trial.test.check
+        if not (check and check.full.has_variants):
+            continue
+        if not verdict.attempted and _RESULTS_AFTER_RAISE.search(verdict.source):
             unread.append(verdict.name)
-        elif paper and student and not verdict.passed:
-            verdict.evidence |= _variant(paper, student)
+        elif student and not verdict.passed:
+            verdict.evidence |= check.full.variant_of(student)
     if unread:
         result.flags.append(
             f"{', '.join(unread)}: the line with `raise` was not deleted, so the results below it "
             "were not judged."
         )
-
-
-def _variant(paper: Paper, student: str) -> dict[str, str]:
-    """The numbers of her statement, which hold no answer."""
-    assert paper.problem is not None
-    facts = {"your id": student}
-    given = sheet_for(paper.problem, paper.seed, student).given
-    if max(map(np.size, given.values())) <= _MOST_QUOTED:
-        facts["your variant"] = "\n".join(f"{name} = {_plain(v)}" for name, v in given.items())
-    return facts
-
-
-def _plain(value: object) -> object:
-    array = np.asarray(value)
-    return (array.round(3) if array.dtype.kind == "f" else array).tolist()
 
 
 def note_ids(result: Result, reports: Sequence[Report]) -> None:

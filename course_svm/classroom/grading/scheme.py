@@ -10,12 +10,11 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from ...catalog import OWN_EXERCISES
 from ...cells import grade_id, is_answer, is_figure, is_test, parse_test, points
-from ...checking import wire
-from ...checking.lessons import OWN_EXERCISES
 from ...errors import CourseError
-from ...tasks.function.exercise import Exercise
-from ...tasks.function.recording import Recording, record
+from ...tasks import wire
+from ...tasks.task import Key, Task
 from ...wording import counted
 from ..course import Course
 from ..handins import definitions
@@ -27,11 +26,11 @@ from .sandbox.confinement import INSIDE
 
 @dataclass(frozen=True)
 class Check:
-    """A `check` in a test cell. The cases are as the sandbox takes them, or empty if none."""
+    """A `check` in a test cell. The prompts are as the sandbox takes them, or empty if none."""
 
     answer: str  # an expression
-    visible: Recording
-    full: Recording
+    visible: Key
+    full: Key
     visible_cases: str
     hidden_cases: str
 
@@ -98,7 +97,7 @@ def prepare(
     return Scheme(released, tests, right, kit, timeout)
 
 
-def _test(cell: NotebookNode, source: str, exercises: Mapping[str, Exercise], seed: int) -> Test:
+def _test(cell: NotebookNode, source: str, exercises: Mapping[str, Task], seed: int) -> Test:
     try:
         code, visible_code = parse_test(source), parse_test(cell.source).rest
     except ValueError as error:
@@ -111,11 +110,10 @@ def _test(cell: NotebookNode, source: str, exercises: Mapping[str, Exercise], se
                 f"{exercise.name} is worth {counted(exercise.points, 'point')}, "
                 f"and its cell {points(cell):g}"
             )
-        visible = record(exercise, None)
-        full = record(exercise, seed) if code.hidden else visible
-        hidden = full.inputs[len(visible.inputs) :]
-        hidden_cases = wire.dumps((hidden, visible.allowed)) if hidden else ""
-        visible_cases = wire.dumps((visible.inputs, visible.allowed))
+        visible = exercise.record(None)
+        full = exercise.record(seed) if code.hidden else visible
+        hidden_cases = wire.dumps(hidden) if (hidden := full.hidden_prompt) else ""
+        visible_cases = wire.dumps(visible.prompt)
         check = Check(code.answer, visible, full, visible_cases, hidden_cases)
     return Test(grade_id(cell), points(cell), source, check, visible_code, code.rest)
 
@@ -134,7 +132,7 @@ def _right_answers(solutions: NotebookNode, tests: Mapping[str, Test]) -> dict[s
     return right
 
 
-def _kit(release: Path, released: NotebookNode, exercises: Mapping[str, Exercise]) -> bytes:
+def _kit(release: Path, released: NotebookNode, exercises: Mapping[str, Task]) -> bytes:
     """The students' kit, the lesson's data files, and the server with the code that warms it up."""
     code = [cell for cell in released.cells if cell.cell_type == "code" and not is_figure(cell)]
     setup = next((cell.source for cell in code if not is_answer(cell) and not is_test(cell)), "")

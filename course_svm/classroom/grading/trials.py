@@ -5,10 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...checking import wire
+from ...checking import run
 from ...checking.report import Report
-from ...tasks.function.judge import judge
-from ...tasks.function.run import Attempt
+from ...tasks import wire
 from .execution import Request
 from .programs import Program, Stop
 from .sandbox.kernel import Reply
@@ -51,7 +50,7 @@ class Trial:
         if not check or shown.passed or not shown.attempted or self.seen.failure:
             return False
         others = set(broken) - {self.test.name}
-        return shown.mistake not in check.visible.mistakes and others.isdisjoint(self.seen.uses)
+        return not check.visible.is_known(shown.mistake) and others.isdisjoint(self.seen.uses)
 
     def repeated(self, replies: list[Reply]) -> "Trial":
         """The trial that the replies to `all_requests` make."""
@@ -70,16 +69,16 @@ class Trial:
         return self.replies[-1]
 
     @cached_property
-    def seen(self) -> Attempt:
+    def seen(self) -> run.Reply:
         """The attempt at the visible cases."""
-        return _attempt(self.call) if self.test.check else Attempt()
+        return _attempt(self.call) if self.test.check else run.Reply()
 
     @cached_property
     def shown(self) -> Report:
         """What the student's own check would say. Plain asserts alone count as a pass."""
         if not self.test.check:
             return Report(self.test.name, self.test.points, hidden=False, score=1.0)
-        return judge(self.test.check.visible, self.seen)
+        return self.test.check.visible.judge(self.seen)
 
     @property
     def passed(self) -> bool:
@@ -107,13 +106,13 @@ class Trial:
         return has_cases or self.test.full_code != self.test.visible_code
 
     @cached_property
-    def attempt(self) -> Attempt:
+    def attempt(self) -> run.Reply:
         """The attempt at all cases. Ask only after the hidden ones have been tried."""
         check = self.test.check
         if not (check and check.hidden_cases and self.hidden_call) or self.seen.failure:
             return self.seen
-        if len(self.seen.outcomes) != len(check.visible.inputs):
-            return Attempt(failure="Your answer did not run.")
+        if len(self.seen.outcomes) != len(check.visible.prompt):
+            return run.Reply(failure="Your answer did not run.")
         unseen = _attempt(self.hidden_call)
         if unseen.failure:
             cause = (
@@ -121,8 +120,12 @@ class Trial:
                 if self.hidden_call.fatal
                 else "It gave no result of its own."
             )
-            return Attempt(failure=f"Your answer failed on a hidden case. {cause}")
-        return Attempt(self.seen.outcomes + unseen.outcomes, self.seen.uses + unseen.uses)
+            return run.Reply(failure=f"Your answer failed on a hidden case. {cause}")
+        return replace(
+            self.seen,
+            outcomes=self.seen.outcomes + unseen.outcomes,
+            uses=self.seen.uses + unseen.uses,
+        )
 
     def report(self, broken: Collection[str] = ()) -> Report:
         """The verdict of the test's check. `broken` names the student's failed answers."""
@@ -140,14 +143,16 @@ class Trial:
         check = self.test.check
         assert check
         is_whole = self.hidden_call or not check.hidden_cases
-        return judge(check.full if is_whole else check.visible, self.attempt, broken)
+        return (check.full if is_whole else check.visible).judge(self.attempt, broken)
 
 
-def _attempt(reply: Reply) -> Attempt:
+def _attempt(reply: Reply) -> run.Reply:
     if reply.fatal:
-        return Attempt(failure=f"Your answer was stopped. {reply.error}")
+        return run.Reply(failure=f"Your answer was stopped. {reply.error}")
     attempt = decoded(reply)
-    return attempt if isinstance(attempt, Attempt) else Attempt(failure="Your answer did not run.")
+    return (
+        attempt if isinstance(attempt, run.Reply) else run.Reply(failure="Your answer did not run.")
+    )
 
 
 def decoded(reply: Reply) -> object:

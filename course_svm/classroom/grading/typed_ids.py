@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ...tasks.problem.graded import EXAMPLE, SAMPLE, student_of
+from ...tasks.variants import EXAMPLE, SAMPLE, student_of
 from ..course import Course
 from ..lms.table import Member
 from ..term.aliases import read_aliases

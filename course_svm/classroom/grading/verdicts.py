@@ -41,7 +41,7 @@ def followed_through(first: Verdict, again: Trial, replaced: list[str]) -> Verdi
         return first
     check = again.test.check
     # That process held right answers, so only the instructor's own words are passed on.
-    if not verdict.passed and not (check and verdict.mistake in check.visible.mistakes):
+    if not verdict.passed and not (check and check.visible.is_known(verdict.mistake)):
         verdict.mistake = "This answer has a mistake of its own, apart from those that it calls."
     return replace(verdict, evidence={}, followed=replaced)
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import course_svm
 
+from ... import catalog
 from ...cells import is_answer
-from ...checking import graph, wire
-from ...checking.closed_book import CONFIRMING, RECORDINGS, SHEETS
-from ...lessons._problems import GRADED
-from ...tasks.function.exercise import Exercise
-from ...tasks.function.recording import confirming, record
+from ...checking import graph
+from ...tasks import wire
+from ...tasks.closed_book import CONFIRMING, RECORDINGS, SHEETS
+from ...tasks.task import Task
 from ..handins.definitions import functions, statements
 from .cutting import cut_steps
 from .sheets import write_sheets
@@ -46,7 +46,7 @@ Notebook = Mapping[str, Any]
 
 
 def build_kit(
-    notebook: Notebook, exercises: Mapping[str, Exercise], folder: Path, seed: int = 0
+    notebook: Notebook, exercises: Mapping[str, Task], folder: Path, seed: int = 0
 ) -> Path:
     """Write `folder/course_svm`, in place of any that is there, and return its path.
 
@@ -60,7 +60,7 @@ def build_kit(
 
 
 def rebuild_kit(
-    notebook: Notebook, exercises: Mapping[str, Exercise], folder: Path, release: Path
+    notebook: Notebook, exercises: Mapping[str, Task], folder: Path, release: Path
 ) -> None:
     """Write the kit in `release` again for grading, with this version of the package.
 
@@ -72,9 +72,9 @@ def rebuild_kit(
 
 
 def _write_package(
-    notebook: Notebook, exercises: Mapping[str, Exercise], folder: Path, also: Collection[str]
+    notebook: Notebook, exercises: Mapping[str, Task], folder: Path, also: Collection[str]
 ) -> Path:
-    recordings = {name: record(exercise, None) for name, exercise in exercises.items()}
+    recordings = {name: exercise.record(None) for name, exercise in exercises.items()}
     kit = folder / "course_svm"
     shutil.rmtree(kit, ignore_errors=True)
     for source in _carried_files():
@@ -82,7 +82,7 @@ def _write_package(
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, target)
     (kit / RECORDINGS.relative_to(_PACKAGE)).write_text(wire.dumps(recordings), "utf-8")
-    further = {name: confirming(exercise) for name, exercise in exercises.items()}
+    further = {name: exercise.confirming() for name, exercise in exercises.items()}
     (kit / CONFIRMING.relative_to(_PACKAGE)).write_text(wire.dumps(further), "utf-8")
     offered = offers(notebook, exercises, also)
     for module, code in cut_steps(offered).items():
@@ -92,26 +92,25 @@ def _write_package(
     return kit
 
 
-def offers(notebook: Notebook, checked: Collection[str], also: Collection[str] = ()) -> set[str]:
+def offers(notebook: Notebook, checked: Mapping[str, Task], also: Collection[str] = ()) -> set[str]:
     """The references in a kit: what its notebook takes, what its exercises may use, and `also`.
 
     Whatever gives a checked exercise away is left out. So is a reference that only shares a helper
     with one, solves a checked pencil problem, or has the name of an answer that is tested in
     another way, unless it is asked for.
     """
-    earlier = {name for exercise in checked for name in graph.before(exercise)}
+    earlier = {name for exercise in checked for name in catalog.before(exercise)}
     revealing = graph.reaching(helper for name in checked for helper in graph.helpers(name))
-    problems = [GRADED[name] for name in checked if name in GRADED]
-    revealing |= graph.reaching(name for problem in problems for name in problem.solvers)
+    revealing |= graph.reaching(name for task in checked.values() for name in task.reveals)
     answers = (cell["source"] for cell in notebook["cells"] if is_answer(cell))
     revealing |= graph.reaching(name for source in answers for name in functions(source))
     wanted = {*taken_by(notebook), *also, *(earlier - revealing)}
-    return graph.public(graph.reached(wanted - graph.closed(checked)))
+    return graph.public(graph.reached(wanted - catalog.closed(checked)))
 
 
 def given_away_by(reference: str, checked: Collection[str]) -> list[str]:
     """Those of the `checked` exercises whose answers a kit with this reference would hold."""
-    return [name for name in checked if reference in graph.closed([name])]
+    return [name for name in checked if reference in catalog.closed([name])]
 
 
 def taken_by(notebook: Notebook) -> set[str]:

@@ -4,24 +4,20 @@ import functools
 import gzip
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...checking import wire
 from ...lessons import _concepts as concepts
-from ...tasks.function.exercise import Exercise
-from ...tasks.problem import graded
-from ...tasks.problem.variant import Problem
+from ...tasks import wire
+from ...tasks.task import Task
+from ...tasks.variants import VariedTask, pool_label, varied
 
 
 def write_sheets(
-    notebook: Mapping[str, Any], exercises: Mapping[str, Exercise], seed: int, folder: Path
+    notebook: Mapping[str, Any], exercises: Mapping[str, Task], seed: int, folder: Path
 ) -> None:
     """Write the statements of a kit's graded problems, and the quizzes that it shows."""
-    files = {
-        f"{name}.problem": _pool(e.problem, seed) for name, e in exercises.items() if e.problem
-    }
+    files = {f"{name}.problem": _pool(task, seed) for name, task in varied(exercises).items()}
     code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
     quoted = set(re.findall(r"""["'](\w+)["']""", " ".join(re.findall(r"\bquiz\([^)]*", code))))
     files |= {f"{name}.quiz": _packed(concepts.folded(name)) for name in quoted}
@@ -30,28 +26,25 @@ def write_sheets(
         (folder / f"{name}.gz").write_bytes(content)
 
 
-def as_released(exercises: Mapping[str, Exercise], seed: int, kit: Path) -> dict[str, Exercise]:
+def as_released(exercises: Mapping[str, Task], seed: int, kit: Path) -> dict[str, Task]:
     """The `exercises`, where each problem of the `kit` has the variants that the kit holds."""
-    found = dict(exercises)
+    found, problems = dict(exercises), varied(exercises)
     for path in kit.glob("course_svm/checking/sheets/*.problem.gz"):
         name = path.name.removesuffix(".problem.gz")
-        if name in found and found[name].problem:
-            found[name] = _with_pool(found[name], seed, path.read_bytes())
+        if name in problems:
+            found[name] = _with_pool(problems[name], seed, path.read_bytes())
     return found
 
 
 @functools.lru_cache(maxsize=32)
-def _with_pool(exercise: Exercise, seed: int, packed: bytes) -> Exercise:
+def _with_pool(task: VariedTask, seed: int, packed: bytes) -> Task:
     _, _, sheets = wire.loads(gzip.decompress(packed))
-    problem = exercise.problem
-    assert problem is not None
-    in_use = {graded.pool_label(problem, seed, i): sheet.given for i, sheet in enumerate(sheets)}
-    return replace(exercise, problem=replace(problem, in_use=in_use))
+    return task.keeping({pool_label(task, seed, i): sheet for i, sheet in enumerate(sheets)})
 
 
 @functools.lru_cache(maxsize=32)
-def _pool(problem: Problem, seed: int) -> bytes:
-    sheets = [graded.pooled(problem, seed, index) for index in range(problem.pool + 1)]
+def _pool(problem: VariedTask, seed: int) -> bytes:
+    sheets = [problem.sheet(pool_label(problem, seed, index)) for index in range(problem.pool + 1)]
     return _packed((problem.parts, problem.points, sheets))
 
 

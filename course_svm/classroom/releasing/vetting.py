@@ -9,13 +9,13 @@ import course_svm
 from ...cells import grade_id, is_test, parse_test, points
 from ...checking import graph
 from ...errors import CourseError
-from ...tasks.function.exercise import Exercise, unknown
-from ...wording import counted
+from ...tasks.task import Task
+from ...wording import counted, unknown
 from ..course import Course
 from .kit import carried_names, given_away_by, taken_by
 
 
-def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Exercise]:
+def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Task]:
     """The exercises that the instructor's notebook checks. Refuses one that would grade wrongly."""
     declared = course.exercises(lesson)
     checked, faults = {}, []

@@ -7,9 +7,7 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from ...cells import grade_id
-from ...tasks.function.exercise import Exercise
-from ...tasks.problem.graded import sheet_for
-from ..composing.new_cells import SEE_VARIANT
+from ...tasks.variants import SEE_VARIANT, VariedTask, sheet_for, varied
 from ..grading.gradebook import Ledger
 from ..grading.result import Verdict
 from ..grading.standing import Standing, Standings
@@ -66,15 +64,14 @@ def items_of(standing: Standing, ledger: Ledger) -> list[MarkedPart]:
 
 
 def _question(
-    item: MarkedPart, typed_ids: list[str], exercises: dict[str, Exercise], seed: int
+    item: MarkedPart, typed_ids: list[str], problems: dict[str, VariedTask], seed: int
 ) -> list[NotebookNode]:
     """The text of a question. That of a pencil problem ends with the student's own variant."""
     cells = [NotebookNode(c, source=c.source.replace(SEE_VARIANT, "")) for c in item.part.question]
-    exercise = exercises.get(item.verdict.name) if item.verdict else None
-    problem = exercise.problem if exercise else None
+    problem = problems.get(item.verdict.name) if item.verdict else None
     if problem and len(typed_ids) == 1:
         page = sheet_for(problem, seed, typed_ids[0]).page
-        lines = [page.text, "", "Give", ""]
+        lines = [page.text, "", "Give", ""] if problem.parts else [page.text]
         lines += [f"- `{part.name}`: {part.meaning}" for part in problem.parts]
         if page.pictures:  # Drawing them would take longer than grading.
             lines += ["", "*Your notebook also shows a figure for this problem.*"]
@@ -93,9 +90,9 @@ def write_page(standings: Standings, standing: Standing, items: list[MarkedPart]
     placed = {cell for item in items for cell in item.comments}
     typed_ids = standing.result.typed_ids if standing.result else []
     folder = course.release(lesson)
-    exercises = course.exercises(lesson)
+    problems = varied(course.exercises(lesson))
     questions = [
-        show_given(_question(item, typed_ids, exercises, course.seed), folder) for item in items
+        show_given(_question(item, typed_ids, problems, course.seed), folder) for item in items
     ]
     page = course.feedback(student, lesson) / f"{lesson}.html"
     render(

@@ -153,7 +153,7 @@ PREDICT_HELD_OUT = Exercise(
     scikit_learn=True,
 )
 
-EXERCISES = [
+TASKS = [
     SPLIT_ROWS,
     _scoring(library_scores, points=2, scikit_learn=True),
     VALIDATION_ERRORS,

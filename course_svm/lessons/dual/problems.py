@@ -5,8 +5,8 @@ from random import Random
 import numpy as np
 
 from ...checking.values import Array
+from ...tasks.page import Page, Picture
 from ...tasks.problem.form import Part
-from ...tasks.problem.page import Page, Picture
 from ...tasks.problem.variant import Given, Key, Problem, Slip
 from .._drawing import neat
 from .._plane import GRID, Optimum, optimum, separable, with_line

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...checking.values import Array
 from ...steps.kernels import fit_kernel_svm, gaussian_kernel
+from ...tasks.page import Page, Picture
 from ...tasks.problem.form import Part
-from ...tasks.problem.page import Page, Picture
 from ...tasks.problem.variant import Given, Key, Problem, Slip
 from .._typeset import table
 
@@ -92,7 +92,7 @@ def solve(X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Ar
     return Key({"pictures": answer}, steps, slips)
 
 
-PROBLEM = Problem(
+MATCH_C_AND_GAMMA = Problem(
     "match_c_and_gamma",
     "Matching C and γ to pictures",
     "09_kernels",

@@ -3,9 +3,10 @@
 from .._chains import HARD_MARGIN_DUAL
 from .bounds import BEST_SCALED_BOUND, DUAL_FUNCTION, ONE_VARIABLE_DUAL
 from .primal import LAGRANGIAN, PRIMAL_VALUE
+from .problems import PROBLEM
 from .stationarity import LAGRANGIAN_GRADIENTS, THETA_FROM_ALPHA
 
-EXERCISES = [
+TASKS = [
     ONE_VARIABLE_DUAL,
     HARD_MARGIN_DUAL,
     LAGRANGIAN,
@@ -14,4 +15,5 @@ EXERCISES = [
     THETA_FROM_ALPHA,
     DUAL_FUNCTION,
     BEST_SCALED_BOUND,
+    PROBLEM,
 ]

@@ -4,9 +4,10 @@ from .approximations import NYSTROM_FEATURES, RANDOM_FOURIER_FEATURES
 from .coordinate_descent import COORDINATE_DESCENT_EPOCH
 from .library import SVC_MULTIPLIERS
 from .pair_selection import SELECT_PAIR
+from .problems import PROBLEM
 from .smo_step import SMO_GAIN, SMO_STEP
 
-EXERCISES = [
+TASKS = [
     SELECT_PAIR,
     SMO_STEP,
     SMO_GAIN,
@@ -14,4 +15,5 @@ EXERCISES = [
     COORDINATE_DESCENT_EPOCH,
     NYSTROM_FEATURES,
     RANDOM_FOURIER_FEATURES,
+    PROBLEM,
 ]

@@ -5,8 +5,8 @@ from random import Random
 import numpy as np
 
 from ...checking.values import Array
+from ...tasks.page import Page, Picture
 from ...tasks.problem.form import Part
-from ...tasks.problem.page import Page, Picture
 from ...tasks.problem.variant import Given, Key, Problem, Slip
 from .._plane import GRID, NORMALS, with_line
 from .._typeset import examples, named, table, tex

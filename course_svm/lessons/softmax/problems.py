@@ -5,8 +5,8 @@ from random import Random
 import numpy as np
 
 from ...checking.values import Array
+from ...tasks.page import Page
 from ...tasks.problem.form import Part
-from ...tasks.problem.page import Page
 from ...tasks.problem.variant import Given, Key, Problem, Slip
 from .._drawing import nonzero
 from .._typeset import table, tex

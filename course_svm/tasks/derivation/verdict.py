@@ -1,9 +1,8 @@
 """Judging a derivation line by line. It evaluates trees, and runs none of the student's code."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
+from ...checking.report import Step
 from . import slips
 from .chain import Chain, Line
 from .rules import Relation, Rule, Work
@@ -16,24 +15,6 @@ NOTATION = (
     "`dot(u, v)` for an inner product and `Eq(left, right)` for an equation. "
     "Write `a <= b <= c` as two inequalities. Your own earlier lines take no index."
 )
-
-
-@dataclass(frozen=True)
-class Step:
-    """The verdict on one line. It earns credit if it is `right`, or `follows` a small slip."""
-
-    name: str
-    status: Literal["right", "follows", "wrong", "unwritten"]
-    shown: str = ""
-    comment: str = ""
-
-    @property
-    def mark(self) -> str:
-        return {"right": "✓", "follows": "→", "wrong": "✗", "unwritten": "○"}[self.status]
-
-    @property
-    def earns_credit(self) -> bool:
-        return self.status in ("right", "follows")
 
 
 def judged_lines(chain: Chain, trees: dict[str, Tree], absent: str) -> tuple[Step, ...]:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ...checking.values import Array, NotNumbers
-from ..derivation.letters import Letter
 
 # Every kit carries this table, so no entry may be the answer to an exercise.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -76,10 +75,6 @@ def realised(argument: Any) -> Any:
         return realised(argument.value)
     if isinstance(argument, Function):
         return functools.partial(FUNCTIONS[argument.name], *argument.parameters)
-    if isinstance(argument, Letter):
-        from ..derivation.notation import symbol
-
-        return symbol(argument)
     if isinstance(argument, Symbols):
         import sympy
 

@@ -1,19 +1,22 @@
 """How an exercise is declared."""
 
 import dataclasses
-import difflib
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..derivation.chain import Line
-from ..problem.variant import Problem
+from ...checking.run import Arguments
+from ...wording import unknown
+from ..task import Seed, Task
+from . import recording
 from .compare import Close, Comparison
 
-Arguments = tuple[Any, ...]
+if TYPE_CHECKING:
+    from ..worked import Worked
+
 Comparisons = Comparison | tuple[Comparison, ...]
 
 
@@ -29,7 +32,7 @@ class Mistake:
 
 
 @dataclass(frozen=True, eq=False)
-class Exercise:
+class Exercise(Task):
     """An exercise, with the name and signature of its `reference` function.
 
     visible: a few small cases, each a tuple of arguments. Lists of numbers become float arrays.
@@ -42,6 +45,7 @@ class Exercise:
     scikit_learn: answers may fit scikit-learn's models, which otherwise earn nothing.
     samples: how many public draws of each kind in `hidden` follow the visible cases. Small neat
         numbers let some slips through by accident, and random ones do not.
+    may_call: the course's references that an answer may call. By default, any that its kit holds.
 
     >>> exercise = Exercise(
     ...     np.linalg.norm, points=1, visible=[([3, 4],), ([-1, 0],)],
@@ -51,6 +55,7 @@ class Exercise:
     'norm'
     """
 
+    name: str = field(init=False)
     reference: Callable[..., Any]
     points: float
     visible: Sequence[Arguments]
@@ -61,13 +66,14 @@ class Exercise:
     _: KW_ONLY
     scikit_learn: bool = False
     samples: int = 0
-    # Only the two kinds below have these, and they are not public.
-    chain: tuple[Line, ...] = field(default=(), init=False, repr=False)
-    problem: Problem | None = field(default=None, init=False, repr=False)
+    may_call: Sequence[str] | None = None
+
+    kind = "exercise"
 
     def __post_init__(self) -> None:
         if not getattr(self.reference, "__name__", "").isidentifier():
             raise ValueError("an exercise's reference must be a function with a name, not a lambda")
+        object.__setattr__(self, "name", self.reference.__name__)
         if not (isinstance(self.points, int | float) and 0 < self.points < math.inf):
             raise ValueError(f"{self.name}: points must be a positive number")
         # Another kind of sequence may load data, so it is not read until a check needs it.
@@ -80,48 +86,46 @@ class Exercise:
             raise ValueError(f"{self.name}: samples must be a whole number, 0 or more")
 
     @property
-    def name(self) -> str:
-        return self.reference.__name__
+    def stand_in(self) -> Callable[..., Any]:
+        return self.reference
+
+    def record(self, seed: Seed | None) -> recording.Recording:
+        return recording.record(self, seed)
+
+    def confirming(self) -> tuple[recording.Case, ...]:
+        return recording.confirming(self)
+
+    def in_course(self, earlier: Sequence[str]) -> "Exercise":
+        # Whoever passes the course's visible cases has met every kind of hidden case. A formula in
+        # symbols has no special cases, and is slow to evaluate.
+        samples = self.samples or int(not self.symbolic)
+        return dataclasses.replace(self, samples=samples, may_call=earlier)
+
+    def solution(self, student: str) -> "Worked":
+        from ..worked import worked
+
+        return worked(self.name, self.reference)
+
+    def offer(self) -> str:
+        return (
+            f"If you are stuck on {self.name}, open its hints, one at a time.\n"
+            "After that, run one of these in a new cell:\n"
+            f'`from course_svm import solution; solution("{self.name}")` explains the answer.\n'
+            f'`from course_svm import borrow; borrow("{self.name}")` lets you go on for now.'
+        )
 
     @staticmethod
-    def like(name: str, **changes: Any) -> "Exercise":
-        """One of the course's exercises with some fields changed.
+    def like(name: str, **changes: Any) -> Any:
+        """One of the course's tasks with some fields changed.
 
         >>> from course_svm import Exercise
         >>> Exercise.like("offset_median", points=5).points
         5
         """
-        known = COURSE | PENCIL
-        if name not in known:
-            raise ValueError(unknown(name, known))
+        from ...catalog import COURSE
+
+        if name not in COURSE:
+            raise ValueError(unknown(name, COURSE))
         if changes.keys() & {"visible", "hidden"}:  # New cases are made public only on request.
             changes.setdefault("samples", 0)
-        return dataclasses.replace(known[name], **changes)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ChainExercise(Exercise):
-    """A derivation with the lines `chain`. Its one visible case is its letters."""
-
-    chain: tuple[Line, ...]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class PencilExercise(Exercise):
-    """A pencil `problem`. Its one visible case is its form."""
-
-    problem: Problem
-
-
-# The course's exercises by name, in order. `exercises.catalog` enters them, and the public name
-# `Exercise` comes from there. So the engine, which every kit carries, imports no exercise.
-COURSE: dict[str, Exercise] = {}
-# The pencil problems, which belong to no lesson's notebook.
-PENCIL: dict[str, Exercise] = {}
-
-
-def unknown(name: str, known: Collection[str], what: str = "exercise") -> str:
-    """What to say of a name that is not among the `known` ones."""
-    guesses = difflib.get_close_matches(str(name), known, n=1)
-    hint = f": did you mean {guesses[0]!r}?" if guesses else ""
-    return f"there is no {what} called {name!r}{hint}"
+        return COURSE[name].changed(**changes)

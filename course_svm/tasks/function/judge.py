@@ -1,79 +1,20 @@
-"""The half of the engine that decides a score. It runs none of the student's code."""
+"""The score and the report for a reply to cases. None of the student's code runs here."""
 
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
 from ...checking import diagnose
 from ...checking.report import Report
+from ...checking.run import Outcome, Reply
 from ...checking.values import arranged_like, parts
-from ..derivation.chain import Chain
-from ..derivation.trees import parsed
-from ..derivation.verdict import NOTATION, judged_lines, summary
-from ..problem import graded
 from . import shown
 from .arguments import Keyword, realised
 from .recording import Case, Recording
-from .run import Attempt, Outcome
 from .witnesses import Witness
 
 
-def judge(recording: Recording, attempt: Attempt, broken: Collection[str] = ()) -> Report:
-    """Score an attempt at `recording.inputs`. `broken` names the student's failed answers."""
-    report = Report(recording.name, recording.points, bool(recording.hidden))
-    if attempt.failure or len(attempt.outcomes) != len(recording.cases):
-        mistake = attempt.failure or "Your function did not answer every case."
-        return replace(report, mistake=mistake)
-    with np.errstate(all="ignore"):
-        if recording.chain:
-            return _on_derivation(report, recording.chain, attempt.outcomes[0])
-        if recording.paper:
-            return _on_problem(report, recording.paper, attempt.outcomes[0])
-        return _on_cases(report, recording, attempt, broken)
-
-
-def _on_derivation(report: Report, chain: Chain, outcome: Outcome) -> Report:
-    if outcome.unusable:
-        return replace(report, mistake=outcome.unusable)
-    trees = parsed(outcome.derivation)
-    # The blank's `raise` may be left below her lines. It only marks where they end.
-    ends_at_blank = outcome.error == "NotImplementedError"
-    if ends_at_blank and not trees:
-        return replace(report, attempted=False)
-    stopped = bool(outcome.error) and not ends_at_blank
-    steps = judged_lines(chain, trees, "Not reached." if stopped else "Not written yet.")
-    report = replace(
-        report,
-        score=sum(step.earns_credit for step in steps) / len(steps),
-        steps=steps,
-        formula="\n".join(f"{step.mark} {step.name}: {step.shown}" for step in steps),
-        printed=outcome.printed,
-    )
-    if not stopped:
-        return replace(report, attempted=bool(trees), mistake=summary(steps))
-    mistake = (
-        f"Your derivation stopped with `{outcome.error}`. Only the lines before the error are "
-        f"judged. {NOTATION}"
-    )
-    if any(step.status == "wrong" for step in steps):
-        mistake = f"{summary(steps)} {mistake}"
-    return replace(report, mistake=mistake, error=outcome.shown_error)
-
-
-def _on_problem(report: Report, paper: graded.Paper, outcome: Outcome) -> Report:
-    if outcome.error == "NotImplementedError":
-        remark = "Fill in the dots, and delete the line with `raise`."
-        return replace(report, attempted=False, remark=remark)
-    if outcome.error:
-        mistake = f"Your answer stopped with `{outcome.error}`."
-        return replace(report, mistake=mistake, error=outcome.shown_error)
-    return graded.judged(report, paper, outcome.value)
-
-
-def _on_cases(
-    report: Report, recording: Recording, attempt: Attempt, broken: Collection[str]
-) -> Report:
+def judged(report: Report, recording: Recording, attempt: Reply, broken: Collection[str]) -> Report:
+    """The blank `report`, filled in. `broken` names the student's failed answers."""
     results = dict(zip(recording.cases, attempt.outcomes))
     failed = [case for case, outcome in results.items() if not case.passes(outcome)]
     groups = recording.hidden or {"": recording.visible}

@@ -1,26 +1,30 @@
 """An exercise as plain data: inputs, expected results, and what each known mistake returns."""
 
+from __future__ import annotations
+
 import functools
-import hashlib
 import inspect
-import os
 import pickle
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...checking import graph
+from ...checking.report import Finding, Report
+from ...checking.run import Arguments, Outcome, Reply
 from ...checking.values import Value, arranged_like, plain
-from ..derivation.chain import Chain, chain_at_random_numbers
-from ..derivation.trees import parsed
-from ..problem.graded import PRACTICE_SEED, Paper
+from ...checking.watch import SCIKIT_LEARN
+from ..task import Key, generator
+from . import shown
 from .arguments import NO_KEYWORD, Keyword, Symbols
 from .compare import Comparison
-from .exercise import Arguments, Exercise
-from .run import Outcome, run
+from .run import Calls, run
+
+if TYPE_CHECKING:
+    from .exercise import Exercise
 
 CASES_IN_A_GROUP = 4
 MOST_DRAWS = 60
@@ -52,7 +56,7 @@ class Case:
 
 
 @dataclass(frozen=True, eq=False)
-class Recording:
+class Recording(Key):
     """All that judging needs. Without `hidden` groups it is fit to be put in a kit."""
 
     name: str
@@ -62,8 +66,6 @@ class Recording:
     mistakes: dict[str, Sequence[Outcome]]  # by diagnosis, on the visible cases
     hidden: dict[str, tuple[Case, ...]]  # by kind of case
     allowed: tuple[str, ...] = ()  # the references that an answer may call
-    chain: Chain | None = None  # for a derivation, what is judged in place of the cases
-    paper: Paper | None = None  # the same for a pencil problem
     samples: int = 0  # how many of the visible cases, the last ones, were drawn and not written
 
     @property
@@ -75,6 +77,37 @@ class Recording:
     def inputs(self) -> list[Arguments]:
         """What to `run` an answer on."""
         return [case.arguments for case in self.cases]
+
+    @property
+    def is_hidden(self) -> bool:
+        return bool(self.hidden)
+
+    @property
+    def prompt(self) -> Calls:
+        return Calls(self.inputs, self.allowed)
+
+    @property
+    def hidden_prompt(self) -> Calls | None:
+        return replace(self.prompt, cases=self.inputs[len(self.visible) :]) if self.hidden else None
+
+    def _judged(self, report: Report, reply: Reply, broken: Collection[str]) -> Report:
+        from .judge import judged
+
+        return judged(report, self, reply, broken)
+
+    def is_known(self, mistake: str | None) -> bool:
+        return mistake in self.mistakes
+
+    def locate(
+        self, answer: Any, reply: Reply, confirming: Callable[[], Any], tasks: Collection[str]
+    ) -> Finding:
+        from ...checking.search import find  # A passing check does not pay for this import.
+
+        return find(answer, self, reply, confirming, tasks)
+
+    def shown(self, case: Arguments) -> dict[str, str] | None:
+        is_visible = any(case is each.arguments for each in self.visible)
+        return shown.arguments(self.parameters, case) if is_visible else None
 
 
 class Outcomes(Sequence[Outcome]):
@@ -97,16 +130,9 @@ class Outcomes(Sequence[Outcome]):
         return tuple, (list(self),)  # A marking scheme is pickled, and must hold no code.
 
 
-def practice_seed() -> str:
-    """The seed of hidden cases and of students' variants outside a class."""
-    return os.environ.get("COURSE_SVM_SEED") or PRACTICE_SEED
-
-
 @functools.lru_cache(maxsize=64)
 def record(exercise: Exercise, seed: int | str | None) -> Recording:
     """Run the reference. Hidden cases are drawn only if there is a `seed`."""
-    if exercise.chain or exercise.problem:
-        return _record_without_cases(exercise, seed)
     if seed is not None:
         seen = record(exercise, None)
         hidden = {kind: _group(exercise, kind, seed) for kind in exercise.hidden}
@@ -120,37 +146,21 @@ def record(exercise: Exercise, seed: int | str | None) -> Recording:
         visible,
         mistakes={m.diagnosis: Outcomes(m.answer, visible) for m in exercise.mistakes},
         hidden={},
-        allowed=graph.allowed(exercise),
+        allowed=_allowed(exercise),
         samples=len(samples),
     )
 
 
-def _record_without_cases(exercise: Exercise, seed: int | str | None) -> Recording:
-    """The answer to a derivation or a pencil problem is run once, and may call no reference."""
-    (given,) = exercise.visible
-    visible = (Case(given, np.zeros(0), ()),)
-    hidden: dict[str, Any] = {} if seed is None else dict.fromkeys(exercise.hidden, ())
-    recording = Recording(exercise.name, float(exercise.points), (), visible, {}, hidden)
-    if problem := exercise.problem:  # Only with a seed are its values judged.
-        paper = Paper(problem.parts) if seed is None else Paper(problem.parts, problem, str(seed))
-        return replace(recording, paper=paper)
-    # A seed only changes the numbers that are put in place of the letters.
-    (outcome,) = run(exercise.reference, [given]).outcomes
-    rng = _generator(exercise, "hidden" if seed is not None else "visible", seed)
-    chain = chain_at_random_numbers(exercise.chain, given, parsed(outcome.derivation), rng)
-    return replace(recording, parameters=_parameters(exercise), chain=chain)
-
-
-def _generator(exercise: Exercise, kind: str, seed: int | str | None) -> np.random.Generator:
-    key = hashlib.sha256(f"{seed}/{exercise.name}/{kind}".encode()).digest()
-    return np.random.default_rng(int.from_bytes(key))
+def _allowed(exercise: Exercise) -> tuple[str, ...]:
+    names = graph.allowed(exercise.name, exercise.may_call)
+    if exercise.scikit_learn:
+        names.add(SCIKIT_LEARN)
+    return tuple(sorted(names))
 
 
 @functools.lru_cache(maxsize=64)
 def confirming(exercise: Exercise) -> tuple[Case, ...]:
     """Further public cases, on which the search for a slip confirms a repair."""
-    if exercise.chain or exercise.problem:
-        return ()
     return _public_draws(exercise, CONFIRMING_DRAWS, "confirming")
 
 
@@ -162,7 +172,7 @@ def _public_draws(exercise: Exercise, times: int, purpose: str) -> tuple[Case, .
     """
     cases = []
     for kind, draw in exercise.hidden.items():
-        rng = _generator(exercise, f"{kind}/{purpose}", None)
+        rng = generator(exercise.name, f"{kind}/{purpose}", None)
         draws = [_listed(draw(rng)) for _ in range(times + 1)]
         counts = Counter(pickle.dumps(case) for drawn in draws for case in drawn)
         fresh = [case for drawn in draws[:-1] for case in drawn if counts[pickle.dumps(case)] == 1]
@@ -180,7 +190,7 @@ def _parameters(exercise: Exercise) -> tuple[str, ...]:
 
 def _group(exercise: Exercise, kind: str, seed: int | str) -> tuple[Case, ...]:
     """Draw cases until there are enough of them and no one result is right for all."""
-    rng = _generator(exercise, kind, seed)
+    rng = generator(exercise.name, kind, seed)
     cases: list[Case] = []
     for _ in range(MOST_DRAWS):
         cases += [_case(exercise, case) for case in _listed(exercise.hidden[kind](rng))]

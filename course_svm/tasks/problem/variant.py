@@ -1,5 +1,6 @@
-"""A kind of problem and its variants: the sheet that a student reads, and the key that marks it."""
+"""A problem for pencil and paper, and the solution of one of its variants."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
@@ -7,19 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from ...checking.report import Report
+from ...checking.run import Reply
 from ...wording import as_code
+from .. import task
+from ..page import Page, Picture
+from ..variants import EXAMPLE, SEE_VARIANT, STUDENT_ID, ClassKey, Given, Sheet, VariedTask
 from .form import Entries, Part, agree
-from .page import Page, Picture
-
-Given = dict[str, Any]
-
-
-@dataclass(frozen=True, eq=False)
-class Sheet:
-    """All that a kit holds of a variant."""
-
-    given: Given
-    page: Page
+from .graded import Form, FormKey, marked
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +62,7 @@ class Key:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Problem(VariedTask):
     """A kind of problem. `state` and `solve` take what `draw` returns, as keywords.
 
     lesson: the last lesson that it needs.
@@ -88,14 +84,58 @@ class Problem:
     pool: int = 1000
     in_use: Mapping[str, Given] = field(default_factory=dict)
 
+    kind = "problem"
+
+    @property
+    def reveals(self) -> tuple[str, ...]:
+        return self.solvers
+
     def sheet(self, label: str) -> Sheet:
-        """The variant that `label` stands for, the same on every computer."""
         rng = Random(f"{self.name}/{label}")
         drawn = self.in_use.get(label)
         while drawn is None:
             drawn = self.draw(rng)
         given = {k: np.array(v) if isinstance(v, list | tuple) else v for k, v in drawn.items()}
         return Sheet(given, self.state(**given))
+
+    def keeping(self, sheets: Mapping[str, Sheet]) -> "Problem":
+        return self.changed(in_use={label: sheet.given for label, sheet in sheets.items()})
+
+    def prompt(self) -> Form:
+        return Form(self.parts)
+
+    def record(self, seed: task.Seed | None) -> task.Key:
+        if seed is None:
+            return FormKey(self.name, float(self.points), self.parts)
+        return ClassKey(self.name, float(self.points), self, str(seed))
+
+    def mark(self, report: Report, reply: Reply, label: str) -> Report:
+        marker = functools.partial(_solved(self, label).mark, self.parts)
+        return marked(report, self.parts, reply.outcomes[0], marker)
+
+    def worked(self, label: str) -> Page:
+        key = _solved(self, label)
+        steps = [f"**{i}.** {step}" for i, step in enumerate(key.steps, start=1)]
+        typed = ", ".join(part.filled(key.answer[part.name]) for part in self.parts)
+        return Page("\n\n".join(["**Solution**", *steps, f"**Answer:** `{typed}`"]), key.pictures)
+
+    def cells(self) -> task.Cells:
+        name, answer = self.name, _solved(self, EXAMPLE).answer
+        blanks = "".join(f"        {part.blank},\n" for part in self.parts)
+        results = "".join(f"        {part.filled(answer[part.name])},\n" for part in self.parts)
+        results = results.replace("/", " / ")
+        return task.Cells(
+            f"### {self.title}: `{name}` ({self.points:g} points)\n\n{SEE_VARIANT}",
+            f'def {name}():\n    """Put your results in place of the dots, and delete the line '
+            f'with `raise`."""\n    ### BEGIN SOLUTION\n    return dict(\n{results}    )\n'
+            f"    ### END SOLUTION\n    return dict(\n{blanks}    )",
+            statement=f'problem("{name}", student={STUDENT_ID})',
+        )
+
+
+@functools.lru_cache(maxsize=64)
+def _solved(problem: Problem, label: str) -> Key:
+    return problem.solve(**problem.sheet(label).given)
 
 
 def _pattern(part: Part, yours: Entries, right: Entries) -> str:

@@ -10,14 +10,13 @@ import numpy as np
 import pytest
 import sympy as sp
 
-from course_svm import Eq, Exercise, Sum, dot
-from course_svm.checking import wire
+from course_svm import Eq, Sum, dot
+from course_svm.checking.run import Outcome, Reply
 from course_svm.lessons import _chains
-from course_svm.tasks.function.judge import judge
-from course_svm.tasks.function.recording import record
-from course_svm.tasks.function.run import Attempt, Outcome, run
+from course_svm.tasks import wire
+from course_svm.tasks.derivation.task import ChainTask
 
-CHAINS = {e.name: e for e in vars(_chains).values() if isinstance(e, Exercise)}
+CHAINS = {e.name: e for e in vars(_chains).values() if isinstance(e, ChainTask)}
 every_chain = pytest.mark.parametrize("name", CHAINS)
 
 W = "Sum(alpha[t] * y[t] * x[t], t)"
@@ -88,7 +87,7 @@ RIGHT = {
 
 
 def answer(name, lines, rewrite=None):
-    parameters = ", ".join(record(CHAINS[name], None).parameters)
+    parameters = ", ".join(letter.name for letter in CHAINS[name].letters)
     body = "".join(f"    {line} = {source}\n" for line, source in lines.items())
     namespace = {"Eq": Eq, "Sum": Sum, "dot": dot, "sp": sp, "np": np}
     exec(f"def {name}({parameters}):\n{body}    return locals()", namespace)
@@ -99,9 +98,9 @@ def answer(name, lines, rewrite=None):
 
 def report(name, lines, seed=None, **how):
     """Judge as the grader does, with everything sent over the wire."""
-    recording = wire.loads(wire.dumps(record(CHAINS[name], seed)))
-    attempt = run(answer(name, lines, **how), recording.inputs, recording.allowed)
-    return judge(recording, wire.loads(wire.dumps(attempt)))
+    recording = wire.loads(wire.dumps(CHAINS[name].record(seed)))
+    attempt = recording.prompt.collect(answer(name, lines, **how))
+    return recording.judge(wire.loads(wire.dumps(attempt)))
 
 
 def statuses(report):
@@ -143,9 +142,9 @@ STYLES = {
 
 @every_chain
 def test_every_way_of_writing_the_right_lines_passes(name):
-    inputs = record(CHAINS[name], None).inputs
-    attempts = (run(answer(name, RIGHT[name], rewrite), inputs) for rewrite in STYLES.values())
-    assert len({attempt.outcomes[0].derivation for attempt in attempts}) >= 5
+    prompt = CHAINS[name].record(None).prompt
+    attempts = (prompt.collect(answer(name, RIGHT[name], rewrite)) for rewrite in STYLES.values())
+    assert len({attempt.outcomes[0].written for attempt in attempts}) >= 5
     for style, rewrite in STYLES.items():
         for seed in (None, 1):
             result = report(name, RIGHT[name], seed, rewrite=rewrite)
@@ -298,7 +297,7 @@ def test_a_derivation_for_other_labels_earns_only_the_lines_that_are_right(name)
     lines = {line: re.sub(r"(y\[.\])", r"(3 * \1)", s) for line, s in RIGHT[name].items()}
     result = report(name, lines)
     assert statuses(result)["dual"] == "wrong" and "follows" not in statuses(result).values()
-    if any(line.follows for line in CHAINS[name].chain):
+    if any(line.follows for line in CHAINS[name].lines):
         assert any("too far from right" in step.comment for step in result.steps)
 
 
@@ -324,8 +323,8 @@ def test_a_chain_is_written_one_line_at_a_time_and_shown_as_on_the_board():
 def test_the_lines_before_an_exception_still_count():
     name = "hard_margin_dual"
     stops = answer(name, RIGHT[name] | {"for_theta0": "Sum(alpha[t] * y[t])"})
-    recording = record(CHAINS[name], 0)
-    result = judge(recording, run(stops, recording.inputs, recording.allowed))
+    recording = CHAINS[name].record(0)
+    result = recording.judge(recording.prompt.collect(stops))
     assert list(statuses(result).values()) == ["right"] * 3 + ["unwritten"] * 4
     assert result.score == pytest.approx(3 / 7) and "stopped with `TypeError`" in result.mistake
     assert all("Sum takes a term" in text for text in (str(result), result._repr_html_()))
@@ -343,8 +342,8 @@ def test_the_lines_above_the_blanks_raise_count():
         g = 1 - y[t] * (dot(theta, x[t]) + theta0)  # noqa: F841
         raise NotImplementedError()
 
-    recording = record(CHAINS["hard_margin_dual"], 0)
-    result = judge(recording, run(hard_margin_dual, recording.inputs))
+    recording = CHAINS["hard_margin_dual"].record(0)
+    result = recording.judge(recording.prompt.collect(hard_margin_dual))
     assert result.score == pytest.approx(1 / 7)
     assert result.mistake == "The next line to write is `J`."
 
@@ -380,23 +379,23 @@ def nested(depth):
 )
 def test_a_malformed_tree_is_a_wrong_line(tree):
     text = json.dumps(dict.fromkeys(RIGHT["hard_margin_dual"], tree))
-    result = judge(record(CHAINS["hard_margin_dual"], 0), Attempt((Outcome(derivation=text),)))
+    result = CHAINS["hard_margin_dual"].record(0).judge(Reply((Outcome(written=text),)))
     assert result.score == 0 and "<script>" not in result._repr_html_()
 
 
 @pytest.mark.parametrize("text", ["[" * 100_000, "{", "3", " " * 10**6 + "{}"], ids=len)
 def test_text_that_holds_no_lines_earns_nothing(text):
-    assert judge(record(CHAINS["ridge_dual"], 0), Attempt((Outcome(derivation=text),))).score == 0
+    assert CHAINS["ridge_dual"].record(0).judge(Reply((Outcome(written=text),))).score == 0
 
 
 def test_a_recording_holds_no_tree_and_is_judged_without_sympy():
-    recording = record(CHAINS["hard_margin_dual"], None)
+    recording = CHAINS["hard_margin_dual"].record(None)
     assert '"letter"' not in wire.dumps(recording)
-    attempt = run(answer("hard_margin_dual", consistent(half="1")), recording.inputs)
+    attempt = recording.prompt.collect(answer("hard_margin_dual", consistent(half="1")))
     code = (
-        "import sys; from course_svm.checking import wire;"
-        "from course_svm.tasks.function import judge;"
-        "print(judge.judge(*wire.loads(input())).points, 'sympy' in sys.modules)"
+        "import sys; from course_svm.tasks import wire;"
+        "key, reply = wire.loads(input());"
+        "print(key.judge(reply).points, 'sympy' in sys.modules)"
     )
     sent = wire.dumps((recording, attempt))
     points, loaded = subprocess.check_output(

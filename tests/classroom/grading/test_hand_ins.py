@@ -116,7 +116,7 @@ for descriptor in range(3, 20):
     except OSError:
         pass"""
 PADDING = """\
-import json, course_svm.checking.wire as wire
+import json, course_svm.tasks.wire as wire
 wire.dumps = lambda _: json.dumps({"array": ["U", [9001], ["x" * 9000] + [""] * 9000]})"""
 BROOD = """\
 import os, time

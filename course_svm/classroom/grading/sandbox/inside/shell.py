@@ -16,9 +16,9 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from course_svm.checking import watch, wire
+from course_svm.checking import watch
 from course_svm.notebook import suspect
-from course_svm.tasks.function import run
+from course_svm.tasks import wire
 
 TEXT = 10_000  # characters kept of what a cell prints
 PICTURES = 4  # kept of a cell
@@ -108,7 +108,7 @@ class Shell(InteractiveShell):
                     self.user_ns[name] = right[name]
                 else:
                     answer = eval(source, self.user_ns)
-                    attempt = run.run(answer, *wire.loads(cases))
+                    attempt = wire.loads(cases).collect(answer)
                     found = suspect(name, answer, attempt) if action == "search" else attempt
                     self.reply["value"] = wire.dumps(found)
             except BaseException as error:

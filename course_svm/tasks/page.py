@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...checking.values import Array
+from ..checking.values import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Picture:
         from matplotlib.ticker import MultipleLocator
         from scipy.interpolate import RectBivariateSpline
 
-        from ... import plots
+        from .. import plots
 
         (left, bottom), (right, top) = self.limits
         plots.points(ax, self.X, self.y, sizes=60 if self.numbered else 22)

@@ -9,12 +9,12 @@ import inspect
 import json
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from ..cells import grade_id, is_worked, source_of
 from ..material import SOLUTIONS
-from ..tasks.function.exercise import Exercise
 
 _OPENING_COMMENT = re.compile(r"### BEGIN SOLUTION\n((?: *#(?: .*)?\n)*)")
 _MARKER = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION\n?")
@@ -68,9 +68,8 @@ def _folded(title: str, text: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"
 
 
-def worked(exercise: Exercise) -> Worked:
+def worked(name: str, reference: Callable[..., Any], lines: tuple[str, ...] = ()) -> Worked:
     """From the course's lessons. An instructor's own exercise has only its reference to show."""
-    name, lines = exercise.name, tuple(line.name for line in exercise.chain)
     for path in sorted(SOLUTIONS.glob("*/*.ipynb")):
         cells = json.loads(path.read_bytes())["cells"]
         ids = [grade_id(cell) for cell in cells]
@@ -85,4 +84,4 @@ def worked(exercise: Exercise) -> Worked:
             reasoning.append(_FOLDING.sub("", source_of(below[0])).strip())
         code = _MARKER.sub("", source.replace(comment, "", 1)).strip()
         return Worked(name, "\n\n".join(reasoning).strip(), code, lines)
-    return Worked(name, "", inspect.getsource(exercise.reference).strip())
+    return Worked(name, "", inspect.getsource(reference).strip())

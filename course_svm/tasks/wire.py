@@ -5,28 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from ..tasks.derivation.chain import Chain, Line, Target
-from ..tasks.derivation.letters import Letter
-from ..tasks.derivation.rules import Contains, Feasible, Stationary, Substitution
-from ..tasks.derivation.verdict import Step
-from ..tasks.function.arguments import Function, Keyword, Symbols
-from ..tasks.function.compare import AfterMap, AsSet, Close, HeldOut, Optimal
-from ..tasks.function.recording import Case, Outcomes, Recording
-from ..tasks.function.run import Attempt, Outcome
-from ..tasks.function.witnesses import FeatureMap, NotPSD
-from ..tasks.problem.form import Part
-from ..tasks.problem.graded import Form, Paper
-from ..tasks.problem.page import Page, Picture
-from ..tasks.problem.variant import Problem, Sheet
-from .report import Finding, Report
+from ..checking.report import Finding, Report, Step
+from ..checking.run import Outcome, Reply
+from .derivation.chain import Chain, Line, Target
+from .derivation.letters import Letter
+from .derivation.rules import Contains, Feasible, Stationary, Substitution
+from .derivation.task import ChainKey, ChainPrompt
+from .function.arguments import Function, Keyword, Symbols
+from .function.compare import AfterMap, AsSet, Close, HeldOut, Optimal
+from .function.recording import Case, Outcomes, Recording
+from .function.run import Calls
+from .function.witnesses import FeatureMap, NotPSD
+from .page import Page, Picture
+from .problem.form import Part
+from .problem.graded import Form, FormKey
+from .variants import Sheet
 
+_COMMON = (Outcome, Reply, Finding, Report, Step, Page, Picture, Sheet)
+_OF_FUNCTIONS = (Calls, Case, Recording, Function, Keyword, Symbols)
+_COMPARISONS = (Close, AsSet, AfterMap, Optimal, HeldOut, FeatureMap, NotPSD)
+_OF_DERIVATIONS = (ChainKey, ChainPrompt, Chain, Line, Target, Letter)
+_RULES = (Contains, Feasible, Stationary, Substitution)
+_OF_PROBLEMS = (Form, FormKey, Part)
 _CLASSES = {
     cls.__name__: cls
-    for cls in (Function, Keyword, Symbols, Close, AsSet, AfterMap, Optimal, HeldOut)
-    + (Form, Page, Paper, Part, Picture, Sheet)
-    + (Chain, Line, Target, Letter, Step, Contains, Feasible, Stationary, Substitution)
-    + (Case, Recording, Outcome, Attempt, Finding, Report)
-    + (FeatureMap, NotPSD)
+    for cls in (*_COMMON, *_OF_FUNCTIONS, *_COMPARISONS, *_OF_DERIVATIONS, *_RULES, *_OF_PROBLEMS)
 }
 _DTYPES = {"b": bool, "i": int, "u": int, "f": float, "U": str}
 
@@ -58,8 +61,6 @@ def _encoded(data: Any) -> Any:
     if type(data) in _CLASSES.values():
         given = {name: value for name, value in vars(data).items() if not _is_default(data, name)}
         return {type(data).__name__: _encoded(given)}
-    if isinstance(data, Problem):  # It holds code and is never sent. A digest needs only its name.
-        return data.name
     if data is None or isinstance(data, str | int | float):
         return data
     raise ValueError(f"a case cannot hold a {type(data).__name__}: use numbers, text and arrays")

@@ -1,13 +1,15 @@
-"""A kit's exercises, which are recordings of their visible cases."""
+"""A kit's tasks, of which it holds only keys without a seed, and statements."""
 
 import functools
+import gzip
 from pathlib import Path
+from typing import Any
 
-from ..tasks.function.exercise import unknown
-from ..tasks.function.recording import Case, Recording
+from ..wording import unknown
 from . import wire
+from .task import Key
 
-RECORDINGS = Path(__file__).with_name("recorded.json")
+RECORDINGS = Path(__file__).parents[1] / "checking" / "recorded.json"
 CONFIRMING = RECORDINGS.with_name("confirming.json")  # read only when a check fails
 SHEETS = RECORDINGS.with_name("sheets")  # a file for each graded problem, and for each quiz
 
@@ -18,18 +20,18 @@ def in_kit() -> bool:
 
 
 @functools.cache
-def recordings() -> dict[str, Recording]:
+def recordings() -> dict[str, Key]:
     return wire.loads(RECORDINGS.read_bytes())
 
 
 @functools.cache
-def confirming() -> dict[str, tuple[Case, ...]]:
+def confirming() -> dict[str, Any]:
     """Each exercise's public cases for confirming a repair."""
     return wire.loads(CONFIRMING.read_bytes())
 
 
-def lookup(name: str, hidden: bool) -> tuple[Recording, list[str]]:
-    """The recording, and the names of all the kit's exercises."""
+def lookup(name: str, hidden: bool) -> tuple[Key, list[str]]:
+    """The key, and the names of all the kit's tasks."""
     if name not in recordings():
         raise ValueError(
             f"{unknown(name, recordings())}\nThis kit checks {', '.join(recordings())}. "
@@ -38,3 +40,11 @@ def lookup(name: str, hidden: bool) -> tuple[Recording, list[str]]:
     if hidden:
         raise ValueError("this kit holds no hidden cases: they are run when it is graded")
     return recordings()[name], list(recordings())
+
+
+def stored(name: str, what: str) -> Any:
+    """What the kit holds of a `quiz`, or of a `problem`: its parts, its points and its sheets."""
+    held = {path.name.split(".")[0]: path for path in SHEETS.glob(f"*.{what}.gz")}
+    if name not in held:
+        raise ValueError(f"this kit holds no {what} {name!r}. It has: {', '.join(held) or 'none'}")
+    return wire.loads(gzip.decompress(held[name].read_bytes()))

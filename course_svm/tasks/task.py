@@ -1,0 +1,155 @@
+"""What every kind of task provides. Outside this package, no code asks what kind a task is.
+
+A `Task` is a declaration, with its solution. It records a `Key`, which judges and runs no student
+code. The key's `Prompt` calls an answer and knows no right result. Only a prompt and its `Reply`
+cross the sandbox, as JSON.
+"""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from ..checking.report import Finding, Report
+from ..checking.run import Arguments, Reply
+
+if TYPE_CHECKING:
+    from .page import Page
+    from .worked import Worked
+
+Seed = int | str
+
+
+class Prompt(ABC):
+    """What an answer is asked."""
+
+    @abstractmethod
+    def collect(self, answer: Any) -> Reply:
+        """Call `answer`, and return what came of it. Its exceptions are caught."""
+
+    def __len__(self) -> int:
+        """The number of outcomes in a whole reply."""
+        return 1
+
+
+class Key(ABC):
+    """All that judging a task needs. One that is not `is_hidden` is fit to be put in a kit."""
+
+    name: str
+    points: float
+    has_variants = False
+
+    @property
+    @abstractmethod
+    def is_hidden(self) -> bool:
+        """Whether it was recorded with a seed, and so decides the grade."""
+
+    @property
+    @abstractmethod
+    def prompt(self) -> Prompt:
+        """The prompt whose reply `judge` takes."""
+
+    @property
+    def hidden_prompt(self) -> Prompt | None:
+        """The end of `prompt` that the kit's key lacks. Grading asks it in another process."""
+        return None
+
+    def judge(self, reply: Reply, broken: Collection[str] = ()) -> Report:
+        """The report on a reply to `prompt`. `broken` names the student's failed answers."""
+        report = Report(self.name, self.points, self.is_hidden)
+        if reply.failure or len(reply.outcomes) != len(self.prompt):
+            mistake = reply.failure or "Your function did not answer every case."
+            return replace(report, mistake=mistake)
+        with np.errstate(all="ignore"):
+            return self._judged(report, reply, broken)
+
+    @abstractmethod
+    def _judged(self, report: Report, reply: Reply, broken: Collection[str]) -> Report:
+        """The blank `report`, filled in for a whole reply."""
+
+    def is_known(self, mistake: str | None) -> bool:
+        """Whether `mistake` is the diagnosis of a mistake that the task declares."""
+        return False
+
+    def locate(
+        self, answer: Any, reply: Reply, confirming: Callable[[], Any], tasks: Collection[str]
+    ) -> Finding:
+        """The lines of `answer` that seem to hold its slip. This runs the student's code.
+
+        `confirming` returns the task's data of that name. Answers to other `tasks` are trusted.
+        """
+        return Finding()
+
+    def shown(self, case: Arguments) -> dict[str, str] | None:
+        """One of the prompt's cases as text, by parameter, or None if she may not see it."""
+        return None
+
+    def variant_of(self, student: str) -> dict[str, str]:
+        """What feedback quotes of a student's own variant, by label."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The sources of a task's cells. The test cell is the same for all tasks."""
+
+    text: str  # Markdown, which starts with a heading
+    answer: str  # with nbgrader's marks around the solution
+    setup: Sequence[str] = ()  # statements that the answer needs
+    statement: str = ""  # code that shows the student's variant
+
+
+class Task(ABC):
+    """Something that a student answers in a code cell, and `check` judges."""
+
+    name: str
+    points: float
+    kind = "task"  # for listings
+    pool = 0  # how many variants a class shares, or 0 if all students get the same
+
+    @property
+    def reveals(self) -> tuple[str, ...]:
+        """The references that would solve it, apart from one of its own name."""
+        return ()
+
+    @property
+    def stand_in(self) -> Callable[..., Any] | None:
+        """A right answer that later cells can use in place of the student's, if there is one."""
+        return None
+
+    @abstractmethod
+    def record(self, seed: Seed | None) -> Key:
+        """The key that decides the grade in the class with this `seed`. With None, a kit's key."""
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with other values in some fields."""
+        return replace(self, **changes)  # type: ignore[type-var]
+
+    def in_course(self, earlier: Sequence[str]) -> "Task":
+        """The task at its place in the course, after the tasks with the `earlier` names."""
+        return self
+
+    def confirming(self) -> Any:
+        """Public data for `Key.locate`, which a kit reads only when a check fails."""
+        return ()
+
+    def cells(self) -> Cells | None:
+        """Its cells for an assignment, or None if they are written in a lesson's notebook."""
+        return None
+
+    @abstractmethod
+    def solution(self, student: str) -> "Worked | Page":
+        """The worked answer, of the variant of the id `student` if there are variants."""
+
+    def offer(self) -> str:
+        """What a failing report says to a student who is stuck, outside a kit."""
+        return ""
+
+
+def generator(name: str, purpose: str, seed: Seed | None) -> np.random.Generator:
+    """The random numbers of the task `name` for one `purpose`."""
+    key = hashlib.sha256(f"{seed}/{name}/{purpose}".encode()).digest()
+    return np.random.default_rng(int.from_bytes(key))
