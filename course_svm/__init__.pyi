@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from . import plots as plots
 from .checking.report import Report as Report
+from .duality import Primal as Primal
 from .models import KernelRidgeRegressor as KernelRidgeRegressor
 from .models import KernelSVC as KernelSVC
 from .models import LinearSVM as LinearSVM

@@ -88,6 +88,12 @@ def copy_of(X: Any, rows: Array) -> Any:
     return _safe_indexing(X, rows) if hasattr(X, "columns") else X[rows]
 
 
+def matrix_of(kernel: Callable[..., Any], A: list[Any], B: list[Any]) -> Array:
+    """The matrix of a callable kernel of either kind, for two lists of samples."""
+    X, Z = (np.asarray(S, dtype=float) if _is_table(S) else _object_array(S) for S in (A, B))
+    return _evaluate(kernel, _is_pairwise(kernel, Z), X, Z)
+
+
 def _numeric_gamma(gamma: str | float, X: Any) -> float:
     """γ as a number: "auto" is 1/d, and "scale" divides that by the variance of X's entries."""
     if not isinstance(gamma, str):

@@ -47,7 +47,7 @@ def latex(line: Tree | Relation) -> str:
 
     >>> from course_svm.notation import scalar
     >>> print(latex((scalar("theta0") / (4 * scalar("C"))).tree))
-    \frac{1}{4 C} \theta_{0}
+    \frac{\theta_{0}}{4 C}
     """
     return _Latex().line(line)
 
@@ -121,10 +121,13 @@ class _Latex:
             self.closed(factor) if _needs_brackets(factor, k == len(above) - 1) else self.of(factor)
             for k, factor in enumerate(above)
         ]
+        divisor = multiply(Number(Fraction(number.denominator)), *below)
         if number.denominator > 1000 and not below:
             written.insert(0, f"{float(abs(number)):g}")
+        elif below and all(isinstance(f, Entry) and not is_vector(f) for f in above):
+            numerator = multiply(Number(Fraction(abs(number.numerator))), *above)
+            written = [self.quotient(self.of(numerator), divisor)]
         elif below or number.denominator > 1:
-            divisor = multiply(Number(Fraction(number.denominator)), *below)
             written.insert(0, self.fraction(str(abs(number.numerator)), divisor))
         elif abs(number) != 1 or not written:
             written.insert(0, str(abs(number)))
@@ -150,6 +153,10 @@ class _Latex:
         return f"{base}^{{{exponent}}}"
 
     def fraction(self, above: str, below: Tree) -> str:
+        """A quotient that other factors may follow."""
+        return self.quotient(above, below)
+
+    def quotient(self, above: str, below: Tree) -> str:
         command = r"\tfrac" if isinstance(below, Number) else r"\frac"
         return f"{command}{{{above}}}{{{self.of(below)}}}"
 
@@ -179,9 +186,12 @@ class _Unicode(_Latex):
     def raised(self, base: str, exponent: Fraction) -> str:
         return base + ("²" if exponent == 2 else f"^{float(exponent):g}")
 
-    def fraction(self, above: str, below: Tree) -> str:
+    def quotient(self, above: str, below: Tree) -> str:
         simple = isinstance(below, Number | Entry | Power)
-        written = f"{above}/{self.of(below) if simple else self.closed(below)}"
+        return f"{above}/{self.of(below) if simple else self.closed(below)}"
+
+    def fraction(self, above: str, below: Tree) -> str:
+        written = self.quotient(above, below)
         return {"1/2": "½", "1/4": "¼"}.get(written, f"({written})")
 
 

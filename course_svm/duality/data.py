@@ -1,0 +1,130 @@
+"""The numbers that `solve` is given, checked, and with each vector replaced by its features."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..solvers import EPS, Array
+from ..solvers.qp.validity import NotConvexError, convex
+from ..steps._inputs import Shape
+from ..wording import as_code
+from .errors import NotConvex
+from .forms import Entry, is_vector
+from .numbers import Numbers
+
+# It takes a vector's coordinates and some new examples, and returns their inner products.
+InnerProducts = Callable[[Array, Any], Array]
+_MUST_BE: dict[str, Any] = {
+    "positive": ("positive and finite", lambda v: (v > 0) & (v < np.inf)),
+    "label": ("labels of -1 or +1", lambda v: np.abs(v) == 1),
+}
+
+
+def numbers_of(
+    letters: Sequence[Entry], given: Mapping[str, Any], kernel: Any, counts_examples: bool
+) -> tuple[Numbers, InnerProducts]:
+    """The data as arrays, and the function that takes inner products with new examples."""
+    vectors = [letter for letter in letters if is_vector(letter)]
+    inner_products: InnerProducts = _plain_inner_products
+    if kernel is not None:
+        features, inner_products = _features(kernel, vectors, given)
+        given = {**given, **features}
+    _require_names([letter.name for letter in letters], given)
+    sizes: dict[str, tuple[str, int]] = {}
+    if "n" in given:
+        sizes["n"] = "n", int(Shape("", *_MUST_BE["positive"]).cast("n", given["n"], {}))
+    arrays = {}
+    for letter in letters:
+        shape = Shape(
+            "n " * len(letter.indices) + "d" * is_vector(letter), *_MUST_BE.get(letter.kind, ())
+        )
+        arrays[letter.name] = np.asarray(shape.cast(letter.name, given[letter.name], sizes))
+    if any(size == 0 for _, size in sizes.values()):
+        raise ValueError("The data are empty: they need at least one example and one coordinate.")
+    if "n" not in sizes and counts_examples:
+        raise ValueError("The data do not show the number of examples. Give it as n=...")
+    n, d = (sizes.get(axis, ("", 0))[1] for axis in "nd")
+    return Numbers(arrays | {"n": np.array(float(n))}, n, d), inner_products
+
+
+def _require_names(names: Sequence[str], given: Mapping[str, Any]) -> None:
+    if extra := [name for name in given if name not in (*names, "n")]:
+        known = f"Its data are {as_code(names)}." if names else "It has no data."
+        raise ValueError(f"This primal has no data called {as_code(extra)}. {known}")
+    _require_given(names, given)
+
+
+def _require_given(names: Sequence[str], given: Mapping[str, Any]) -> None:
+    if missing := [name for name in names if name not in given]:
+        raise ValueError(f"Give the numbers for {as_code(missing)}, as in solve({missing[0]}=...).")
+
+
+def _plain_inner_products(vector: Array, examples: Any) -> Array:
+    return (
+        Shape("m d").cast("the examples", examples, {"d": ("the data", vector.shape[-1])})
+        @ vector.T
+    )
+
+
+def _features(
+    kernel: Any, vectors: Sequence[Entry], given: Mapping[str, Any]
+) -> tuple[dict[str, Array], InnerProducts]:
+    """Coordinates for the vectors in the data, whose inner products are the kernel's values."""
+    if isinstance(kernel, str):
+        raise ValueError(
+            "kernel must be a function or a Gram matrix, and not a name. For example: "
+            "kernel=lambda X, Z: gaussian_kernel(X, Z, gamma=0.5)"
+        )
+    if not vectors:
+        raise ValueError("This primal has no vectors in its data, so it cannot use a kernel.")
+    if callable(kernel):
+        from ..models._kernels import matrix_of  # It loads scikit-learn.
+
+        _require_given([letter.name for letter in vectors], given)
+        groups = [
+            _examples(v.name, given[v.name]) if v.indices else [given[v.name]] for v in vectors
+        ]
+        examples = [example for group in groups for example in group]
+        K, counts = matrix_of(kernel, examples, examples), [len(group) for group in groups]
+    elif len(vectors) == 1 and vectors[0].indices:
+        K = np.asarray(Shape("n n").cast("kernel", kernel, {}))
+        counts = [len(K)]
+    else:
+        raise ValueError(
+            "The data hold other vectors than the examples, so kernel must be a function."
+        )
+    coordinates, inverse = _factors(K)
+
+    def inner_products(vector: Array, new: Any) -> Array:
+        if callable(kernel):
+            return matrix_of(kernel, _examples("the examples", new), examples) @ (
+                inverse @ vector.T
+            )
+        rows = Shape("m n").cast("the kernel's values", new, {"n": ("the Gram matrix", len(K))})
+        return rows @ (inverse @ vector.T)
+
+    parts = zip(vectors, np.split(coordinates, np.cumsum(counts)))
+    return {v.name: part if v.indices else part[0] for v, part in parts}, inner_products
+
+
+def _examples(name: str, value: Any) -> list[Any]:
+    """The rows of a table, or the items of a list of any objects."""
+    if isinstance(value, str) or not np.iterable(value):
+        raise ValueError(f"{name} must be a table or a list of examples")
+    if not (examples := list(np.asarray(value) if hasattr(value, "columns") else value)):
+        raise ValueError(f"{name} must hold at least one example")
+    return examples
+
+
+def _factors(K: Array) -> tuple[Array, Array]:
+    """Φ with Φ Φᵀ = K, and the inverse of Φᵀ."""
+    try:
+        K = convex(K)
+    except NotConvexError as error:
+        raise NotConvex(f"the kernel's matrix is no Gram matrix, since {error}.") from None
+    # With a diagonal of ones, the rounding error of a long vector does not hide the short ones.
+    lengths = np.sqrt(np.where(K.diagonal() > 0, K.diagonal(), 1))[:, None]
+    values, directions = np.linalg.eigh(K / lengths / lengths.T)
+    roots = np.sqrt(np.maximum(values, EPS))
+    return lengths * directions * roots, directions / roots / lengths

@@ -1,0 +1,39 @@
+"""Brackets where a book puts them. They never change the value of a form."""
+
+from collections.abc import Callable, Collection, Hashable
+
+from .forms import Form, Powers, Term, entries, number, product
+
+
+def grouped(form: Form, multipliers: Collection[str]) -> Form:
+    """Terms that differ only in their multipliers are joined: Σ α y − Σ β y becomes Σ (α − β) y."""
+
+    def key(term: Term) -> Hashable:
+        return term.sums, term.degree(multipliers), _powers(term, multipliers, held=False)
+
+    return _joined(form, key)
+
+
+def with_one_double_sum(form: Form, multipliers: Collection[str]) -> Form:
+    """Double sums with the same multipliers are joined, as in Σ Σ α α y y (xᵀx + 1)."""
+    return _joined(form, lambda t: _powers(t, multipliers, held=True) if t.sums == 2 else (t,))
+
+
+def _powers(term: Term, names: Collection[str], held: bool) -> Hashable:
+    """The factors that hold one of these letters, or else those that hold none."""
+    return tuple(p for p in term.powers if any(e.name in names for e in entries(p[0])) == held)
+
+
+def _joined(form: Form, key: Callable[[Term], Hashable]) -> Form:
+    groups: dict[Hashable, list[Term]] = {}
+    for term in form.terms:
+        groups.setdefault(key(term), []).append(term)
+    total = Form()
+    for terms in groups.values():
+        indices = {f"#{k}": f"joined {k}" for k in range(terms[0].sums)}
+        inside = Form()
+        for term in terms:
+            powers: Powers = [(factor.renamed(indices), power) for factor, power in term.powers]
+            inside += number(form.terms[term]) * product(powers)
+        total += inside.bracketed().summed(*indices.values())
+    return total

@@ -1,0 +1,192 @@
+"""A primal's optimum, from its dual. A result that fails its check raises an error."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..solvers import Array
+from ..solvers.qp import NoOptimumError, NotConvexError, solve_qp
+from ..wording import as_code
+from .data import InnerProducts
+from .errors import Infeasible, NotConvex, Unbounded
+from .forms import Entry, Form
+from .numbers import Numbers
+from .recipe import Condition, Parabola, Standard, Work
+
+GAP = 1e-6  # the largest gap, as a share of the objective
+VIOLATION = 1e-7  # the largest violation of a constraint, as a share of the constraints' terms
+_ROUNDING = 1e-12  # as a share of the terms that cancel in an objective
+_HIGHS = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """The optimal `value`, the duality `gap`, and `fit[name]` for each unknown and multiplier."""
+
+    value: float
+    gap: float
+    _arrays: Mapping[str, Array]
+    _vectors: Mapping[str, Array]
+    _inner_products: InnerProducts
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._arrays:
+            return self._arrays[name] if self._arrays[name].ndim else float(self._arrays[name])
+        if name in self._vectors:
+            raise KeyError(
+                f"With a kernel, {name} is in the feature space. Use fit.dot({name!r}, Z)."
+            )
+        raise KeyError(f"{name!r} is not among {as_code(self._arrays)}.")
+
+    def dot(self, name: str, examples: Any) -> Array:
+        """The inner product of an unknown vector with each example, through the kernel.
+
+        If the kernel was a Gram matrix, give the kernel's values with the n training examples.
+        """
+        if name not in self._vectors:
+            raise KeyError(f"{name!r} is not an unknown vector of this primal.")
+        return self._inner_products(self._vectors[name], examples)
+
+    def __repr__(self) -> str:
+        names = ", ".join({**self._vectors, **self._arrays})
+        return f"Fit(value={self.value:.6g}, gap={self.gap:.1e}; {names})"
+
+
+def optimum(work: Work, numbers: Numbers) -> Numbers:
+    """The data, together with the best multipliers and the best unknowns."""
+    require_positive(work.parabolas, numbers)
+    kept = [
+        multiplier for multiplier in work.primal.constraints if multiplier not in work.eliminated
+    ]
+    try:
+        numbers |= maximize(work.objective, work.constraints, kept, numbers)
+    except (NoOptimumError, NotConvexError) as error:
+        raise without_optimum(error, work.primal, numbers) from None
+    formulas = work.eliminated | {u: work.parabolas[u].minimizer for u in work.quadratic}
+    for letter, formula in formulas.items():
+        numbers |= {
+            letter.name: numbers.value(formula, letter.indices) + np.zeros(numbers.shape(letter))
+        }
+    return numbers | linear_unknowns(work.primal, work.linear, numbers)
+
+
+def maximize(
+    objective: Form, constraints: Sequence[Condition], letters: Sequence[Entry], numbers: Numbers
+) -> dict[str, Array]:
+    """The letters' values that maximise a concave quadratic. It raises the errors of `solve_qp`."""
+    G, h = numbers.system(constraints, letters, equations=False)
+    A, b = numbers.system(constraints, letters, equations=True)
+    if not letters:
+        if np.any(h < 0) or np.any(b):
+            raise NoOptimumError("no point meets all the constraints")
+        return {}
+    P, q = numbers.quadratic(-objective, letters)
+    if not all(np.isfinite(part).all() for part in (P, q, G, h, A, b)):
+        raise ValueError("With these data, the problem divides by 0 or its numbers overflow.")
+    # A row with one entry is a bound, which the solver meets exactly and at less cost.
+    is_bound = np.count_nonzero(G, axis=1) == 1
+    rows, columns = np.nonzero(G * is_bound[:, None])
+    factors = G[rows, columns]
+    lower, upper = np.full(len(q), -np.inf), np.full(len(q), np.inf)
+    np.maximum.at(lower, columns[factors < 0], (h[rows] / factors)[factors < 0])
+    np.minimum.at(upper, columns[factors > 0], (h[rows] / factors)[factors > 0])
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # `certify` decides.
+        u = solve_qp(P, q, G[~is_bound], h[~is_bound], A, b, lower=lower, upper=upper)
+    return numbers.split(u + 0.0, letters)
+
+
+def require_positive(parabolas: Mapping[Entry, Parabola], numbers: Numbers) -> None:
+    for unknown, (curvature, _) in parabolas.items():
+        if curvature and not np.all((values := numbers.value(curvature, curvature.free)) > 0):
+            if np.any(values < 0):
+                raise NotConvex(
+                    f"with these data, the square of `{unknown.name}` has a negative factor."
+                )
+            raise ValueError(
+                f"The square of `{unknown.name}` needs a positive factor, but these data make it 0."
+            )
+
+
+def without_optimum(error: ValueError, primal: Standard, numbers: Numbers) -> ValueError:
+    """What it says about the primal that the dual has no optimum."""
+    from scipy.optimize import linprog
+
+    if isinstance(error, NotConvexError):
+        return NotConvex(f"the matrix of its dual is not valid, since {error}.")
+    names = primal.unknown_names
+    affine = [c for c in primal.constraints.values() if not c.function.of_degree(2, names)]
+    G, h = numbers.system(affine, primal.unknowns, equations=False)
+    A, b = numbers.system(affine, primal.unknowns, equations=True)
+    dual_is_unbounded = isinstance(error, NoOptimumError) and "unbounded" in str(error)
+    if dual_is_unbounded or not linprog(np.zeros(G.shape[1]), G, h, A, b, (None, None)).success:
+        return Infeasible("with these data, no values of the unknowns meet all the constraints.")
+    return Unbounded(
+        "with these data, its objective has no lower bound, and its dual is infeasible."
+    )
+
+
+def linear_unknowns(
+    primal: Standard, letters: Sequence[Entry], numbers: Numbers
+) -> dict[str, Array]:
+    """The best values of the unknowns in which J is linear, where `numbers` hold all the others.
+
+    Stationarity does not determine them, so they come from a linear program. Where a whole range
+    of offsets is optimal, its middle is taken, as in LIBSVM.
+    """
+    from scipy import sparse
+    from scipy.optimize import linprog
+
+    if not letters:
+        return {}
+    constraints = list(primal.constraints.values())
+    G, h = numbers.system(constraints, letters, equations=False)
+    A, b = numbers.system(constraints, letters, equations=True)
+    G, h = np.r_[G, A, -A], np.r_[h, b, -b]
+    unit = np.median(abs(h[h != 0])) if h.any() else 1.0
+    # Rounding may leave no feasible point. So a last variable loosens every constraint, at a price
+    # above the total of the multipliers, which is more than the objective can gain from it.
+    price = 2 * sum(abs(numbers.arrays[name]).sum() for name in primal.multiplier_names) or 1.0
+    costs = np.r_[numbers.rows(primal.objective, letters)[0][0] / price, 1] * max(len(h), 1)
+    rows = sparse.csr_array(np.c_[G, -np.ones(len(G))])
+    bounds = [(None, None)] * G.shape[1] + [(0, None)]
+
+    def optima(*tilts: Array | float) -> list[Array]:
+        results = (linprog(costs + t, rows, h / unit, bounds=bounds, options=_HIGHS) for t in tilts)
+        return [unit * result.x[:-1] for result in results if result.success]
+
+    places = numbers.split(np.arange(G.shape[1]), letters).values()
+    tilts = [1e-8 * (np.arange(len(costs)) == place) for place in places if not place.ndim]
+    if not (found := optima(*tilts, *(-tilt for tilt in tilts)) or optima(0.0)):
+        raise _inexact("the primal unknowns cannot be recovered from the multipliers")
+    return numbers.split(np.mean(found, axis=0) + 0.0, letters)
+
+
+def certify(
+    primal: Standard, dual: Form, constraints: Sequence[Condition], numbers: Numbers
+) -> float:
+    """The duality gap. It raises an error unless both points are feasible and the gap is small."""
+    for side, conditions in (("primal", primal.constraints.values()), ("dual", constraints)):
+        missed, size = 0.0, 0.0
+        for function, equation in conditions:
+            values = numbers.value(function, function.free)
+            missed = np.max(abs(values) if equation else values, initial=missed)
+            size = np.max(numbers.value(function, function.free, size=True), initial=size)
+        if not missed <= VIOLATION * size + _ROUNDING:
+            raise _inexact(f"a constraint of the {side} is missed by {missed:.1e}")
+    upper, lower = (float(numbers.value(form)) for form in (primal.objective, dual))
+    rounding = _ROUNDING * sum(numbers.value(form, size=True) for form in (primal.objective, dual))
+    if not abs(upper - lower) <= GAP * abs(lower) + rounding + _ROUNDING**2:
+        raise _inexact(
+            f"the primal objective is {upper:.8g}, and the dual objective is {lower:.8g}"
+        )
+    return max(upper - lower, 0.0)
+
+
+def _inexact(detail: str) -> ValueError:
+    return ValueError(
+        f"Rounding errors prevent an accurate solution: {detail}. Standardise the features, or "
+        "bring the constants closer to 1."
+    )
