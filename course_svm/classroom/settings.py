@@ -43,6 +43,14 @@ def timeout(config: Config) -> float:
     return TIMEOUT
 
 
+def require_confinement(config: Config, option: bool | None = None) -> bool:
+    """Return whether grading must stop without a sandbox. The command's `option` comes first."""
+    if option is not None:
+        return option
+    # nbgrader's command line gives the setting as text.
+    return str(config.CourseSVM.get("require_confinement")).lower() not in ("false", "0")
+
+
 def excluded(config: Config) -> list[str]:
     return config.CourseDirectory.get("student_id_exclude", "").split(",")
 

@@ -9,7 +9,7 @@ from ..cells import is_test, points
 from ..classroom.course import Course
 from ..errors import CourseError
 from .grade import print_summary, show_progress
-from .parsing import LESSON_HELP, add_command, open_lesson
+from .parsing import LESSON_HELP, add_command, open_lesson, positive
 
 
 def add_commands(commands: Any) -> None:
@@ -39,6 +39,12 @@ def add_commands(commands: Any) -> None:
     summary = "make a released lesson's autograder for Gradescope"
     gradescope = add_command(commands, _gradescope, summary, "3")
     gradescope.add_argument("lesson", metavar="LESSON", help=LESSON_HELP)
+    gradescope.add_argument(
+        "--minutes",
+        type=positive(int),
+        default=10,
+        help="the autograder's time limit that you set in Gradescope (default: 10, as there)",
+    )
 
     demo = add_command(commands, _demo, "grade a generated class", "svm-demo")
     demo.add_argument(
@@ -118,10 +124,13 @@ def _gradescope(args: argparse.Namespace) -> None:
     from ..classroom.gradescope.bundle import write_autograder
     from ..classroom.handins.reading import read_notebook
 
-    path = write_autograder(course, lesson)
+    path = write_autograder(course, lesson, args.minutes)
     most = sum(map(points, filter(is_test, read_notebook(course.released(lesson)).cells)))
     print(f"Wrote {path}. Keep it from students: it holds the solutions.")
-    print(f"Upload it to a programming assignment with {most:g} autograder points.")
+    print(
+        f"Upload it to a programming assignment with {most:g} autograder points, and a time limit "
+        f"of {args.minutes} minutes."
+    )
 
 
 def _demo(args: argparse.Namespace) -> None:
@@ -132,7 +141,8 @@ def _demo(args: argparse.Namespace) -> None:
     from ..classroom.grading.batch import grade
 
     course, students = make_demo(args.folder)
-    summary = grade(course, LESSON, progress=show_progress)
+    added = not students.keys() >= set(course.students(LESSON))  # Ours need no sandbox.
+    summary = grade(course, LESSON, progress=show_progress, require_confinement=added)
     for row in summary.rows:
         row.notes = row.notes or [f"({students.get(row.student, 'added by you')})"]
     print_summary(summary)

@@ -35,8 +35,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--force", action="store_true", help="run unchanged notebooks too")
     parser.add_argument(
         "--require-confinement",
-        action="store_true",
-        help="refuse to grade if students' code cannot be confined",
+        action=argparse.BooleanOptionalAction,
+        help="stop if students' code cannot be confined in a sandbox (the default), or run it all "
+        "the same, with access to your files and the network",
     )
 
 

@@ -1,6 +1,5 @@
 """The autograder, unpacked as Gradescope does it, and run without the course folder."""
 
-import ctypes.util
 import json
 import os
 import subprocess
@@ -9,10 +8,13 @@ import zipfile
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell
 
 from course_svm.classroom.demo.samples import to_bytes
-from course_svm.classroom.gradescope.autograder import grade_submission, prove
+from course_svm.classroom.gradescope.autograder import ASSIGNMENT, grade_submission, prove
+from course_svm.classroom.grading import notebook as notebook_grading
 from course_svm.classroom.grading.batch import grade
+from course_svm.classroom.grading.sandbox import confinement
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.cli import main
 from course_svm.errors import CourseError
@@ -24,7 +26,7 @@ import pathlib, sys
 sys.modules.update(nbgrader=None, jupyterlab=None)
 from course_svm.classroom.gradescope import autograder
 assert pathlib.Path(autograder.__file__).is_relative_to(pathlib.Path.cwd())
-autograder.grade_submission(pathlib.Path.cwd().parent, None)
+autograder.grade_submission(pathlib.Path.cwd().parent)
 """
 
 
@@ -65,20 +67,46 @@ def test_the_scores_are_those_of_grade_and_wait_to_be_published(root, toy_course
 
 def test_a_student_is_told_at_once_that_her_file_cannot_be_graded(root):
     write_files(root / "submission", {NOTEBOOK: b'{"cells": ['})
-    grade_submission(root, None)
+    grade_submission(root)
     assert results(root)["score"] == 0 and results(root)["visibility"] == "visible"
     assert "cut short" in results(root)["output"]
 
 
-@pytest.mark.skipif(not ctypes.util.find_library("seccomp"), reason="needs Linux and libseccomp")
-def test_a_child_process_can_open_no_socket():
-    child = "import socket; socket.socketpair(); print('paired'); socket.socket()"
-    code = (
-        "from course_svm.classroom.gradescope.network import forbid_sockets; forbid_sockets();"
-        f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
-    )
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stdout == "paired\n" and "PermissionError" in done.stderr
+@pytest.mark.parametrize(
+    ("limits", "endless", "reason"),
+    [
+        ({"timeout": 0.1}, "while True: pass", "given up"),
+        ({"minutes": 0.03}, "import time; time.sleep(999)", "Gradescope's limit"),
+    ],
+)
+def test_a_notebook_that_uses_up_its_time_still_gets_results(
+    root, toy_worked, monkeypatch, limits, endless, reason
+):
+    monkeypatch.setattr(notebook_grading, "SPARE_LIMITS", 0)
+    path = root / "source" / ASSIGNMENT
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | limits))
+    toy_worked.cells += [new_code_cell(f"{endless}  # {number}") for number in range(6)]
+    write_files(root / "submission", {NOTEBOOK: to_bytes(toy_worked)})
+    grade_submission(root)
+    assert "is not final" in results(root)["output"] and reason in results(root)["output"]
+
+
+def test_a_fault_of_the_grader_leaves_results_that_say_so(root):
+    with pytest.raises(FileNotFoundError):  # There is no folder submission/.
+        grade_submission(root)
+    assert "is not final" in results(root)["output"]
+
+
+def test_without_a_sandbox_nothing_runs_and_the_image_is_not_built(
+    root, toy_worked, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(confinement, "_ways", lambda *arguments: [])
+    toy_worked.cells.append(new_code_cell(f"open({str(tmp_path / 'ran')!r}, 'x')"))
+    write_files(root / "submission", {NOTEBOOK: to_bytes(toy_worked)})
+    grade_submission(root)
+    assert "no sandbox" in results(root)["output"] and not (tmp_path / "ran").exists()
+    with pytest.raises(CourseError, match="no sandbox"):
+        prove(root)
 
 
 def test_the_image_is_not_built_where_the_solutions_lose_points(root):
@@ -87,4 +115,4 @@ def test_the_image_is_not_built_where_the_solutions_lose_points(root):
     cell(notebook, "double").source = "import a_missing_library"
     nbformat.write(notebook, path)
     with pytest.raises(CourseError, match="fail in the cell test_double"):
-        prove(root, None)
+        prove(root)

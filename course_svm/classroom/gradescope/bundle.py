@@ -20,15 +20,16 @@ _PACKAGE = _HERE.parents[1]
 _NOT_FOR_GRADING = ("jupyterlab", "nbgrader", "pypdf")
 
 
-def write_autograder(course: Course, lesson: str) -> Path:
+def write_autograder(course: Course, lesson: str, minutes: int) -> Path:
     """The zip holds the solutions and the seed, and is for Gradescope alone."""
     released, config = read_notebook(course.released(lesson)), course.config()
     with open_ledger(course, lesson, config) as ledger:
         tests, timeout = ledger.sources, settings.timeout(config)
     prepare(course, lesson, released, tests)  # It refuses exercises that do not fit the release.
     requirements = _requirements()
+    assignment = {"lesson": lesson, "tests": tests, "timeout": timeout, "minutes": minutes}
     texts = {
-        ASSIGNMENT: json.dumps({"lesson": lesson, "tests": tests, "timeout": timeout}),
+        ASSIGNMENT: json.dumps(assignment),
         "requirements.txt": "\n".join(requirements.values()),
         "versions.txt": "\n".join(f"{n}=={importlib.metadata.version(n)}" for n in requirements),
     }

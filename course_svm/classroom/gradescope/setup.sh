@@ -15,5 +15,4 @@ cd /autograder/source
 pip="/opt/course-svm/bin/pip install --no-cache-dir --only-binary :all: -r requirements.txt"
 $pip -c versions.txt || $pip
 
-useradd --system --no-create-home --user-group --shell /usr/sbin/nologin course-svm-student
-/opt/course-svm/bin/python -m course_svm.classroom.gradescope.autograder --prove
+bash run_autograder --prove

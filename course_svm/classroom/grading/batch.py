@@ -5,7 +5,7 @@ killed is finished by running again.
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,7 @@ from ..reporting.parts import changed_by_hand
 from . import storage
 from .gradebook import open_ledger
 from .result import Result
+from .sandbox.confinement import Unconfined
 from .scheme import Scheme, prepare
 from .standing import Standing, Standings, conditions_key
 from .workers import Workers, hire
@@ -55,7 +56,7 @@ def grade(
     warn: Callable[[str], None] = lambda text: None,
     students: Sequence[str] | None = None,
     force: bool = False,
-    require_confinement: bool = False,
+    require_confinement: bool | None = None,
     config: Config | None = None,
 ) -> Summary:
     """Grade `students`, or everyone, into the gradebook, and write feedback and the report."""
@@ -74,8 +75,8 @@ def grade(
         hire(jobs, scheduler, list(map(str, secrets))) as workers,
     ):
         if why := workers.why_unconfined:
-            if require_confinement or config.CourseSVM.get("require_confinement"):
-                raise CourseError(f"Nothing was graded, since code cannot be confined here: {why}.")
+            if settings.require_confinement(config, require_confinement):
+                raise Unconfined(why)
             warn(f"Student code will run UNCONFINED, with your files and the network: {why}.")
         standings = Standings(course, ledger)
         batch = _Batch(standings, workers, timeout or settings.timeout(config))
@@ -106,7 +107,7 @@ class _Batch:
 
         def drain(most: int) -> None:
             while len(self.pending) > most:
-                for future in wait(self.pending, return_when=FIRST_COMPLETED).done:
+                for future in self.workers.finished(self.pending):
                     self._finish(future, *self.pending.pop(future))
                     progress(len(self.rows), len(students))
 

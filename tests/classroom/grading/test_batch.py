@@ -16,6 +16,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import notebook_hash
 
 from course_svm.classroom.demo.samples import to_bytes
+from course_svm.classroom.grading import workers
 from course_svm.classroom.grading.batch import grade
 from course_svm.classroom.grading.sandbox import kernel
 from course_svm.classroom.grading.standing import doubts
@@ -328,6 +329,26 @@ def test_a_dask_cluster_gives_the_same_scores_though_a_worker_is_killed(course):
         assert not is_running(victim)
     assert summary.executed == 10
     assert exported(course) == expected
+
+
+@pytest.mark.parametrize("workers_at_first", [0, 1])
+def test_a_dask_cluster_without_a_worker_is_named(course, monkeypatch, workers_at_first):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "NO_WORKER", 0.5)
+    hand_in(course, "a", worked(course))
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "processes": False,
+        "protocol": "tcp",
+    }
+    with distributed.LocalCluster(n_workers=workers_at_first, **options) as cluster:
+
+        def lose_the_workers(done, total):
+            cluster.sync(cluster.workers[0].close)
+
+        with pytest.raises(CourseError, match="has had no worker"):
+            grade(course, LESSON, scheduler=cluster.scheduler_address, progress=lose_the_workers)
 
 
 def test_the_command_prints_a_table_and_plain_errors(course, monkeypatch, capsys):

@@ -1,108 +1,141 @@
-"""The bubblewrap command line: Python and its libraries are visible, and nothing else."""
+"""Choose how to confine student code on this machine. A way counts once it passes the self-test."""
 
+import json
 import os
 import shutil
 import site
+import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .inside import limits
+from ....errors import CourseError
+from . import view
+from .inside import landlock
+from .inside.walls import HOME, Walls
 
-PACKAGE = Path(__file__).parents[3]
 INSIDE = Path(__file__).with_name("inside")
-_SYSTEM = ("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib")
-_COMPARTMENTS = True  # tests turn this off, as some systems do
-_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_LOADER = ("/etc/ld.so.cache", "/etc/alternatives")
+_SELF_TEST = 120  # seconds; it needs a fraction of one
+
+
+class Unconfined(CourseError):
+    """Student code was to run confined, and this machine cannot confine it."""
+
+    def __str__(self) -> str:
+        return (
+            f"Nothing was graded, since students' code cannot be confined here: {self.args[0]}.\n"
+            "To run it with access to all your files and the network, give `course-svm grade` the "
+            "option --no-require-confinement. For Formgrader and `nbgrader autograde`, write "
+            "`c.CourseSVM.require_confinement = False` in nbgrader_config.py."
+        )
 
 
 @dataclass(frozen=True)
 class Launcher:
-    """How to start the server, and with which protection."""
+    """How to start the server. `home` is the student's folder, if the grader must renew it."""
 
+    walls: Walls
     prefix: list[str]
     environment: dict[str, str]
-    walls: str = ""  # as `inside.server` takes it
+    home: Path | None
     why_unconfined: str = ""
 
-    def command(self, mode: str) -> list[str]:
-        return [*self.prefix, sys.executable, "-P", "-m", "inside.server", mode, self.walls]
+    def command(self, *arguments: str) -> list[str]:
+        return [*self.prefix, sys.executable, "-P", "-m", "inside.server", *arguments]
 
 
 def why_unconfined(secrets: Iterable[str]) -> str:
-    """Why code cannot be confined on this machine, and the remedy; empty if it can."""
+    """Return why code cannot be confined on this machine, and the remedy; or "" if it can."""
     with tempfile.TemporaryDirectory() as folder:
-        kit = Path(folder, "kit")
-        shutil.copytree(INSIDE, kit / "inside")
-        open_to_all(kit)
-        return choose(kit, Path(folder), map(Path, secrets)).why_unconfined
+        shutil.copytree(INSIDE, Path(folder, "kit", "inside"))
+        return choose(Path(folder), secrets).why_unconfined
 
 
-def open_to_all(kit: Path) -> None:
-    """Student code may run as another user, who must read the kit whatever the umask is."""
-    for path in (kit, *kit.rglob("*")):
+def choose(folder: Path, secrets: Iterable[str], disposable: bool = False) -> Launcher:
+    """Return the first way that works for the kit in `folder`/kit, or else the unconfined one.
+
+    On a `disposable` machine, where other accounts can neither read a secret nor write a file, an
+    account of her own also confines a student.
+    """
+    kit, home = folder / "kit", folder / "scratch" / "home"
+    home.mkdir(parents=True)
+    for path in (kit, *kit.rglob("*"), home.parent):  # She may run as another user.
         path.chmod(0o755 if path.is_dir() else 0o644)
-
-
-def choose(kit: Path, home: Path, secrets: Iterable[Path]) -> Launcher:
-    """The strongest and fastest way that works here, found by trying."""
-    bwrap = shutil.which("bwrap")
-    if sys.platform != "linux":
-        why = "confinement needs Linux; grade in a Linux virtual machine, or on Windows in WSL 2"
-    elif bwrap is None:
+    why = "that needs Linux. Grade in a Linux virtual machine, or on Windows in WSL 2"
+    if sys.platform == "linux":
+        causes = {"bubblewrap": "it is not installed", "Landlock": "the system does not offer it"}
+        for launcher in _ways(kit, home, secrets, disposable):
+            if launcher.walls.kind == "account":
+                folder.chmod(0o711)
+            launcher.walls.save(kit)
+            if not (cause := _self_test(launcher, folder)):
+                return launcher
+            causes[launcher.walls.kind] = cause
+        tried = " nor ".join(f"{kind} ({cause})" for kind, cause in causes.items())
         why = (
-            "bubblewrap is not installed; run `apt install bubblewrap` or `dnf install bubblewrap`"
+            f"neither {tried} works. Install bubblewrap (`apt install bubblewrap` or `dnf install "
+            "bubblewrap`) and allow user namespaces, or use Linux 5.13 or later with Landlock on"
         )
-    else:
-        common = [bwrap, "--new-session", *_mounts(kit, secrets, _can_limit_size(bwrap))]
-        common += [f"--unshare-{kind}" for kind in ("ipc", "pid", "net", "uts", "cgroup-try")]
-        powers = ["--cap-drop", "ALL", "--cap-add", "CAP_SYS_ADMIN"]
-        ways = [
-            ("compartments", ["--unshare-user", *powers]),
-            ("bubblewrap", ["--unshare-user", "--cap-drop", "ALL", "--die-with-parent"]),
+    Walls().save(kit)
+    path = os.pathsep.join(filter(None, (str(kit), os.environ.get("PYTHONPATH"))))
+    return Launcher(Walls(), [], _environment(path, str(home)), home, why)
+
+
+def _ways(kit: Path, home: Path, secrets: Iterable[str], disposable: bool) -> Iterator[Launcher]:
+    """Yield the ways that may work here, the strongest first."""
+    shown, hidden = view.shown_and_hidden(secrets)
+    if bwrap := shutil.which("bwrap"):
+        prefix = [
+            *(bwrap, "--new-session", *view.mounts(shown, hidden)),
+            *("--ro-bind", str(kit), "/kit", "--proc", "/proc", "--dev", "/dev"),
+            *("--tmpfs", HOME, "--chdir", HOME, "--remount-ro", "/dev", "--remount-ro", "/"),
+            *(f"--unshare-{kind}" for kind in ("ipc", "pid", "net", "uts", "cgroup-try")),
+            *("--cap-drop", "ALL", "--cap-add", "CAP_SYS_ADMIN"),
         ]
+        walls, environment = Walls("bubblewrap"), _environment("/kit", HOME)
         if os.getuid() == 0:
             demote = ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
-            ways.insert(0, ("compartments", [*powers, *demote]))
-        if not _COMPARTMENTS:
-            ways = ways[-1:]
-        for walls, options in ways:
-            launcher = Launcher([*common, *options], _environment("/kit", limits.HOME), walls)
+            yield Launcher(walls, [*prefix, *demote], environment, None)
+        yield Launcher(walls, [*prefix, "--unshare-user"], environment, None)
+    environment = _environment(str(kit), str(home))
+    if abi := landlock.abi():
+        roots = [*map(str, shown), str(kit)]
+        walls = Walls("Landlock", abi, roots, [*view.readable(shown, hidden), str(kit)])
+        yield Launcher(walls, [], environment, home)
+    if disposable and os.getuid() == 0:
+        yield Launcher(Walls("account"), [], environment, home)
+
+
+def _self_test(launcher: Launcher, folder: Path) -> str:
+    """Return what went wrong when confined code tried the grader's files and socket, or ""."""
+    with (
+        tempfile.NamedTemporaryFile(dir=folder) as private,
+        socket.socket() as listener,
+    ):
+        outside = Path(f"{folder}.outside")
+        try:
+            listener.bind(("127.0.0.1", 0))
+            listener.listen()
+            reference = view.PACKAGE / "__init__.py"
+            targets = [[private.name, str(reference)], str(outside), listener.getsockname()]
             tried = subprocess.run(
-                launcher.command("probe"), env=launcher.environment, capture_output=True
+                launcher.command("self-test", json.dumps(targets)),
+                env=launcher.environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                start_new_session=True,
+                timeout=_SELF_TEST,
             )
-            if tried.returncode == 0:
-                return launcher
-        cause = tried.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        why = f"bubblewrap does not work here ({cause}); {_remedy()}"
-    path = os.pathsep.join(filter(None, (str(kit), os.environ.get("PYTHONPATH"))))
-    return Launcher([], _environment(path, str(home)), why_unconfined=why)
-
-
-def as_user(kit: Path, folder: Path, user: str) -> Launcher:
-    """No walls but the permissions of `user`, who gets a home inside `folder`."""
-    folder.chmod(0o711)
-    (home := folder / "home").mkdir()
-    shutil.chown(home, user)
-    why = f"only the permissions of the user {user} limit it"
-    return Launcher([], _environment(str(kit), str(home)), why_unconfined=why)
-
-
-def _can_limit_size(bwrap: str) -> bool:
-    """The option came with bubblewrap 0.7."""
-    return b"--size" in subprocess.run([bwrap, "--help"], capture_output=True).stdout
-
-
-def _remedy() -> str:
-    if _APPARMOR.is_file() and _APPARMOR.read_bytes().strip() == b"1":
-        return "AppArmor forbids it, and docs/grading.md has the profile that allows it"
-    if any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))):
-        return "grade outside this container, or let the container create user namespaces"
-    return "ask your administrator to allow unprivileged user namespaces"
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return getattr(error, "strerror", "its self-test did not end")
+        finally:
+            outside.unlink(missing_ok=True)
+    if tried.stdout == b"confined\n":
+        return ""
+    return tried.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it gave no answer"
 
 
 def _environment(path: str, home: str) -> dict[str, str]:
@@ -113,6 +146,7 @@ def _environment(path: str, home: str) -> dict[str, str]:
         **{name: os.environ[name] for name in needed if name in os.environ},
         **{f"{library}_NUM_THREADS": "1" for library in threads},
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), home),
+        "JOBLIB_MULTIPROCESSING": "0",
         "PATH": os.defpath,
         "PYTHONPATH": path,
         "PYTHONUSERBASE": site.getuserbase(),
@@ -122,60 +156,3 @@ def _environment(path: str, home: str) -> dict[str, str]:
         "MALLOC_ARENA_MAX": "2",
         "NBGRADER_EXECUTION": "autograde",
     }
-
-
-def _mounts(kit: Path, secrets: Iterable[Path], limit_size: bool) -> list[str]:
-    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
-    shown = {Path(path) for path in (*_SYSTEM, *_LOADER, site.getusersitepackages())}
-    shown |= {prefix / name for prefix in prefixes for name in ("bin", "lib", "lib64")}
-    shown |= {Path(sys.prefix, "pyvenv.cfg"), *_links(Path(sys.executable))}
-    hidden = {PACKAGE, *secrets}
-    if (PACKAGE.parent / "solutions").is_dir():  # a checkout
-        hidden.add(PACKAGE.parent)
-    for folder in shown:  # other installed copies hold the reference too
-        hidden.update(folder.glob("python3*/*-packages/course_svm"), folder.glob("course_svm"))
-    return [
-        *view(shown, hidden),
-        *("--ro-bind", str(kit), "/kit", "--proc", "/proc", "--dev", "/dev"),
-        *(("--size", str(limits.DISK)) if limit_size else ()),
-        *("--tmpfs", limits.HOME, "--chdir", limits.HOME),
-        *("--remount-ro", "/dev", "--remount-ro", "/"),
-    ]
-
-
-def _links(path: Path) -> list[Path]:
-    """The folders that a chain of symbolic links passes through."""
-    if not path.is_symlink():
-        return [path.parent]
-    return [path.parent, *_links(Path(os.path.normpath(path.parent / path.readlink())))]
-
-
-def view(shown: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
-    """Options that show some paths read-only and blank out others. The innermost wins.
-
-    A hidden path is blanked under every name that a shown one gives it, as `lib64` does to `lib`.
-    """
-    real = {path: path.resolve() for path in shown if path.exists()}
-    secret = {path.resolve() for path in hidden if path.exists()}
-    blanks = {
-        name / path.relative_to(target)
-        for name, target in real.items()
-        for path in secret
-        if path.is_relative_to(target)
-    }
-    options: list[str] = []
-    sealed: list[str] = []
-    visible: dict[Path, bool] = {}
-    for path in sorted({*real, *blanks}):
-        within = next((visible[parent] for parent in path.parents if parent in visible), False)
-        visible[path] = path not in blanks
-        if visible[path] and not within:
-            for parent in reversed(path.parents[:-1]):  # or bubblewrap makes them private
-                options += ["--dir", str(parent)]
-            options += ["--ro-bind", str(real[path]), str(path)]
-        elif within and not visible[path] and path.is_dir():
-            options += ["--tmpfs", str(path)]
-            sealed += ["--remount-ro", str(path)]
-        elif within and not visible[path]:
-            options += ["--ro-bind", os.devnull, str(path)]
-    return options + sealed

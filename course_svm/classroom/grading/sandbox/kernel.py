@@ -2,9 +2,11 @@
 
 import contextlib
 import json
+import os
 import threading
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO, Any
 
 import psutil
@@ -13,6 +15,7 @@ from .inside import limits
 
 REPLY = 4 << 20  # bytes
 PATIENCE = 10  # The limit on the clock is this many times the limit on CPU time.
+CRASHED = "made Python exit or crash"
 _GLANCE = 0.2  # seconds between looks at a running request
 
 
@@ -49,7 +52,7 @@ def _parse(line: bytes) -> Reply:
         return str.encode(value, errors="replace").decode()
 
     if not line.endswith(b"\n"):
-        raise Fatal("returned too much data" if len(line) >= REPLY else "made Python exit or crash")
+        raise Fatal("returned too much data" if len(line) >= REPLY else CRASHED)
     try:
         data = json.loads(line)
         if data.get("exhausted"):
@@ -67,11 +70,12 @@ def _parse(line: bytes) -> Reply:
 
 @dataclass
 class Kernel:
-    """One student's process."""
+    """One student's process. Her `home` is given if the system does not limit its size."""
 
     requests: IO[bytes]
     replies: IO[bytes]
     root: psutil.Process
+    home: Path | None
     talk: threading.Thread | None = None
     spent: float = 0.0  # how much of its time limit the last request used
 
@@ -90,6 +94,8 @@ class Kernel:
         self.spent, start, used_before = 0.0, time.monotonic(), None
         while True:
             self.talk.join(_GLANCE)
+            if self.home and _is_overfull(self.home):
+                raise Fatal("wrote too much to files")
             if not self.talk.is_alive():
                 return _parse(lines[0] if lines else b"")
             members = family(self.root)
@@ -101,7 +107,7 @@ class Kernel:
                 raise TimedOut(f"did not finish within {timeout:g} s of CPU time")
             if waited > PATIENCE * timeout:
                 raise TimedOut(f"did not finish within {PATIENCE * timeout:g} s")
-            if len(members) > limits.PROCESSES + 8:  # a few are ours
+            if sum(map(_threads, members)) > limits.PROCESSES + 8:  # a few are ours
                 raise Fatal("started too many processes")
             if sum(map(_memory, members)) > limits.MEMORY:
                 raise Fatal("used too much memory")
@@ -120,6 +126,32 @@ def family(root: psutil.Process) -> list[psutil.Process]:
         return [root, *root.children(recursive=True)]
     except psutil.Error:
         return []
+
+
+def _is_overfull(home: Path) -> bool:
+    """Return whether a folder is over its limits. What cannot be measured counts as too much."""
+    size, count, folders = 0, 0, [str(home)]
+    while folders:
+        try:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
+                    if size > limits.DISK or count > limits.FILES:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):  # She has just removed it.
+            continue
+        except OSError:
+            return True
+    return False
+
+
+def _threads(process: psutil.Process) -> int:
+    try:
+        return process.num_threads()
+    except psutil.Error:
+        return 0
 
 
 def _cpu_time(process: psutil.Process) -> float:

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,81 +15,94 @@ import psutil
 
 from ....errors import CourseError
 from . import confinement
-from .inside import limits
 from .kernel import Fatal, Kernel, family
 
 CAN_FORK = sys.platform == "linux"  # macOS's numerical libraries do not survive a fork
 START = 120  # CPU seconds
+_ENDING = 10  # seconds for the processes of one run to end
 
 
 def _end(server: subprocess.Popen) -> None:
-    if server.poll() is None:
-        for process in family(psutil.Process(server.pid)):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        processes = family(psutil.Process(server.pid)) if server.poll() is None else []
+        for process in processes:
             with contextlib.suppress(psutil.Error):
                 process.kill()
+        psutil.wait_procs(processes[1:], 1)  # Windows cannot move a folder that one of them is in.
     server.wait()
+
+
+def _remove(folder: tempfile.TemporaryDirectory) -> None:
+    with contextlib.suppress(RecursionError):  # She nested folders deeper than Python can follow.
+        folder.cleanup()
 
 
 class Sandbox:
     """Gives one fresh `Kernel` at a time, holding only the files zipped in `kit`.
 
-    Where bubblewrap cannot run, root can name another `user` to run the code as.
+    It raises `Unconfined` where code cannot be confined, unless `require_confinement` is false.
+    `secrets` and `disposable` are as in `confinement.choose`.
     """
 
-    def __init__(self, kit: bytes, secrets: Sequence[str] = (), user: str | None = None) -> None:
+    def __init__(
+        self,
+        kit: bytes,
+        secrets: Sequence[str] = (),
+        *,
+        require_confinement: bool = True,
+        disposable: bool = False,
+    ) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="course-svm-", ignore_cleanup_errors=True)
-        self._home = Path(self._folder.name)
-        zipfile.ZipFile(io.BytesIO(kit)).extractall(self._home / "kit")
-        confinement.open_to_all(self._home / "kit")
-        self._user = user
-        if user is None:
-            self.launcher = confinement.choose(self._home / "kit", self._home, map(Path, secrets))
-        else:
-            self.launcher = confinement.as_user(self._home / "kit", self._home, user)
-        self.why_unconfined = self.launcher.why_unconfined
+        self._root = Path(self._folder.name)
         self._warm: tuple[subprocess.Popen, socket.socket] | None = None
         self._closed = False
+        zipfile.ZipFile(io.BytesIO(kit)).extractall(self._root / "kit")
+        self.launcher = confinement.choose(self._root, secrets, disposable)
+        self.why_unconfined = self.launcher.why_unconfined
+        if require_confinement and self.why_unconfined:
+            self.close()
+            raise confinement.Unconfined(self.why_unconfined)
 
     @contextlib.contextmanager
     def kernel(self) -> Iterator[Kernel]:
         if self._closed:  # by another thread, after Ctrl-C
             raise CourseError("Grading was interrupted.")
-        fork = CAN_FORK and self.launcher.walls != "bubblewrap"
-        with (
-            tempfile.TemporaryDirectory(dir=self._home, ignore_cleanup_errors=True) as home,
-            self._forked() if fork else self._started() as kernel,
-        ):
-            if self._user:
-                shutil.chown(home, self._user)
+        self._renew_home()
+        with self._forked() if CAN_FORK else self._started() as kernel:
             try:
-                kernel.ask({"home": limits.HOME if self.launcher.walls else home}, START)
+                kernel.ask({}, START)
             except Fatal as fatal:
-                log = (self._home / "log").read_text("utf-8", "replace")[-2000:]
+                log = (self._root / "log").read_text("utf-8", "replace")[-2000:]
                 raise CourseError(
                     f"The process for student code {fatal} at its start.\n{log}"
                 ) from None
             yield kernel
 
+    def _renew_home(self) -> None:
+        """The last home is moved out of reach first, in case some of it cannot be removed."""
+        if home := self.launcher.home:
+            used = tempfile.TemporaryDirectory(dir=self._root, ignore_cleanup_errors=True)
+            home.rename(Path(used.name, "home"))
+            home.mkdir()
+            _remove(used)
+
     def _start(self, mode: str, stdin: int, stdout: int) -> subprocess.Popen:
-        with open(self._home / "log", "wb") as log:
+        with open(self._root / "log", "wb") as log:
             return subprocess.Popen(
                 self.launcher.command(mode),
                 env=self.launcher.environment,
-                cwd=self._home,
+                cwd=self._root,
                 stdin=stdin,
                 stdout=stdout,
                 stderr=log,
                 start_new_session=True,
-                user=self._user,
-                group=self._user,
-                extra_groups=[] if self._user else None,
             )
 
     @contextlib.contextmanager
     def _started(self) -> Iterator[Kernel]:
         server = self._start("once", subprocess.PIPE, subprocess.PIPE)
         assert server.stdin and server.stdout
-        kernel = Kernel(server.stdin, server.stdout, psutil.Process(server.pid))
+        kernel = Kernel(server.stdin, server.stdout, psutil.Process(server.pid), self.launcher.home)
         try:
             yield kernel
         finally:
@@ -101,6 +113,7 @@ class Sandbox:
     def _forked(self) -> Iterator[Kernel]:
         if self._warm is None or self._warm[0].poll() is not None:
             ours, theirs = socket.socketpair()
+            ours.settimeout(_ENDING)
             with theirs:
                 self._warm = self._start("fork", theirs.fileno(), subprocess.DEVNULL), ours
         server, control = self._warm
@@ -110,17 +123,24 @@ class Sandbox:
         os.close(their_in)
         os.close(their_out)
         pipes = os.fdopen(our_out, "wb"), os.fdopen(our_in, "rb")
-        kernel = Kernel(*pipes, psutil.Process(server.pid))
+        kernel = Kernel(*pipes, psutil.Process(server.pid), self.launcher.home)
         try:
             yield kernel
         finally:
-            with contextlib.suppress(OSError):
+            try:
                 control.send(b"k")
+                control.recv(1)
+            except OSError:
+                _end(server)
             kernel.close()
 
     def close(self) -> None:
         self._closed = True
         if self._warm:
-            self._warm[1].close()
-            _end(self._warm[0])
-        self._folder.cleanup()
+            server, control = self._warm
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                control.shutdown(socket.SHUT_RDWR)
+                server.wait(1)  # It ends all her processes at once, however fast they multiply.
+            _end(server)
+            control.close()
+        _remove(self._folder)

@@ -1,8 +1,7 @@
-"""The process that student code runs in: `python -m inside.server once|fork|probe [WALLS]`.
+"""The process that student code runs in: `python -m inside.server once|fork|self-test`.
 
-`once` serves one student on standard input and output. `fork` imports the libraries and then
-forks for each student; it never reads her data, so the next one finds none in its memory. WALLS
-is `bubblewrap` in a sandbox, and `compartments` in one that several students take turns in.
+`once` serves one student on standard input and output, unconfined. `fork` imports the libraries and
+then forks for each student; it never reads her data, so the next one finds none in its memory.
 """
 
 import contextlib
@@ -19,7 +18,8 @@ import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import limits
+from . import limits, semaphores
+from .walls import Walls
 
 if TYPE_CHECKING:
     from .shell import Shell
@@ -43,12 +43,19 @@ def start_shell() -> "Shell":
     return shell
 
 
-def serve(shell: "Shell", requests: int, replies: int, walls: str) -> None:
+def move_in(walls: Walls) -> None:
+    """Go behind the walls, into a fresh copy of the lesson's data files."""
+    with walls.raised():
+        shutil.copytree(HERE / "files", work := Path.home() / "work")
+    os.chdir(work)
+    sys.path.append(str(work))
+
+
+def serve(shell: "Shell", requests: int, replies: int) -> None:
     """Answer each line of JSON with a line of JSON."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in range(3):
         os.dup2(nowhere, standard)
-    limits.restrict(confined=bool(walls))
     pid, dumps, loads = os.getpid(), json.dumps, json.loads
     with open(requests, "rb") as lines, open(replies, "wb") as out:
 
@@ -56,10 +63,7 @@ def serve(shell: "Shell", requests: int, replies: int, walls: str) -> None:
             out.write(dumps(reply).encode() + b"\n")
             out.flush()
 
-        home = loads(lines.readline())["home"]
-        shutil.copytree(HERE / "files", home := os.path.join(home, "work"))
-        os.chdir(home)
-        sys.path.append(home)
+        lines.readline()
         shell.seed()
         send({})
         for line in lines:
@@ -81,8 +85,11 @@ def _has_room() -> bool:
     return True
 
 
-def fork_for_each(walls: str) -> None:
-    """Fork when a pair of pipes arrives on standard input, and kill at the next byte or the end."""
+def fork_for_each(walls: Walls) -> None:
+    """Fork when a pair of pipes arrives on standard input, and kill at the next byte or the end.
+
+    A byte is sent back when all of her processes have ended.
+    """
     gc.disable()  # Imports make many objects and no garbage.
     shell = start_shell()
     for library in (*LIBRARIES, *_LOADED_LATE):
@@ -91,17 +98,16 @@ def fork_for_each(walls: str) -> None:
     gc.freeze()  # No collection looks at these objects again, so forks keep sharing their memory.
     shell.reset()
     gc.enable()
-    if walls:
-        limits.adopt_orphans()
+    if walls.kind:
+        semaphores.use_unnamed()
     control = socket.socket(fileno=os.dup(0))
     while pipes := socket.recv_fds(control, 1, 2)[1]:
         if (child := os.fork()) == 0:
             try:
                 control.close()
                 os.setsid()
-                if walls:
-                    limits.isolate()
-                serve(shell, pipes[0], pipes[1], walls)
+                move_in(walls)
+                serve(shell, pipes[0], pipes[1])
             except BaseException:
                 traceback.print_exc()
             finally:
@@ -116,27 +122,43 @@ def fork_for_each(walls: str) -> None:
         with contextlib.suppress(ChildProcessError):
             while True:  # nothing of hers is left when the next student starts
                 os.wait()
+        with contextlib.suppress(OSError):
+            control.send(b"e")
 
 
-def probe(walls: str) -> None:
-    """Fail unless the walls can be raised, and the libraries read from within them."""
-    specs = [importlib.util.find_spec(name.split(".")[0]) for name in (*LIBRARIES, "json")]
-    if walls == "compartments":
-        limits.isolate()
-    for spec in specs:
-        assert spec and spec.origin, "a library is installed outside of Python's own folders"
+def self_test(walls: Walls, secrets: list[str], outside: str, listener: list) -> None:
+    """Print "confined" if the libraries are within reach behind the walls, and the rest is not."""
+    with walls.raised():
+        pass
+    for name in (*LIBRARIES, "json"):
+        spec = importlib.util.find_spec(name.split(".")[0])
+        if not (spec and spec.origin):
+            sys.exit(f"{name} is installed outside of Python's own folders")
         Path(spec.origin).read_bytes()
+    for path in secrets:
+        with contextlib.suppress(OSError), open(path, "rb"):
+            sys.exit(f"in the self-test, it let code read {path}")
+    with contextlib.suppress(OSError), open(outside, "x"):
+        sys.exit(f"in the self-test, it let code write {outside}")
+    with contextlib.suppress(OSError), socket.socket() as connection:
+        connection.connect(tuple(listener))
+        sys.exit("in the self-test, it let code connect to a socket")
+    print("confined", flush=True)
 
 
-def main(mode: str, walls: str = "") -> None:
-    if mode == "probe":
-        probe(walls)
+def main(mode: str, targets: str = "") -> None:
+    walls = Walls.load(HERE)
+    walls.prepare()
+    if mode == "self-test":
+        self_test(walls, *json.loads(targets))
     elif mode == "fork":
         fork_for_each(walls)
     else:
         requests, replies = os.dup(0), os.dup(1)
         os.dup2(2, 1)
-        serve(start_shell(), requests, replies, walls)
+        shell = start_shell()
+        move_in(walls)
+        serve(shell, requests, replies)
 
 
 if __name__ == "__main__":

@@ -77,6 +77,10 @@ class Shell(InteractiveShell):
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         return super().enable_matplotlib("inline")
 
+    def system(self, cmd: str) -> None:
+        """Run a line that starts with `!`. IPython would use a terminal, and there is none."""
+        print(self.getoutput(cmd, split=False, depth=1), end="")
+
     def ask_exit(self) -> None:
         raise SystemExit
 
