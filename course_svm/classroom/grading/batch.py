@@ -144,7 +144,7 @@ class _Batch:
 
     def _keep(self, student: str, result: Result, keys: dict[str, str]) -> None:
         result.keys = keys
-        result.flags += read_timestamp(self.course.submitted(student, self.lesson))[1]
+        result.suspicions += read_timestamp(self.course.submitted(student, self.lesson))[1]
         if result.verdicts is None:
             self.ledger.withdraw(student)
         else:

@@ -1,6 +1,6 @@
 """A page of feedback as a notebook, for a system that names it like the file that was handed in.
 
-Jupyter drops styles and MathML, so the page's body becomes a text cell with its formulas in LaTeX.
+Jupyter drops styles and drawings, so the page becomes a text cell with its formulas in LaTeX.
 The cell is one line of HTML: after a blank line, a student's text would be read as Markdown again.
 """
 
@@ -14,7 +14,7 @@ _ENCODED = {ord(character): f"&#{ord(character)};" for character in "\n\r`$\\~"}
 
 def as_notebook(page: str) -> bytes:
     body = _Body()
-    body.feed(re.sub(r"(?s)\A.*?<body>|</body>.*\Z", "", page))
+    body.feed(re.sub(r'(?s)\A.*?<body>|(<svg style="display: none">|</body>).*\Z', "", page))
     body.close()
     source = f"<div>{''.join(body.pieces)}</div>"
     cell = {"cell_type": "markdown", "id": "feedback", "metadata": {}, "source": source}
@@ -32,9 +32,10 @@ class _Body(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: text or "" for name, text in attrs}
         if "title" in given and "formula" in (kinds := given.get("class", "").split()):
-            latex = " ".join(given["title"].replace("<", "< ").split())  # `< a` opens no tag.
+            latex = re.sub(r"(\\.)|%.*", r"\1", given["title"])  # A comment ends with its line.
+            latex = " ".join(latex.replace("<", "< ").split())  # `< a` opens no tag.
             fence = "$$" if "displayed" in kinds else "$"
-            self.pieces.append(f"<span>{fence}{latex}{fence}")
+            self.pieces.append(f"<span>{fence}{latex or '{}'}{fence}")
             self.in_formula = True
         elif not self.in_formula:
             kept = (f' {n}="{_escape(given[n])}"' for n in ("src", "alt", "start") if n in given)

@@ -1,64 +1,87 @@
-"""LaTeX as MathML. A formula that would come out wrong or incomplete is not typeset at all."""
+"""LaTeX as SVG, drawn here by MathJax as in JupyterLab, so that a page needs no script or font."""
 
+import atexit
 import functools
-import html
 import re
-from xml.etree.ElementTree import Element, tostring
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import TYPE_CHECKING
 
-from latex2mathml.converter import convert_to_element
+import nh3
+from markupsafe import Markup
+
+if TYPE_CHECKING:
+    from py_mini_racer import MiniRacer
 
 LONGEST = 3000  # characters
-DEEPEST = 20  # braces
-# A macro can expand without end, a comment hides text, and the others load, link or style.
-_REFUSED = re.compile(
-    r"(?<!\\)%|\\(?:[gex]?def|let|(?:re)?new[a-z]+|Declare[A-Za-z]+|require|href|url|class|style"
-    r"|cssId|data|html[A-Za-z]*|unicode|bbox|mmlToken|includegraphics|[hv]?phantom)(?![A-Za-z])"
+SECONDS = 20  # for one formula, which takes milliseconds unless it is built to take long
+MEMORY = 200 * 2**20  # bytes
+LARGEST = 200_000  # characters of one drawing
+GLYPH = re.compile(r'href="#(MJX-[\w-]+)"')
+_SCRIPTS = "loader core adaptors/liteDOM input/tex-full output/svg output/svg/fonts/tex"
+_SHAPES = "svg g use rect line ellipse path polygon text"
+_ATTRIBUTES = (
+    "viewBox preserveAspectRatio transform width height x y x1 y1 x2 y2 cx cy rx ry d points fill "
+    "stroke stroke-width stroke-dasharray stroke-linecap font-size "
+    "data-frame data-line data-table data-labels"
 )
-# What the converter does not know, and how to write the same for it.
-_SPELLINGS = {
-    r"(\\(?:begin|end))\{(?:align(?:ed)?|eqnarray\*?)\}": r"\1{align*}",
-    r"(\\(?:begin|end))\{(?:gather(?:ed)?|multline)\*?\}": r"\1{matrix}",
-    r"(\\math(?:bb|bf|cal|frak|scr)) +([A-Za-z0-9])": r"\1{\2}",
-}
-_PARTS = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2)
-_PARTS |= dict.fromkeys(("msubsup", "munderover"), 3)
 
 
-@functools.lru_cache(maxsize=2000)
-def as_mathml(latex: str, display: bool = False) -> str | None:
-    """A `math` element, or None.
+def _harmless(tag: str, name: str, text: str) -> str | None:
+    is_link = name == "href" and not text.startswith("#MJX-")
+    return None if is_link or "url" in text.lower() else text
 
-    >>> as_mathml(r"\\frac{1}") is None
+
+_CLEANER = nh3.Cleaner(
+    tags=set(_SHAPES.split()),
+    attributes={"*": set(_ATTRIBUTES.split()), "use": {"href"}, "svg": {"style"}},
+    filter_style_properties={"vertical-align", "min-width"},
+    attribute_filter=_harmless,
+)
+_outlines: dict[str, str] = {}  # of each glyph that was drawn, by its id
+
+
+@functools.lru_cache(maxsize=5000)
+def as_svg(latex: str, display: bool = False, definitions: tuple[str, ...] = ()) -> str | None:
+    """An `svg` element, or None for a faulty formula. Its page must also hold its `glyphs`.
+
+    `definitions` are earlier formulas whose macros it may use.
+
+    >>> as_svg(r"\\frac{1}") is None
     True
     """
-    if len(latex) > LONGEST or _REFUSED.search(latex) or not _is_balanced(latex):
+    from py_mini_racer import JSEvalException
+
+    if len(latex) + sum(map(len, definitions)) > LONGEST:
         return None
-    for theirs, known in _SPELLINGS.items():
-        latex = re.sub(theirs, known, latex)
+    engine = _engine()
     try:
-        math = convert_to_element(latex, display="block" if display else "inline")
-        if not all(map(_is_sound, math.iter())) or not "".join(math.itertext()).strip():
-            return None
-        for element in math.iter():  # The converter writes characters as references.
-            element.text = html.unescape(element.text or "")
-            element.attrib = {name: html.unescape(text) for name, text in element.attrib.items()}
-            if element.tag == "mo" and element.text in ("|", "‖"):  # Only `\left` may stretch it.
-                element.attrib.setdefault("stretchy", "false")
-        return tostring(math, encoding="unicode", short_empty_elements=False)
-    except Exception:  # The converter raises many kinds, with no common base.
+        drawing, outlines = engine.call("draw", definitions, latex, display, timeout_sec=SECONDS)
+    except JSEvalException:
+        if engine.was_hard_memory_limit_reached():
+            engine.close()
+            _engine.cache_clear()
         return None
+    _outlines.update(outlines)
+    return _CLEANER.clean(drawing) if len(drawing) <= LARGEST else None
 
 
-def _is_balanced(latex: str) -> bool:
-    depth = 0
-    for piece in re.findall(r"\\.|[{}]", latex):
-        depth += {"{": 1, "}": -1}.get(piece, 0)
-        if not 0 <= depth <= DEEPEST:
-            return False
-    return depth == 0
+def glyphs(names: Iterable[str]) -> Markup:
+    """The outlines that a page's formulas share. `GLYPH` finds their names in the page."""
+    path = Markup('<path id="{}" d="{}"/>')
+    paths = [path.format(name, _outlines[name]) for name in sorted(names) if name in _outlines]
+    return Markup('<svg style="display: none">{}</svg>').format(Markup().join(paths))
 
 
-def _is_sound(element: Element) -> bool:
-    """The converter passes an unknown command on as a name, and does not count arguments."""
-    is_unknown = element.tag == "mi" and re.match(r"\\.|&$", element.text or "")
-    return not is_unknown and len(element) == _PARTS.get(element.tag, len(element))
+@functools.cache
+def _engine() -> "MiniRacer":
+    """A JavaScript engine, which has no access to files or the network, with MathJax loaded."""
+    from py_mini_racer import MiniRacer
+
+    engine = MiniRacer()
+    atexit.register(engine.close)
+    engine.set_hard_memory_limit(MEMORY)
+    engine.eval((files(__package__) / "templates" / "formulas.js").read_text("utf-8"))
+    folder = files("mathjax") / "static" / "mathjax" / "es5"
+    engine.call("load", [(folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS.split()])
+    return engine

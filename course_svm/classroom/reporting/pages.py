@@ -16,6 +16,7 @@ from ..grading.gradebook import Ledger, open_ledger
 from ..grading.standing import NOT_GRADED, Standing, Standings
 from ..grading.typed_ids import compare_ids
 from . import exchange
+from .copies import copy_hand_in
 from .feedback import MarkedPart, items_of, write_page
 from .rendering import render
 
@@ -95,6 +96,7 @@ def write_report(standings: Standings, known: Mapping[str, StudentRow]) -> Path:
     exchange.address_the_rest(course, ledger.lesson)
     rows = []
     for student in course.students(ledger.lesson):
+        copy_hand_in(course, student, ledger.lesson)
         if student in known:
             rows.append(known[student])
         else:

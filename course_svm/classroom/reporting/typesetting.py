@@ -7,47 +7,24 @@ from urllib.parse import unquote
 
 import nh3
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from .formulas import as_mathml
+from .maths import Maths
 
 LONGEST = 20_000  # characters, without pictures; a longer text is shown as typed
 MOST_PICTURES = 20
 _DATA = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
-_OTHER_MATHS = re.compile(r"(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]|(\\begin(\{[a-z]+\*?\}).+?\\end\4)")
 _PLAIN_TAG = re.compile(r"(?i)<br */?>|</?(?:sub|sup|b|i|em|strong)>")
 _PICTURE_TAG = re.compile(r"""(?is)<img\b.*?\bsrc=["']([^"']+)["']""")
 _TEXT_TAGS = (
     "b blockquote br code details div em h4 hr i img li ol p pre s span strong sub summary sup "
     "table tbody td th thead tr u ul"
 )
-_MATH_TAGS = (
-    "math menclose mfrac mi mn mo mover mpadded mroot mrow mspace msqrt mstyle msub msubsup msup "
-    "mtable mtd mtext mtr munder munderover"
-)
 _CLEANER = nh3.Cleaner(
-    tags={*_TEXT_TAGS.split(), *_MATH_TAGS.split()},
-    attributes={
-        "*": set(),
-        "img": {"src", "alt"},
-        "ol": {"start"},
-        "span": {"title"},
-        "math": {"display"},
-        "menclose": {"notation"},
-        "mfrac": {"linethickness"},
-        "mi": {"mathvariant"},
-        "mo": {"fence", "form", "movablelimits", "stretchy"},
-        "mover": {"accent"},
-        "mspace": {"width"},
-        "mstyle": {"displaystyle", "scriptlevel"},
-        "mtable": {"displaystyle"},
-        "mtd": {"columnalign"},
-    },
-    allowed_classes={"span": {"formula", "displayed"}},
+    tags=set(_TEXT_TAGS.split()),
+    attributes={"*": set(), "img": {"src", "alt"}, "ol": {"start"}},
+    allowed_classes={"div": {"table"}},
     url_schemes={"data"},
     attribute_filter=lambda tag, name, text: (
         None if name == "src" and not _DATA.fullmatch(text) else text
@@ -77,32 +54,10 @@ def typeset(
     if len(text) > LONGEST:
         return Markup("<pre>{}</pre>").format(text)
     parser = _AUTHORED if with_html else _TYPED
-    page = parser.render(text, {"pictures": known, "shown": 0, "with_html": with_html})
-    return Markup(_CLEANER.clean(page).strip())
-
-
-def _formula(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
-    token = tokens[i]
-    latex, display = token.content.strip(), token.type != "math_inline"
-    if (mathml := as_mathml(latex, display)) is None:
-        closing = {r"\(": r"\)", r"\[": r"\]"}.get(token.markup, token.markup)
-        typed = f"<code>{escape(token.markup + token.content + closing)}</code>"
-        return f"<p>{typed}</p>" if token.block else typed
-    kind = "formula displayed" if display else "formula"
-    return f'<span class="{kind}" title="{escape(latex)}">{mathml}</span>'
-
-
-def _other_maths(state: StateInline, silent: bool) -> bool:
-    r"""Maths in `\(`, `\[` or an environment. `\[0, 1\]` is only a pair of escaped brackets."""
-    found = _OTHER_MATHS.match(state.src, state.pos, state.posMax)
-    if not found or (found[2] and not re.search(r"[\\^_=]", found[2])):
-        return False
-    if not silent:
-        token = state.push("math_inline" if found[1] else "math_inline_double", "math", 0)
-        token.content = found[1] or found[2] or found[3]
-        token.markup = "" if found[3] else found[0][:2]
-    state.pos = found.end()
-    return True
+    maths = Maths()
+    env = {"pictures": known, "shown": 0, "with_html": with_html}
+    page = _CLEANER.clean(parser.render(maths.take_out(text), env))
+    return Markup(maths.put_back(page).strip())
 
 
 def _picture(address: str, description: str, env: dict[str, Any]) -> str:
@@ -132,12 +87,10 @@ def _heading(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
 def _parser(*disabled: str, breaks: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"breaks": breaks}).enable(["table", "strikethrough"])
     parser.disable(["html_block", *disabled])
-    parser.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
-    parser.use(amsmath_plugin)
-    parser.inline.ruler.before("escape", "other_maths", _other_maths)
     rules: dict[str, Any] = {"image": _image, "html_inline": _html}
     rules |= dict.fromkeys(("heading_open", "heading_close"), _heading)
-    rules |= dict.fromkeys(("math_inline", "math_inline_double", "math_block", "amsmath"), _formula)
+    rules["table_open"] = lambda *_: '<div class="table"><table>'
+    rules["table_close"] = lambda *_: "</table></div>"
     for name, rule in rules.items():
         parser.add_render_rule(name, rule)
     return parser

@@ -184,13 +184,13 @@ def test_every_page_is_inert_and_fits_a_phone(course, run, visit):
     script, report = visit(feedback(course, "rich")), visit(f"reports/{LESSON}.html")
     for page in (marking, script, report):
         assert "<script>document.title" in page.inner_text("body")
-        acting = "svg, [onerror], [onload], [href^=javascript], img:not([src^='data:'])"
+        acting = "svg a, [onerror], [onload], [href^=javascript], img:not([src^='data:'])"
         assert page.locator(acting).count() == 0
-        assert page.locator("script").count() == (page is marking)
+        assert page.locator("script").count() == (page is not script)
         assert page.evaluate("document.documentElement.scrollWidth") == 375
     for answer in (marking.locator(".current"), script.locator(".answer").nth(1)):
         assert all(t in answer.inner_text() for t in ("<x, y>", "a < b", r"$\frac{1}{$", "goes on"))
-        assert answer.locator("strong").count() == answer.locator("math mfrac").count() == 1
+        assert answer.locator("strong").count() == answer.locator(".formula rect").count() == 1
         assert answer.locator("img").evaluate("picture => picture.naturalWidth") == 1
     for link, words in (("feedback", "feedback for Generated Zoë"), ("files", "essay.ipynb")):
         report = visit(f"reports/{LESSON}.html")
@@ -199,13 +199,37 @@ def test_every_page_is_inert_and_fits_a_phone(course, run, visit):
         assert words in report.inner_text("body")
 
 
+def test_the_report_links_to_copies_and_from_a_served_tab_to_jupyters_viewer(course, browser):
+    original = toy.contents(course.submitted("s0", LESSON))
+    copy = course.root / "reports" / LESSON / "s0"
+    assert toy.contents(copy)["essay.ipynb"] == original["essay.ipynb"]
+    page = browser.new_page()
+    policy = {"Content-Security-Policy": "sandbox allow-scripts"}  # as Jupyter serves a file
+    report = course.root / "reports" / f"{LESSON}.html"
+    page.route("**", lambda route: route.fulfill(path=report, headers=policy))
+    page.goto("http://localhost/files/reports/essay.html")
+    links = page.locator("td", has_text="Zoë").last.get_by_role("link")
+    assert links.evaluate_all("links => links.map(a => a.target + a.pathname)")[:2] == [
+        "/view/feedback/s0/essay/essay.html",
+        "/lab/tree/reports/essay/s0",
+    ]
+    page.close()
+
+
+def test_feedback_leaves_out_what_the_instructor_is_asked_to_do(course, run):
+    (course.submitted("s0", LESSON) / "timestamp.txt").write_text("soon")
+    run("grade essay --jobs 1")
+    assert "Write it as" in Path("reports", f"{LESSON}.html").read_text("utf-8")
+    assert "timestamp.txt" not in feedback(course, "s0").read_text("utf-8")
+
+
 def test_feedback_has_the_question_and_nothing_of_the_instructors(course, run):
     with course.gradebook() as gradebook:
         gradebook.find_grade("test_double", LESSON, LESSON, "rich").extra_credit = 0.5
         gradebook.db.commit()
     run("feedback essay")
     page = feedback(course, "rich").read_text("utf-8")
-    assert re.search(r"(?s)Squares.*Why is <span[^>]*><math.*<img src=\"data:.*Since", page)
+    assert re.search(r"(?s)Squares.*Why is <span[^>]*><svg.*<img src=\"data:.*Since", page)
     assert "includes extra credit of 0.5" in page and "set this score" not in page
     assert not re.search("SECRET|HINT|Prose before|rule of signs|only the solutions have", page)
     assert "only the solutions have" in Path("reports", f"{LESSON}.html").read_text("utf-8")

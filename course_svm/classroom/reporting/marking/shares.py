@@ -1,7 +1,5 @@
 """Write each marker's share of the class as one page that needs no other file."""
 
-import base64
-import hashlib
 import json
 from collections import Counter
 from dataclasses import dataclass
@@ -93,7 +91,6 @@ def write_shares(
             show_work=show_work,
             most_alike=MOST_ALIKE,
             script=Markup(script),
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
         if (size := page.stat().st_size) > MAILABLE:
             remarks.append(f"{page.name} has {size // MB} MB, which may be too much for an email.")
