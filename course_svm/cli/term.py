@@ -44,7 +44,7 @@ def add_commands(commands: Any) -> None:
     teams = "teams.csv --lesson 3 --teams Group"
     roster = add_command(commands, _roster, summary, "", "gradebook.csv", teams)
     roster.add_argument(
-        "sheet", metavar="SHEET", type=Path, nargs="?", help="your LMS's sheet, or any CSV"
+        "sheet", metavar="SHEET", type=Path, nargs="?", help="your LMS's sheet, or any CSV or .xlsx"
     )
     roster.add_argument("--lesson", metavar="LESSON", help=LESSON_HELP)
     roster.add_argument("--teams", metavar="COLUMN", help="the column with the lesson's teams")
@@ -68,7 +68,9 @@ def add_commands(commands: Any) -> None:
     into = '--into sheet.csv --lesson 3 --column "Lesson 3"'
     summary = "write the grades, or fill in an LMS's sheet"
     export = add_command(commands, _export, summary, "", into, "--total")
-    export.add_argument("--into", metavar="SHEET", type=Path, help="a sheet from your LMS, as CSV")
+    export.add_argument(
+        "--into", metavar="SHEET", type=Path, help="a sheet from your LMS: CSV or .xlsx"
+    )
     export.add_argument("--lesson", metavar="LESSON", help=LESSON_HELP)
     export.add_argument("--total", action="store_true", help="the sum of all lessons instead")
     export.add_argument("--column", metavar="NAME", help="the title of the sheet's column to fill")
@@ -80,6 +82,11 @@ def add_commands(commands: Any) -> None:
         const=True,
         default=False,
         help="scale the scores to the column's maximum, or to POINTS",
+    )
+    export.add_argument(
+        "--with-penalties",
+        action="store_true",
+        help="also fill in scores with a late penalty, once Canvas's own late policy is off",
     )
     export.add_argument("--encoding", metavar="NAME", help=ENCODING_HELP)
 
@@ -169,8 +176,8 @@ def _extend(args: argparse.Namespace) -> None:
 
 
 def _feedback(args: argparse.Namespace) -> None:
-    """Bring the feedback up to date with your marks, and write return/LESSON.zip as Canvas or
-    Moodle takes it back. For other hand-ins, write a page for each student in return/LESSON/."""
+    """Bring the feedback up to date with your marks, and write return/LESSON.zip as your LMS
+    takes it back. For other hand-ins, write a page for each student in return/LESSON/."""
     course, lesson = open_lesson(args.lesson)
     from ..classroom.reporting.returning import pack_feedback
 
@@ -191,11 +198,18 @@ def _export(args: argparse.Namespace) -> None:
         )
     course = Course.open()
     lesson = args.lesson and course.lesson(args.lesson)
-    from ..classroom.reporting.export import export_csv, export_into, export_totals
+    from ..classroom.reporting.export import export_csv, export_totals
+    from ..classroom.reporting.sheets import export_into
 
     if args.into:
         path, remarks = export_into(
-            course, lesson, args.into, args.column, scale=args.scale, encoding=args.encoding
+            course,
+            lesson,
+            args.into,
+            args.column,
+            scale=args.scale,
+            encoding=args.encoding,
+            with_penalties=args.with_penalties,
         )
     elif args.total:
         path, remarks = export_totals(course)

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from course_svm.classroom.handins.collect import collect
+from course_svm.classroom.lms.grid import tidy
 from course_svm.classroom.lms.sheet_file import SheetFile
-from course_svm.classroom.reporting.export import export_csv, export_into
+from course_svm.classroom.reporting.export import export_csv
+from course_svm.classroom.reporting.sheets import export_into
 from course_svm.errors import CourseError
 from tests.classroom.toy import LESSON, contents, enter_scores, write_files
 
@@ -117,10 +119,9 @@ def test_another_assignments_moodle_worksheet_is_refused(grade, fill):
 
 def test_a_blackboard_sheet(grade, fill):
     grade({"HW_007_attempt_2027-01-15-10-00-00_n.ipynb": 2})
-    sheet = "Last Name\tUsername\tToy [Total Pts: 65 Score] |32\nStudent\t7\t{}\n"
+    sheet = "Last Name\tUsername\tToy [Total Pts: 6 Score] |32\nStudent\t7\t{}\n"
     copy, remarks = fill(sheet.format(1).encode("utf-16"), "Toy")
     assert copy == sheet.format(2).encode("utf-16")
-    assert "out of 65, but 20_toy is out of 6" in remarks
     assert "earlier grade was replaced (1): row 2" in remarks
 
 
@@ -152,7 +153,7 @@ def test_names_match_only_where_they_are_unique(grade, fill):
         (b"ID,Toy (1),Toy (2)\n101,,", "full, unique title"),
         (b"Student,ID,Toy\nStudent, Generated,101,3", "Row 2 .* more cells"),
         ("ID,Toy\n101,".encode("utf-16")[:-1], "cut short"),
-        (b"ID,Toy\n101,", "Nobody is graded"),
+        (b"ID,Toy\n101,", "Nobody has a final score"),
     ],
 )
 def test_a_sheet_that_cannot_be_filled_is_explained(fill, data, cause):
@@ -212,12 +213,11 @@ def test_an_anonymous_moodle_worksheet(grade, fill):
 )
 def test_a_moodle_worksheet_in_any_language(grade, fill, label, title, encoding):
     grade({f"Generated Student_{n}_assignsubmission_file/n.ipynb": n for n in (1, 2)})
-    sheet = f"A,B,{title},C\n" + "".join(
-        f"{label}{n},Generated Student,{{}},100.00\n" for n in "21"
-    )
+    sheet = f"A,B,{title},C\n" + "".join(f"{label}{n},Generated Student,{{}},6.00\n" for n in "21")
     blank, filled = (sheet.format(*s).encode(encoding or "utf-8") for s in (("", ""), (2, 1)))
-    copy, remarks = fill(blank, title, encoding=encoding)
-    assert copy == filled and "out of 100" in remarks
+    assert fill(blank, title, encoding=encoding)[0] == filled
+    with pytest.raises(CourseError, match="out of 6.00, but --scale says 100"):
+        fill(blank, title, encoding=encoding, scale=100)
     if encoding:
         with pytest.raises(CourseError, match="--encoding"):
             fill(blank, title)
@@ -247,8 +247,8 @@ def test_a_sheet_comes_back_in_its_own_encoding(tmp_path, encoding):
         (tmp_path / "sheet.csv").write_bytes(text.encode(encoding))
         sheet = SheetFile.read(tmp_path / "sheet.csv", "Toy")
         sheet.fill({1: "2"})
-        assert sheet.to_bytes() == text.replace(",1,", ",1,2", 1).encode(encoding)
-        assert "utf" not in encoding or sheet.rows[1][0] == names[0]
+        assert sheet.grid.to_bytes() == text.replace(",1,", ",1,2", 1).encode(encoding)
+        assert "utf" not in encoding or sheet.grid.rows[1][0] == tidy(names[0])
 
 
 def test_an_excused_student_stays_excused(grade, fill):
@@ -270,8 +270,8 @@ def test_a_brightspace_sheet(grade, fill):
         "Username,Last Name,First Name,Toy Points Grade <Numeric MaxPoints:12 Weight:1>,"
         "End-of-Line Indicator\n#g1,Student,Generated,{},#\n#g2,Étudiant,Généré,{},#\n"
     )
-    copy, remarks = fill(sheet.format("", ""), "Toy")
-    assert copy.decode() == sheet.format(1.5, 2) and "out of 12" in remarks
+    with pytest.raises(CourseError, match="out of 12, but 20_toy is out of 6"):
+        fill(sheet.format("", ""), "Toy")
     copy, remarks = fill(sheet.format("", ""), "Toy", scale=True)
     assert copy.decode() == sheet.format(3, 4) and "out of" not in remarks
 

@@ -192,7 +192,10 @@ def test_a_teams_hand_in_counts_for_every_member(toy_course, run):
     run("roster sheet --lesson 20 --teams Team", sheet=blank)
     enter_scores(toy_course, "red_2", double=1, penalty=0.5)
     enter_scores(toy_course, "blue_3")
-    assert "pay twice" in run("export --into sheet --lesson 20 --column Toy")
+    assert "add --with-penalties (2)" in run("export --into sheet --lesson 20 --column Toy")
+    filled = Path("sheet-filled").read_text().splitlines()[1:]
+    assert [line.split(",")[-1] for line in filled] == ["", "", "4", "4", ""]
+    run("export --into sheet --lesson 20 --column Toy --with-penalties")
     filled = Path("sheet-filled").read_text().splitlines()[1:]
     assert [line.split(",")[-1] for line in filled] == ["2.5", "2.5", "4", "4", ""]
 

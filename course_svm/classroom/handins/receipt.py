@@ -27,6 +27,7 @@ class Receipt:
     time: str = ""  # as `collect` wrote it into timestamp.txt
     why_no_time: str = ""  # a flag, unless timestamp.txt supplies the time
     attachment: str = ""  # the system's name for the file under which feedback is returned
+    doubts: dict[str, str] = field(default_factory=dict)  # by subject; each keeps the score open
 
     @classmethod
     def read(cls, folder: Path) -> "Receipt":

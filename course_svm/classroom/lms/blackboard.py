@@ -11,9 +11,10 @@ from ...errors import CourseError
 from ..handins.receipt import Receipt
 from ..handins.times import parse_time
 from .system import Delivery, Download, NamedFile, Sorting, System
-from .table import Listing, Member, Table, read_number
+from .table import Listing, Member, Table
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SCORE = "score points punktzahl punkte note puntuación pontuação punteggio poäng puan 分数 점수"
 
 
 class Blackboard(System):
@@ -64,9 +65,17 @@ class Blackboard(System):
         member.lms_user_id = member.id
         return Listing(member)
 
-    def maximum(self, table: Table) -> float | None:
-        stated = re.search(r"\[[^\]]*?: *\D*?(\d[\d.,]*)", table.grade(table.titles))
-        return read_number(stated[1]) if stated else None
+    def maximum(self, table: Table) -> str:
+        """The title ends with how grades are shown, which is also how an upload is read."""
+        title = table.grade(table.titles)
+        stated = re.search(r"\[[^\[\]]*?: *\D*(\d(?:[\d.,' ]*\d)?) *([^\[\]]*)\][^\[]*$", title)
+        if stated and stated[2].casefold() not in ("", *SCORE.split()):
+            raise CourseError(
+                f"The column {title!r} takes its grades as {stated[2]}, and not as points. In "
+                "Blackboard, set the column's primary display to Score, and download the sheet "
+                "again, in English if it is still refused."
+            )
+        return stated[1] if stated else ""
 
 
 def _note(entries: list[NamedFile]) -> list[str]:

@@ -8,7 +8,7 @@ from ...errors import CourseError
 from ..handins.receipt import LATE, Receipt
 from .notebook_form import as_notebook
 from .system import Delivery, Download, NamedFile, System
-from .table import Listing, Member, Person, Table, id_key, letters, read_number
+from .table import Listing, Member, Person, Table, id_key, letters, read_numbers
 
 ANONYMOUS = "anon_"
 ABOUT_COLUMNS = ("points possible", "manual posting", "muted")
@@ -22,9 +22,6 @@ class Canvas(System):
         r"(?P<key>(?(name)[1-9]\d*|anon_[A-Za-z0-9]{5}))_(?P<upload>[1-9]\d*)_(?P<file>.+)"
     )
     title_suffix = r"\(\d+\)"
-    late_warning = (
-        "Canvas can deduct for lateness too. If its late policy is on, these students pay twice."
-    )
     return_advice = "In Canvas, open the assignment and choose Re-Upload Submissions."
 
     def is_plausible(self, matches: list[re.Match[str]], lesson: str) -> bool:
@@ -70,13 +67,11 @@ class Canvas(System):
         return table.column("ID") is not None
 
     def is_student(self, table: Table, texts: list[str]) -> bool:
-        return not _is_about_columns(texts) and not _is_test_student(table, texts)
+        return not _is_about_columns(table, texts) and not _is_test_student(table, texts)
 
     def listing(self, table: Table, texts: list[str]) -> Listing:
-        """A class list that was typed by hand may have a column `ID` too."""
         member = super().listing(table, texts).member
-        appended = any(re.search(self.title_suffix, title) for title in table.titles)
-        if appended or table.column("SIS User ID", "SIS Login ID") is not None:
+        if _is_exported(table):
             member = member if member.name else Member.named("", texts[0], member.email)
             key = member.lms_user_id = id_key(table.text(texts, "ID"))
             member.id = f"{letters(member.last_name + member.first_name)[:40]}_{key}" if key else ""
@@ -86,10 +81,17 @@ class Canvas(System):
         rows = table.index(table.column("ID"), id_key)
         return {p.id: rows[p.receipt.key] for p in people if p.receipt.key in rows}
 
-    def maximum(self, table: Table) -> float | None:
-        about = (texts for texts in table.rows.values() if _is_about_columns(texts))
-        stated = (read_number(table.grade(texts)) for texts in about)
-        return next((points for points in stated if points is not None), None)
+    def maximum(self, table: Table) -> str:
+        about = [table.grade(row) for row in table.rows.values() if _is_about_columns(table, row)]
+        if "(read only)" in about:
+            raise CourseError(
+                f"Canvas calculates the column {table.grade(table.titles)!r} itself. "
+                "Give the column of an assignment."
+            )
+        return next(filter(read_numbers, about), "") or super().maximum(table)
+
+    def may_deduct(self, table: Table) -> bool:
+        return _is_exported(table)
 
     def why_unmatched(self, receipt: Receipt) -> str:
         if not receipt.key.startswith(ANONYMOUS):
@@ -119,8 +121,17 @@ class Canvas(System):
         raise CourseError("Canvas would name the feedback like their file, which is no notebook")
 
 
-def _is_about_columns(texts: list[str]) -> bool:
-    return any(text.casefold() in ABOUT_COLUMNS for text in texts)
+def _is_exported(table: Table) -> bool:
+    """A class list that was typed by hand may have a column `ID` too."""
+    appended = any(re.search(rf"{Canvas.title_suffix}$", title) for title in table.titles)
+    return appended or table.column("SIS User ID", "SIS Login ID") is not None
+
+
+def _is_about_columns(table: Table, texts: list[str]) -> bool:
+    """In any language, such a row of an export has no ID."""
+    if table.text(texts, "ID"):
+        return False
+    return _is_exported(table) or any(text.casefold().startswith(ABOUT_COLUMNS) for text in texts)
 
 
 def _is_test_student(table: Table, texts: list[str]) -> bool:

@@ -1,13 +1,16 @@
 """Which rows of a grade sheet belong to which student.
 
 A system matches its own hand-ins in its own sheet. For the rest the column of ids is found by its
-values, since titles are often translated. A name counts only if one student and one row have it.
+values, since titles are often translated. A name counts only if one student and one row have it,
+and no id or email address says that they are two people.
 """
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
 from . import system_named, system_of
+from .system import IDS
 from .table import Person, Table, id_key, words
 
 
@@ -17,8 +20,14 @@ def match_rows(people: list[Person], table: Table) -> tuple[dict[str, list[int]]
     own = system.match([p for p in people if p.receipt.lms == system.name], table)
     rest = people if own is None else [p for p in people if p.receipt.lms != system.name]
     matched = own or {}
-    matched |= _by_id(rest, _free(table, matched))
-    by_name = _by_name([p for p in rest if p.id not in matched], people, table, matched)
+    column, by_id = _by_id(rest, _free(table, matched))
+    matched |= by_id
+    unknown = {person.id: person for person in rest if person.id not in matched}
+    by_name = {
+        who: rows
+        for who, rows in _by_name(list(unknown.values()), people, table, matched).items()
+        if not _is_someone_else(unknown[who], table, table.rows[rows[0]], column)
+    }
     return matched | by_name, list(by_name)
 
 
@@ -27,15 +36,15 @@ def _free(table: Table, matched: dict[str, list[int]]) -> Table:
     return replace(table, rows={row: t for row, t in table.rows.items() if row not in taken})
 
 
-def _by_id(people: list[Person], table: Table) -> dict[str, list[int]]:
-    """The matches in the column that has most. Whatever fits two people matches neither."""
+def _by_id(people: list[Person], table: Table) -> tuple[int | None, dict[str, list[int]]]:
+    """The column that has most matches, and those. Whatever fits two people matches neither."""
     keys = {person.id: _ids(person) for person in people}
     shared = Counter(key for own in keys.values() for key in own)
     owners = {key: who for who, own in keys.items() for key in own if key and shared[key] == 1}
     best: dict[str, list[int]] = {}
-    rows = table.rows
-    for column in range(len(table.titles)):
-        if column == table.grades or not owners:
+    best_column, rows, suffix = None, table.rows, system_of(table).title_suffix
+    for column, title in enumerate(table.titles):
+        if column == table.grades or not owners or re.search(f"(?:{suffix})$", title):
             continue
         for read in (id_key, _login):
             found: dict[str, list[int]] = defaultdict(list)
@@ -43,8 +52,22 @@ def _by_id(people: list[Person], table: Table) -> dict[str, list[int]]:
                 if key in owners:
                     found[owners[key]] += its_rows
             sure = {who: rs for who, rs in found.items() if all(rows[r] == rows[rs[0]] for r in rs)}
-            best = max(best, sure, key=len)
-    return best
+            if len(sure) > len(best):
+                best_column, best = column, sure
+    return best_column, best
+
+
+def _is_someone_else(person: Person, table: Table, texts: list[str], ids: int | None) -> bool:
+    """Whether a row with her name has another address, or another id than her own."""
+    member, row = person.member, system_of(table).listing(table, texts).member
+    if member.email and row.email:
+        return id_key(member.email) != id_key(row.email)
+    spells_name = set(words(member.name or person.receipt.name or member.id)) <= {*words(member.id)}
+    is_made_up = spells_name or member.id.endswith(f"_{member.lms_user_id}")
+    ids = table.column(*IDS) if ids is None else ids
+    if is_made_up or ids is None or not texts[ids]:
+        return False
+    return _ids(person).isdisjoint({id_key(texts[ids]), _login(texts[ids])})
 
 
 def _by_name(

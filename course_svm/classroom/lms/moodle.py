@@ -8,11 +8,25 @@ the full name unless marking is anonymous, and later the group, the grade and it
 import re
 from collections import Counter
 
+from ...errors import CourseError
 from ..handins.receipt import Receipt
 from .system import System
-from .table import Listing, Member, Person, Table, read_number, words
+from .table import Listing, Member, Person, Table, read_numbers, words
 
 LABELLED = re.compile(r"([^\W\d]\D*?)(?<![-_]) ?(\d+)")  # `Participant 71`, in any language
+STATUS = (
+    "Status",
+    "Statut",
+    "État",
+    "Estado",
+    "Stato",
+    "Статус",
+    "ステータス",
+    "状态",
+    "狀態",
+    "الحالة",
+)
+GROUP = re.compile(r"(?i)\d|\b(team|groupe?|grupp?[eoa]|groep|[eé]quip[eo]|группа|команда)\b")
 
 
 class Moodle(System):
@@ -27,10 +41,7 @@ class Moodle(System):
         "To link their lessons, import each one's grading worksheet, with email addresses in it: "
         "course-svm roster WORKSHEET --lesson LESSON"
     )
-    return_advice = (
-        "In Moodle, choose the action Upload multiple feedback files in a zip. For groups, check "
-        "the names that it lists before you confirm: older versions take a group for a student."
-    )
+    return_advice = "In Moodle, choose the action Upload multiple feedback files in a zip."
 
     def member(self, receipt: Receipt) -> Member:
         """The number changes with each assignment, so only the name links a student's lessons."""
@@ -69,16 +80,53 @@ class Moodle(System):
             confirmed = numbered
         return {person.id: rows[person.receipt.key] for person in confirmed}
 
-    def maximum(self, table: Table) -> float | None:
-        column = table.column("Maximum Grade")
+    def maximum(self, table: Table) -> str:
+        """After the grade comes its maximum, or else the steps of its scale."""
+        column = table.column("Maximum Grade", "Scale")
         if column is None and table.grades is not None and table.grades + 1 < len(table.titles):
             column = table.grades + 1
         stated = table.index(column, str)
         usual = max(stated, key=lambda text: len(stated[text]), default="")
-        return read_number(usual) if usual and 2 * len(stated[usual]) > len(table.rows) else None
+        if not usual or 2 * len(stated[usual]) <= len(table.rows):
+            return ""
+        has_steps = " " in usual and ":" not in usual and not read_numbers(usual)
+        if has_steps or column == table.column("Scale"):
+            raise CourseError(
+                f"This assignment is graded on the scale {usual!r}, and not in points. In Moodle, "
+                "set its grade type to Point, and download the worksheet again."
+            )
+        return usual if read_numbers(usual) else ""
+
+    def doubts(self, table: Table, texts: list[str]) -> dict[str, str]:
+        """Translations keep the brackets of `Draft (not submitted)`. No other status has any."""
+        if table.column(*STATUS) is None:
+            return {}
+        status = table.text(texts, *STATUS).partition(" - ")[0]
+        is_draft = "(" in status or status.casefold().startswith("draft")
+        return {"draft": f"Moodle lists it as {status}." if is_draft else ""}
 
     def why_unmatched(self, receipt: Receipt) -> str:
         return "For Moodle, it must be the grading worksheet of the same assignment."
+
+    def why_no_feedback(self, unconfirmed: list[Receipt], teams: set[str]) -> str:
+        """Older versions read a group's number as a participant's, and newer ones only a group's.
+
+        So no name is safe for groups. A lesson's hand-ins are all by groups, or none is.
+        """
+        names = [_as_in_zip(receipt.name) for receipt in unconfirmed]
+        one_word = {name for name in names if name.isascii() and " " not in name}
+        is_anonymous = len(set(names)) == 1 < len(names) or set(names) == {"participant"}
+        are_groups = (
+            any(map(GROUP.search, names))
+            or not set(map(_as_in_zip, teams)).isdisjoint(names)
+            or (2 * len(one_word) > len(names) and not is_anonymous)
+        )
+        if not are_groups:
+            return ""
+        return (
+            "Not in the zip, because Moodle may give a group's page to another student. If these "
+            "are no groups, run `course-svm roster WORKSHEET --lesson LESSON` and then `feedback`"
+        )
 
     def feedback(self, receipt: Receipt, lesson: str, page: bytes) -> tuple[str, bytes] | None:
         """Moodle splits the folder's name at underscores, and reads the number second."""

@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 
 from ..handins.archives import File
 from ..handins.receipt import Receipt
-from .table import Listing, Member, Person, Table
+from .table import Listing, Member, Person, Table, plain_id
 
 MAX_WRAPPERS = 3  # folders and zips that may lie around a download
 EMAIL = r"[^\s@]+@[^\s@]+\.[^\s@]+"
@@ -25,6 +25,9 @@ IDS = (
 NAMES = ("Name", "Full name", "Student", "Student name")
 FIRST_NAMES = ("First name", "First", "Given name", "Forename")
 LAST_NAMES = ("Last name", "Last", "Surname", "Family name")
+_OUT_OF = re.compile(  # as in `Lesson 3 (out of 10)` or `Lesson 3 (10 points)`
+    r"(?i)(?:[(\[ ]/|out of|\bmax\.?:?) ?(\d[\d.,]*)[)\]]?$|[(\[](\d[\d.,]*) ?(?:points|pts|marks)"
+)
 
 
 @dataclass
@@ -77,7 +80,6 @@ class System:
     name: str  # Receipts store it, so it never changes.
     pattern: re.Pattern[str]  # a hand-in's name, with the groups `key` and `file`
     title_suffix = r"$^"  # what the system appends to the title of a column of grades
-    late_warning = ""  # said when our late penalties go into its sheet
     namesake_advice = ""  # said when two students have one name
     return_advice = ""  # where its zip of feedback is uploaded
 
@@ -152,22 +154,41 @@ class System:
         first, last = table.text(texts, *FIRST_NAMES), table.text(texts, *LAST_NAMES)
         if first or last:
             member.first_name, member.last_name = first or member.name, last
-        member.id = table.text(texts, *IDS).lstrip("'#") or member.name or email
+        member.id = plain_id(table.text(texts, *IDS)) or member.name or email
         return Listing(member)
 
     def match(self, people: list[Person], table: Table) -> dict[str, list[int]] | None:
         """The rows of its own hand-ins in its own sheet, or None if any id or name will do."""
         return None
 
-    def maximum(self, table: Table) -> float | None:
-        """The points that the column of grades is out of."""
-        return None
+    def maximum(self, table: Table) -> str:
+        """The points that the column of grades is out of, as the sheet writes them, or "".
+
+        CourseError says what to do about a column that takes no points.
+        """
+        stated = _OUT_OF.search(table.grade(table.titles))
+        return (stated[1] or stated[2]) if stated else ""
+
+    def may_deduct(self, table: Table) -> bool:
+        """Whether it may take a late penalty of its own off the scores in a sheet."""
+        return False
+
+    def doubts(self, table: Table, texts: list[str]) -> dict[str, str]:
+        """What a row says against its student's hand-in, by subject. "" withdraws a doubt."""
+        return {}
 
     def why_unmatched(self, receipt: Receipt) -> str:
         """What to do when no row of a sheet is found for its hand-ins."""
         return ""
 
     # The feedback
+
+    def why_no_feedback(self, unconfirmed: list[Receipt], teams: set[str]) -> str:
+        """Why a lesson's zip might reach the wrong students, or "".
+
+        `unconfirmed` are the hand-ins that no imported sheet has shown to be one student's.
+        """
+        return ""
 
     def feedback(self, receipt: Receipt, lesson: str, page: bytes) -> tuple[str, bytes] | None:
         """The name and content under which it takes a page back, or None if it cannot.

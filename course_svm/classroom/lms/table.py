@@ -108,6 +108,24 @@ def letters(name: str) -> str:
     return "".join(words(name))
 
 
-def read_number(text: str) -> float | None:
-    """The number in a cell, with either decimal mark."""
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None
+def plain_id(text: str) -> str:
+    """An id without the mark and the decimals that a spreadsheet adds.
+
+    >>> plain_id("#001001.0")
+    '001001'
+    """
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text.lstrip("'#"))
+
+
+def read_numbers(text: str) -> list[float]:
+    """The numbers that a cell may mean, with either decimal mark.
+
+    >>> read_numbers("1,000.50"), read_numbers("1 000,5"), read_numbers("1,000"), read_numbers("A")
+    ([1000.5], [1000.5], [1.0, 1000.0], [])
+    """
+    numbers = set()
+    for mark, other in (".,", ",."):
+        grouped = rf"[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+"
+        if found := re.fullmatch(rf"(\d+|{grouped})(?:[{mark}](\d+))?", text):
+            numbers.add(float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0")))
+    return sorted(numbers)

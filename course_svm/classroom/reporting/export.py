@@ -9,8 +9,7 @@ from ...files import write_whole
 from ...wording import listed
 from ..course import Course
 from ..handins.receipt import Receipt
-from ..lms.filling import Score, fill, format_points
-from ..lms.sheet_file import SheetFile
+from ..lms.filling import Score, Scores, format_points
 from ..lms.table import Member, Person
 from ..term.results import ABSENT, LessonResults, Term, total
 
@@ -54,17 +53,8 @@ def export_totals(course: Course) -> tuple[Path, list[str]]:
     return _write(course.root / "totals.csv", rows), remarks
 
 
-def export_into(
-    course: Course,
-    lesson: str | None,
-    path: Path,
-    column: str,
-    *,
-    scale: bool | float = False,
-    encoding: str | None = None,
-) -> tuple[Path, list[str]]:
-    """Write a copy of the sheet, with a lesson's scores in `column`, or else the term's totals."""
-    sheet, term = SheetFile.read(path, column, encoding), Term(course)
+def sheet_scores(term: Term, lesson: str | None) -> Scores:
+    """A lesson's scores for an LMS's sheet, or else the term's totals."""
     if lesson is None:
         lessons, remarks = _counted(term)
     else:
@@ -80,13 +70,7 @@ def export_into(
             scores.append(Score(lessons[0].person(member), points, is_penalised))
         else:
             scores.append(Score(Person(member, Receipt()), points))
-    what = lesson or "the term"
-    if all(score.points is None for score in scores):
-        cause = f"Nobody is graded in {what} yet. Run `course-svm grade {lesson or 'LESSON'}`."
-        raise CourseError("\n".join([cause, *remarks]))
-    most = sum(results.most for results in lessons)
-    copy, (first, *rest) = fill(path, sheet, scores, what, most, scale)
-    return copy, [first, *remarks, *rest]
+    return Scores(scores, lesson or "the term", sum(results.most for results in lessons), remarks)
 
 
 def _counted(term: Term) -> tuple[list[LessonResults], list[str]]:

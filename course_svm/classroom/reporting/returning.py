@@ -8,7 +8,8 @@ from ...errors import CourseError
 from ...files import replacing, write_whole
 from ...wording import listed
 from ..course import Course
-from ..lms import system_named
+from ..lms import SYSTEMS, system_named
+from ..lms.table import words
 from ..term.authors import Authors
 from ..term.roster import read_roster
 from . import pages
@@ -28,6 +29,7 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
         if len(hand_ins := authors.hand_ins(student)) == 1:
             readers[hand_ins[0]].append(student)
 
+    unsafe = _unsafe_systems(course, authors)
     advice, by_hand = set(), []
     refused: dict[str, list[str]] = defaultdict(list)
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -35,6 +37,8 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
             page = (course.feedback(hand_in, lesson) / f"{lesson}.html").read_bytes()
             system = system_named(authors.receipts[hand_in].lms)
             try:
+                if why := unsafe.get(system.name):
+                    raise CourseError(why)
                 if packed := system.feedback(authors.receipts[hand_in], lesson, page):
                     archive.writestr(*packed)
                     advice.add(system.return_advice)
@@ -57,3 +61,19 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
         *listed(f"Pages to send yourself, in {folder}", by_hand, 10),
         *sorted(advice),
     ]
+
+
+def _unsafe_systems(course: Course, authors: Authors) -> dict[str, str]:
+    """For each system's name, why it might give this lesson's pages to the wrong students."""
+    roster, known = read_roster(course), authors.lesson_roster
+    teams = set(known.teams.values())
+    unconfirmed = [
+        receipt
+        for receipt in authors.receipts.values()
+        if not (student := known.student(receipt, roster))
+        or set(words(roster[student].name)) != set(words(receipt.name))
+    ]
+    return {
+        system.name: system.why_no_feedback([r for r in unconfirmed if r.lms == system.name], teams)
+        for system in SYSTEMS.values()
+    }

@@ -8,13 +8,13 @@ from ...errors import CourseError
 from ...files import write_whole
 from ..course import Course
 from ..lms.system import IDS
-from ..lms.table import Table
+from ..lms.table import Table, plain_id
 
 
 def aliases_in(table: Table, texts: list[str]) -> set[str]:
     """Every id in a sheet's row."""
     titles = (*IDS, "SIS User ID", "SIS Login ID")
-    return {table.text(texts, title).lstrip("'#") for title in titles} - {""}
+    return {plain_id(table.text(texts, title)) for title in titles} - {""}
 
 
 def read_aliases(course: Course) -> dict[str, set[str]]:

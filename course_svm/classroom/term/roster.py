@@ -1,5 +1,6 @@
 """The class, in nbgrader's table of students."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -17,6 +18,7 @@ from ..lms.sheet_file import OTHER_ENCODING, SheetFile
 from ..lms.table import Listing, Member, folded, id_key, letters
 from .aliases import add_aliases, aliases_in, read_aliases
 from .authors import LessonRoster
+from .drafts import keep_doubts
 from .identity import ids, index, link, spellings, student_id
 
 _STUDENTS = Student.__table__
@@ -71,14 +73,15 @@ def import_roster(
             f"{path} names no students. It needs a column ID, Email or Name, or the two columns "
             f"First name and Last name. Its columns are: {', '.join(map(repr, table.titles))}."
         )
-    _refuse_repeats(path, listings)
+    _refuse_unsure_ids(path, listings)
     roster = read_roster(course)
     members = _with_ids(list(listings.values()), roster)
     enrol(course, members)
     add_aliases(course, {m.id: aliases_in(table, table.rows[r]) for r, m in zip(listings, members)})
     new = sum(member.id not in roster for member in members)
+    where = f"The worksheet {sheet.grid.worksheet!r} of " if sheet.grid.worksheet else ""
     remarks = [
-        f"{path} lists {counted(len(members), 'student')} ({new} new).",
+        f"{where}{path} lists {counted(len(members), 'student')} ({new} new).",
         *listed("Rows that name nobody", [f"row {row + 1}" for row in unnamed]),
     ]
     holders = index(members, lambda member: {letters(member.name)})
@@ -88,9 +91,10 @@ def import_roster(
         remarks.append(system.namesake_advice)
     if table.guessed and (odd := [m.name for m in members if not m.name.isascii()]):
         remarks.append(
-            f"It was read as {sheet.encoding}, with names like {odd[0]}. {OTHER_ENCODING}"
+            f"It was read as {sheet.grid.guessed}, with names like {odd[0]}. {OTHER_ENCODING}"
         )
     if lesson:
+        keep_doubts(course, lesson, table)
         lesson_roster = LessonRoster.read(course, lesson)
         for (row, entry), member in zip(listings.items(), members):
             if entry.key:
@@ -104,11 +108,16 @@ def import_roster(
     return remarks
 
 
-def _refuse_repeats(path: Path, listings: dict[int, Listing]) -> None:
+def _refuse_unsure_ids(path: Path, listings: dict[int, Listing]) -> None:
     seen: dict[str, int] = {}
     for row, entry in listings.items():
         member = entry.member
         key = id_key(member.lms_user_id or member.email or entry.key or member.id)
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", member.id):
+            raise CourseError(
+                f"Row {row + 1} of {path} has the id {member.id}, which a spreadsheet has rounded. "
+                "Download the sheet again, or save it as .xlsx."
+            )
         if seen.setdefault(key, row) != row:
             raise CourseError(
                 f"Rows {seen[key] + 1} and {row + 1} of {path} are both {key}, so nothing was "
