@@ -10,10 +10,10 @@ from collections import Counter
 
 from ...errors import CourseError
 from ..handins.receipt import Receipt
-from .system import System
+from .system import IDS, System
 from .table import Listing, Member, Person, Table, read_numbers, words
 
-LABELLED = re.compile(r"([^\W\d]\D*?)(?<![-_]) ?(\d+)")  # `Participant 71`, in any language
+LABELLED = re.compile(r"([^\W\d]\D{2,}?)(?<![-_]) ?(\d+)")  # `Participant 71`, in any language
 STATUS = (
     "Status",
     "Statut",
@@ -141,6 +141,8 @@ def _identifiers(table: Table) -> int | None:
     if (column := table.column("Identifier")) is not None:
         return column
     first = next((column for column, title in enumerate(table.titles) if title), 0)
+    if first == table.column(*(title for title in IDS if title != "ID")):
+        return None
     labels = [m[1] for texts in table.rows.values() if (m := LABELLED.fullmatch(texts[first]))]
     return first if len(set(labels)) == 1 and 2 * len(labels) > len(table.rows) else None
 

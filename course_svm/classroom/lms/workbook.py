@@ -34,6 +34,8 @@ def worksheets(path: Path, data: bytes) -> list[Grid]:
             f"{path} is not a whole .xlsx workbook. Download it again, or save it as CSV."
         ) from error
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    cells = sum(sheet.max_row * sheet.max_column for sheet in sheets)
+    limit_size(path, max((sheet.max_row for sheet in sheets), default=0), cells)
     return [
         WorksheetGrid(path, data, sheet, sheet.title if sheets[1:] else "", sheet is book.active)
         for sheet in sheets
@@ -72,7 +74,6 @@ class WorksheetGrid(Grid):
     def read(self, most: int | None) -> list[list[str]]:
         sheet = self.values
         height = min(sheet.max_row, most or sheet.max_row)
-        limit_size(self.path, height, height * sheet.max_column)
         rows = [[_text(cell) for cell in row] for row in sheet.iter_rows(max_row=height)]
         for area in sheet.merged_cells.ranges:  # such as a team's name beside all its members
             if area.min_col == area.max_col:
