@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 from ..solvers import Array, blocks
 from ..solvers.blocks import Blocks, require_finite
 from ..steps.kernels import kernel_matrix
+from ._fitting import sample_weights
 
 
 class KernelModel(BaseEstimator):
@@ -30,8 +31,8 @@ class KernelModel(BaseEstimator):
         tags.input_tags.sparse = self.kernel != "precomputed"
         return tags
 
-    def _training_samples(self, X: Any) -> Any:
-        """Validate X, and settle what the kernel parameters mean for it."""
+    def _training_samples(self, X: Any, counts: Any = None) -> Any:
+        """Validate X, and settle the kernel's parameters for it, with rows repeated by `counts`."""
         self._objects = callable(self.kernel) and not _is_table(X)
         self._frames = False
         given, X = X, self._samples(X, reset=True)
@@ -48,7 +49,7 @@ class KernelModel(BaseEstimator):
             if X.shape[0] != X.shape[1]:
                 raise ValueError(f"a precomputed kernel must be square, but has shape {X.shape}")
         elif self.kernel != "linear":
-            self._gamma = _numeric_gamma(self.gamma, X)
+            self._gamma = _numeric_gamma(self.gamma, X, counts)
         return X
 
     def _samples(self, X: Any, reset: bool = False) -> Any:
@@ -94,14 +95,22 @@ def matrix_of(kernel: Callable[..., Any], A: list[Any], B: list[Any]) -> Array:
     return _evaluate(kernel, _is_pairwise(kernel, Z), X, Z)
 
 
-def _numeric_gamma(gamma: str | float, X: Any) -> float:
+def _numeric_gamma(gamma: str | float, X: Any, counts: Any) -> float:
     """γ as a number: "auto" is 1/d, and "scale" divides that by the variance of X's entries."""
     if not isinstance(gamma, str):
         return float(gamma)
     if gamma == "auto":
         return 1 / X.shape[1]
     X = blocks.compact(X)
-    variance = X.multiply(X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
+    weights = sample_weights(counts, X.shape[0])
+    shares = weights / (weights.sum() * X.shape[1])
+    mean = np.sum(shares @ X)
+    if sparse.issparse(X):
+        variance = np.sum(shares @ X.multiply(X)) - mean**2
+    elif counts is None:
+        variance = X.var()
+    else:
+        variance = np.sum(shares @ (X - mean) ** 2)
     return 1 / (X.shape[1] * variance) if variance > 0 else 1.0
 
 

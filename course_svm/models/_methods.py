@@ -1,6 +1,5 @@
 """Which solver trains which SVM."""
 
-import warnings
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -151,9 +150,9 @@ class ByQP(Method):
         A, b = (np.ones(len(y)), 0.0) if self.offset else (None, None)
         low, high = certificate.bounds(y, C)
         try:
-            with warnings.catch_warnings():  # The gap is judged against `tol` instead.
-                warnings.filterwarnings("ignore", "rounding limits", RuntimeWarning)
-                return qp.solve_qp(gram, -y, A=A, b=b, lower=low, upper=high)
+            return qp.solve_qp(gram, -y, A=A, b=b, lower=low, upper=high)
+        except qp.RoundingError as error:  # The gap is judged against `tol` instead.
+            return error.nearest
         except qp.NoOptimumError:
             raise InseparableError from None
 

@@ -69,6 +69,22 @@ def class_weights(
     return weights
 
 
+def weightless(codes: Array, by_class: Array, by_sample: Array) -> Array | None:
+    """A mask of the classes whose rows all have the weight 0, or None if there are none."""
+    if codes.ndim == 2:
+        return None
+    mask = by_class * np.bincount(codes, by_sample) == 0
+    return mask if mask.any() else None
+
+
+def demoted(scores: Array, weightless: Array | None) -> Array:
+    """A score for each class, where the `weightless` ones are at least 1 below the best other."""
+    if weightless is None:
+        return scores
+    best = scores[:, ~weightless].max(axis=1, keepdims=True)
+    return np.where(weightless, np.minimum(scores, best - 1), scores)
+
+
 def decode(scores: Array, classes: Array, multilabel: bool = False) -> Array:
     """Labels from one score a row, where 0 goes to the second class, or from one for each class."""
     if multilabel:

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ..solvers import EPS, Array
 from ..solvers.blocks import Blocks, require_finite
-from ..solvers.convexity import require_convex
+from ..solvers.convexity import require_convex, require_symmetric
 from ._fitting import fitting, sample_weights
 from ._kernels import KernelModel, copy_of
 
@@ -24,7 +24,7 @@ class KernelRidgeRegressor(MultiOutputMixin, RegressorMixin, KernelModel):
     lam : float, default=1.0
         λ, which scikit-learn's KernelRidge calls `alpha`.
     kernel, degree, gamma, coef0 : default="rbf", 3, "scale", 0.0
-        As in `KernelSVC`.
+        As in `KernelSVC`, except that "scale" counts each row by its weight.
 
     Attributes
     ----------
@@ -56,15 +56,18 @@ class KernelRidgeRegressor(MultiOutputMixin, RegressorMixin, KernelModel):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on targets (n,) or (n, n_targets). Weights scale the squared errors."""
         with fitting(self):
-            X = self._training_samples(X)
+            X = self._training_samples(X, sample_weight)
             if y is None:
                 raise ValueError("fit requires y to be passed, but the target y is None")
             y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
             check_consistent_length(X, y)
             root = np.sqrt(sample_weights(sample_weight, len(y)))
-            alpha = _solve(self._blocks(X, X), root, self.lam, (root * y.T).T)
+            kernel, precomputed = self._blocks(X, X), self.kernel == "precomputed"
+            if precomputed:
+                _require_similarities(X)
+                kernel.trusted = True
+            alpha = _solve(kernel, root, self.lam, (root * y.T).T)
             self.dual_coef_ = (root * alpha.T).T
-            precomputed = self.kernel == "precomputed"
             self.X_fit_ = np.empty((0, 0)) if precomputed else copy_of(X, np.arange(len(y)))
         return self
 
@@ -72,6 +75,16 @@ class KernelRidgeRegressor(MultiOutputMixin, RegressorMixin, KernelModel):
         """f(x) = Σᵢ αᵢ k(x, xᵢ) for each sample."""
         check_is_fitted(self)
         return require_finite(self._blocks(self._samples(X), self.X_fit_).dot(self.dual_coef_))
+
+
+def _require_similarities(K: Array) -> None:
+    """Like KernelRidge, take an indefinite matrix, but not one of distances or their negatives."""
+    require_symmetric(K)
+    if K.any() and K.diagonal().max() <= 0:
+        raise ValueError(
+            "the precomputed kernel is indefinite: it has no positive entry on its diagonal. "
+            "Pass similarities, such as exp(−distance²), and not distances"
+        )
 
 
 def _solve(kernel: Blocks, root: Array, lam: float, y: Array) -> Array:
@@ -88,8 +101,10 @@ def _solve(kernel: Blocks, root: Array, lam: float, y: Array) -> Array:
         K.flat[:: len(K) + 1] += lam
         return K.T
 
+    K = system()
+    lengths = np.sqrt(np.abs(K.diagonal()))
     try:
-        factor = cho_factor(system(), lower=True, overwrite_a=True, check_finite=False)
+        factor = cho_factor(K, lower=True, overwrite_a=True, check_finite=False)
     except np.linalg.LinAlgError:
         warnings.warn(
             f"K + λI is not positive definite at lam = {lam:g}, so this is a least-squares "
@@ -98,6 +113,19 @@ def _solve(kernel: Blocks, root: Array, lam: float, y: Array) -> Array:
             stacklevel=3,
         )
     else:
-        return cho_solve(factor, y, check_finite=False)
+        alpha = cho_solve(factor, y, check_finite=False)
+        _require_accuracy(lengths, alpha, y)
+        return alpha
+    del K  # The failed attempt has overwritten it.
     noise = EPS * len(y)  # Singular values below this share of the largest are rounding.
     return lstsq(system(), y, noise, overwrite_a=True, check_finite=False)[0]
+
+
+def _require_accuracy(lengths: Array, alpha: Array, y: Array) -> None:
+    """Refuse an α if the rounding of K changes the predictions by over 1 % of the targets."""
+    # An entry of K is at most the product of two rows' lengths, and is rounded by EPS of that.
+    if EPS * np.median(lengths) * np.linalg.norm(lengths * alpha.T) > 0.01 * np.abs(y).max():
+        raise ValueError(
+            "rounding hides the solution, because each prediction is a small sum of huge terms. "
+            "Raise lam, or centre and scale the features"
+        )

@@ -80,6 +80,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
 
     intercept_: Array
     shrinking, break_ties = True, False  # For models that release 1.0 pickled.
+    _weightless: Array | None = None  # Earlier releases did not store this.
 
     def __init__(
         self,
@@ -145,6 +146,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
             self._multilabel = codes.ndim == 2
             self._pairs = self.multiclass != "ova" and len(self.classes_) > 2
             weights = self.class_weight_, sample_weights(sample_weight, X.shape[0])
+            self._weightless = _targets.weightless(codes, *weights)
             if self._pairs:
                 entries = batch_entries(self.cache_size)
                 problems = _batches.one_versus_one(self.classes_, codes, *weights, entries)
@@ -258,8 +260,12 @@ class KernelSVC(ClassifierMixin, KernelModel):
             yield require_finite(sums + self.intercept_)
 
     def _decision(self, scores: Array) -> Array:
-        if not self._pairs or self.decision_function_shape == "ovo":
-            return scores[:, 0] if scores.shape[1] == 1 else scores
+        if scores.shape[1] == 1:
+            return scores[:, 0]
+        if not self._pairs:
+            return _targets.demoted(scores, self._weightless)
+        if self.decision_function_shape == "ovo":
+            return scores
         return self._by_class(scores, break_ties=True)
 
     def _labels(self, scores: Array) -> Array:
@@ -269,8 +275,11 @@ class KernelSVC(ClassifierMixin, KernelModel):
     def _by_class(self, scores: Array, break_ties: bool) -> Array:
         """The lessons' `ovo_scores` or `ovo_votes`, without their table of pairs by classes."""
         L = len(self.classes_)
+        if self._weightless is not None:  # Such a class loses each pair, by the smallest amount.
+            first, second = (self._weightless[members] for members in _pairs.members(L))
+            scores = np.where(first | second, np.finfo(float).tiny * (1.0 * second - first), scores)
         if self.multiclass == "ovo_sum":
-            return _pairs.class_totals(scores, -scores, L)
+            return _targets.demoted(_pairs.class_totals(scores, -scores, L), self._weightless)
         votes = _pairs.class_totals(scores >= 0, scores < 0, L)
         if not break_ties:
             return votes

@@ -57,6 +57,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     coef_: Array
     intercept_: Array
     n_iter_: Any
+    _weightless: Array | None = None  # Earlier releases did not store this.
 
     def __init__(
         self,
@@ -99,6 +100,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
             weights = sample_weights(sample_weight, X.shape[0])
             by_class = _targets.class_weights(self.class_weight, self.classes_, codes, weights)
             problems = _batches.one_versus_all(self.classes_, codes, by_class, weights)
+            self._weightless = _targets.weightless(codes, by_class, weights)
             X, centre = centred_features(X, self.fit_intercept)
             trained = _training.train_all(problems, self._method(X), self.verbose)
             trained.set_attributes(self)
@@ -112,7 +114,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=float)
         scores = X @ self.coef_.T + self.intercept_
-        return scores[:, 0] if scores.shape[1] == 1 else scores
+        return scores[:, 0] if scores.shape[1] == 1 else _targets.demoted(scores, self._weightless)
 
     def predict(self, X: Any) -> Array:
         """The class of each sample, or its row of a multi-label table."""

@@ -2,11 +2,12 @@
 
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..solvers import Array, multinomial
+from ..solvers import EPS, Array, multinomial
 from ..steps.softmax import softmax
 from . import _targets, _training
 from ._fitting import centred_features, fitting, one_of, sample_weights
@@ -74,18 +75,22 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
             X = validate_data(self, X, accept_sparse="csr", dtype=float)
             self.classes_, codes = _targets.encode(y, X.shape[0])
             weights = sample_weights(sample_weight, len(codes))
-            if not weights.all():  # A class left without weight would need an offset of −∞.
-                used = weights > 0
-                self.classes_, codes = _targets.encode(self.classes_[codes[used]], used.sum())
-                X, weights = X[used], weights[used]
             offset = self.fit_intercept
+            # A class without weight needs an offset of −∞, which the solver cannot reach.
+            trained = (np.bincount(codes, weights) > 0) | (not offset)
+            if not trained.all():
+                used = trained[codes]
+                X, codes, weights = X[used], trained.cumsum()[codes[used]] - 1, weights[used]
             X, centre = centred_features(X, offset, weights)
             limit = 1000 if self.max_iter < 0 else self.max_iter
             progress = _training.reporter("") if self.verbose else None
             fit = multinomial.solve(
                 self.loss, X, codes, weights, self.lam, offset, self.tol, limit, progress
             )
-            self.coef_, self.intercept_ = fit.W, fit.b - fit.W @ centre
+            # The trained scores sum to 0, so this offset gives a probability below rounding.
+            self.intercept_ = np.full(len(trained), np.log(EPS))
+            self.coef_ = np.zeros((len(trained), X.shape[1]))
+            self.coef_[trained], self.intercept_[trained] = fit.W, fit.b - fit.W @ centre
             self.objective_, self.duality_gap_, self.n_iter_ = fit.primal, fit.gap, fit.steps
             if not fit.gap <= self.tol * fit.primal:
                 _training.warn_of_miss(self.tol, f"with {_training.gap_text(fit.gap, fit.primal)}")

@@ -24,14 +24,21 @@ def centred(K: Array) -> Array:
     return K - K.mean(axis=0)
 
 
+def _allowance(K: Array) -> float:
+    return (_ROUNDING * np.abs(K).max() or 1.0) * len(K) ** 0.5
+
+
+def require_symmetric(K: Array) -> None:
+    """Refuse a matrix unless it is symmetric up to rounding."""
+    if np.abs(K - K.T).max() > _allowance(K):
+        raise ValueError("the kernel is not symmetric: k(x, z) differs from k(z, x)")
+
+
 def require_convex(K: Array, offset: bool) -> None:
     """Refuse a matrix unless it is symmetric and convex up to rounding."""
-    n = len(K)
-    error = _ROUNDING * np.abs(K).max() or 1.0
-    if np.abs(K - K.T).max() > error * n**0.5:
-        raise ValueError("the kernel is not symmetric: k(x, z) differs from k(z, x)")
+    require_symmetric(K)
     shifted = centred(K) if offset else K.copy()
-    shifted.flat[:: n + 1] += error * n**0.5
+    shifted.flat[:: len(K) + 1] += _allowance(K)
     try:
         np.linalg.cholesky(shifted)
     except np.linalg.LinAlgError:

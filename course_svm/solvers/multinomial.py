@@ -47,7 +47,7 @@ def solve(
     max_steps: int,
     progress: Progress | None = None,
 ) -> Fit:
-    """Minimise Σᵢ weightᵢ · loss + λ‖W‖² for class numbers y, each of which must have weight."""
+    """Minimise Σᵢ weightᵢ · loss + λ‖W‖² for class numbers y. With an offset, each needs weight."""
     (n, d), ranking = X.shape, loss == "ranking"
     truth, share = np.eye(y.max() + 1)[y], weights[:, None]
     X = with_constant(X) if offset else X

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ..solvers.qp import NoOptimumError, NotConvexError, solve_qp
+from ..solvers.qp import NoOptimumError, NotConvexError, RoundingError, solve_qp
 from ._inputs import (
     Array,
     CrossGram,
@@ -20,6 +20,15 @@ from ._inputs import (
     require_both_classes,
 )
 from .margins import _INSEPARABLE
+
+_NEARLY_CONSTANT = (
+    "rounding hides the solution, because the entries of K agree in their first five digits: "
+    "centre X before you compute K, or raise gamma if the kernel is Gaussian"
+)
+_HUGE = (
+    "rounding hides the solution, because each score is a small sum of huge terms: "
+    "use a smaller C, or centre X, standardise its features and compute K in float64"
+)
 
 
 @checked
@@ -62,7 +71,7 @@ def solve_dual(K: Gram, y: Labels) -> Array:
     array([2., 2., 0.])
     """
     require_both_classes(y)
-    with _errors_about_the_data():
+    with _errors_about_the_data(K):
         return solve_qp(signed_gram(K, y), -np.ones(len(y)), A=y, b=0, lower=0)
 
 
@@ -118,11 +127,15 @@ def _squared_norm(alpha: Array, K: Array, y: Array) -> float:
 
 
 @contextmanager
-def _errors_about_the_data() -> Iterator[None]:
+def _errors_about_the_data(K: Array) -> Iterator[None]:
     """Say what the solver's refusals mean for K and y."""
     try:
         yield
     except NotConvexError as error:
         raise ValueError(f"K is not a Gram matrix, so the dual is not convex: {error}") from None
     except NoOptimumError:
+        if 0 < np.ptp(K) < 1e-5 * abs(K).max():
+            raise ValueError(f"{_INSEPARABLE}. Or {_NEARLY_CONSTANT}") from None
         raise ValueError(_INSEPARABLE) from None
+    except RoundingError:
+        raise ValueError(_NEARLY_CONSTANT if np.ptp(K) < 1e-5 * abs(K).max() else _HUGE) from None

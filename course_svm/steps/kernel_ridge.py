@@ -60,13 +60,23 @@ def ridge_loo_residuals(K: Gram, y: PerPoint, lam: Positive = 1.0) -> Array:
 def _solve_ridged(K: Array, lam: float, right: Array) -> Array:
     """(K + λI)⁻¹ right, by Cholesky, which fails just where the dual has no single minimum."""
     from scipy.linalg import cho_factor, cho_solve
+    from scipy.linalg.lapack import dpocon
 
     if np.any(np.abs(K - K.T) > 1e-6 * np.abs(K).max(initial=0)):
         raise ValueError("K is not symmetric: training needs the kernel of X with itself")
+    system = K + lam * np.eye(len(K))
+    lost = f"lam = {lam:g} is lost in the rounding of entries as large as {abs(K).max(initial=0):g}"
+    remedy = "Raise lam, or centre X and standardise its features before you compute K"
     try:
-        return cho_solve(cho_factor(K + lam * np.eye(len(K))), right)
+        factor = cho_factor(system)
     except np.linalg.LinAlgError:
         raise ValueError(
-            f"K + lam·I is not positive definite: either K is not a kernel matrix (try is_psd), "
-            f"or lam = {lam:g} is lost in the rounding of entries as large as {np.abs(K).max():g}"
+            "K + lam·I is not positive definite: either K is not a kernel matrix (try is_psd), "
+            f"or {lost}. {remedy}"
         ) from None
+    # The relative error is about 1e-16 times the condition number, once the diagonal is made 1.
+    root = np.sqrt(np.diag(system))
+    norm = np.abs(system / np.outer(root, root)).sum(axis=0).max(initial=0)
+    if len(K) and dpocon(factor[0] / root, norm)[0] < 1e-13:
+        raise ValueError(f"rounding hides the solution: {lost}. {remedy}")
+    return cho_solve(factor, right)

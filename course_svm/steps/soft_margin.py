@@ -85,7 +85,7 @@ def solve_soft_dual(K: Gram, y: Labels, C: Penalty, offset: bool = True) -> Arra
     """
     require_both_classes(y)
     A, b = (y, 0) if offset else (None, None)
-    with _errors_about_the_data():
+    with _errors_about_the_data(K):
         return solve_qp(signed_gram(K, y), -np.ones(len(y)), A=A, b=b, lower=0, upper=C)
 
 

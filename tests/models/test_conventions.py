@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_iris
+from sklearn.ensemble import BaggingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -21,20 +22,21 @@ X, y = load_iris(return_X_y=True)
 
 def expected_failures(model):
     reasons = {}
-    if getattr(model, "kernel", "") == "rbf" and model.gamma == "scale":
+    if isinstance(model, KernelSVC) and model.kernel == "rbf" and model.gamma == "scale":
         reason = "as in SVC, gamma='scale' reads the variance of X, which repeating rows changes"
         reasons["check_sample_weight_equivalence_on_dense_data"] = reason
         reasons["check_sample_weight_equivalence_on_sparse_data"] = reason
     if getattr(model, "solver", "") in ("subgradient", "adagrad", "coordinate"):
         reason = "the result is approximate, and depends on the number and order of rows"
         reasons["check_sample_weight_equivalence_on_dense_data"] = reason
-    if getattr(model, "kernel", "") == "precomputed":
+    if isinstance(model, KernelSVC) and model.kernel == "precomputed":
         reason = "the check's matrix is indefinite, so it is refused"
         reasons["check_estimators_dtypes"] = reason
     return reasons
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.filterwarnings("ignore::scipy.linalg.LinAlgWarning")
 @parametrize_with_checks(
     [
         *(cls() for cls in CLASSES),
@@ -45,7 +47,7 @@ def expected_failures(model):
         LinearSVM(solver="adagrad", max_iter=40),
         LinearSVM(solver="coordinate", max_iter=40),
         SoftmaxClassifier(loss="ranking"),
-        KernelRidgeRegressor(gamma=0.1),
+        KernelRidgeRegressor(kernel="precomputed"),
     ],
     expected_failed_checks=expected_failures,
 )
@@ -121,3 +123,34 @@ def test_ctrl_c_stops_a_fit_and_leaves_the_model_as_it_was():
     assert np.array_equal(fitted.predict(X), before)
     with pytest.raises(NotFittedError):
         fresh.predict(X)
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(KernelSVC(gamma=0.5, multiclass=scheme) for scheme in ("ovo", "ovo_sum", "ova")),
+        LinearSVM(),
+    ],
+    ids=repr,
+)
+def test_a_class_of_weight_0_keeps_its_column_and_changes_no_prediction(model, fit_intercept):
+    rng = np.random.default_rng(0)
+    labels = np.arange(80) % 4
+    rows, new = (
+        rng.normal(size=(80, 2)) + 2 * np.c_[labels % 2, labels // 2],
+        rng.normal(size=(500, 2)),
+    )
+    model = clone(model).set_params(fit_intercept=fit_intercept, tol=1e-9)
+    weighted = clone(model).fit(rows, labels, labels != 1)
+    dropped = model.fit(rows[labels != 1], labels[labels != 1])
+    assert weighted.decision_function(new).shape == (500, 4)
+    assert np.array_equal(weighted.predict(5 * new), dropped.predict(5 * new))
+
+
+@pytest.mark.parametrize("cls", CLASSES[:3])
+def test_bagging_with_a_class_of_two_rows(cls):
+    bag = BaggingClassifier(cls(), n_estimators=20, random_state=0).fit(X[:102], y[:102])
+    assert any(100 not in rows and 101 not in rows for rows in bag.estimators_samples_)
+    assert bag.decision_function(X).shape == (150, 3)
+    assert bag.score(X[:100], y[:100]) > 0.95

@@ -55,3 +55,13 @@ def test_a_cubic_kernel_on_raw_concrete_solves_and_warns(data_folder):
         ours = KernelRidgeRegressor(1e-3, **settings).fit(rows, strength)
     theirs = KernelRidge(1e-3, **settings).fit(rows, strength)
     assert ours.score(rows, strength) > theirs.score(rows, strength) - 0.02
+
+
+def test_predictions_that_rounding_hides_are_refused():
+    with pytest.raises(ValueError, match="centre and scale"):
+        KernelRidgeRegressor(kernel="linear").fit(20 * X + 2e6, y - y.mean())
+
+
+def test_distances_are_refused_as_a_kernel():
+    with pytest.raises(ValueError, match="not distances"):
+        KernelRidgeRegressor(kernel="precomputed").fit(1 - rbf_kernel(X), y)

@@ -84,5 +84,15 @@ def test_a_weight_counts_as_repeated_rows(loss):
     assert_allclose(weighted.coef_, repeated.coef_, atol=1e-4)
 
 
-def test_a_class_without_weight_is_left_out():
-    assert SoftmaxClassifier().fit(X, y, y > 0).classes_.tolist() == [1, 2]
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_a_class_without_weight_is_kept_as_in_logistic_regression(fit_intercept):
+    weights = (y != 1) / 4  # The peer's default penalty is λ = 1/2.
+    ours = SoftmaxClassifier(0.5, fit_intercept=fit_intercept, tol=1e-12).fit(X, y, weights)
+    peer = LogisticRegression(fit_intercept=fit_intercept, tol=1e-12, max_iter=10_000)
+    assert ours.classes_.tolist() == peer.fit(X, y, weights).classes_.tolist()
+    assert_allclose(ours.predict_proba(X), peer.predict_proba(X), atol=1e-4)
+
+
+@pytest.mark.parametrize("loss", ["softmax", "ranking"])
+def test_the_only_class_with_weight_is_always_predicted(loss):
+    assert set(SoftmaxClassifier(loss=loss).fit(X, y, y == 1).predict(X)) == {1}

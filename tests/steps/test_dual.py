@@ -90,12 +90,16 @@ def test_units_change_neither_the_support_vectors_nor_the_exact_zeros(scale):
     assert_allclose(alpha * scale**2, solve_dual(gram_matrix(X), y), rtol=1e-10)
 
 
-@pytest.mark.filterwarnings("ignore:rounding limits")
-def test_a_shift_inside_K_costs_only_the_digits_that_K_lost():
+@pytest.mark.parametrize("shift", 10.0 ** np.arange(4, 11))
+def test_far_from_the_origin_the_scores_are_right_or_the_error_says_to_centre(shift):
     X, y = separable_iris()
-    K = gram_matrix(X + 1e6)  # Its entries are rounded to about 5e-4.
-    assert support_vectors(solve_dual(K, y)).tolist() == [23, 41, 98]
-    assert_allclose(scores(K, y), scores(gram_matrix(X), y), atol=5e-3)
+    K = gram_matrix(X + shift)
+    if shift <= 1e5:
+        assert support_vectors(solve_dual(K, y)).tolist() == [23, 41, 98]
+        assert_allclose(scores(K, y), scores(gram_matrix(X), y), atol=1e-4)
+    else:
+        with pytest.raises(ValueError, match="centre X"):
+            solve_dual(K, y)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int64, np.float32])

@@ -72,3 +72,12 @@ def test_leaving_out_the_only_point_predicts_zero():
 def test_bad_input_is_named(function, K, lam, message):
     with pytest.raises(ValueError, match=message):
         function(K, [1, 2], lam)
+
+
+@pytest.mark.parametrize("step", [solve_kernel_ridge, ridge_loo_residuals])
+@pytest.mark.parametrize("shift", [1e6, 1e7, 1e9])
+def test_a_lam_that_rounding_hides_is_refused(step, shift):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(50, 4)) + shift
+    with pytest.raises(ValueError, match="Raise lam, or centre X"):
+        step(X @ X.T, rng.normal(size=50))

@@ -110,11 +110,17 @@ def test_a_large_C_minimises_the_total_slack():
     assert np.count_nonzero(alpha) == 8
 
 
-def test_a_C_too_large_for_float64_warns_with_the_gap():
+@pytest.mark.parametrize("offset", [True, False])
+@pytest.mark.parametrize("size", [1e9, 1e13, 1e14, 1e16, 1e30])
+def test_a_huge_C_is_solved_or_the_error_says_to_lower_it(size, offset):
     X, y = overlapping_iris()
-    with pytest.warns(RuntimeWarning, match=r"duality gap is \d\.\de-0[3-7]"):
-        alpha = solve_soft_dual(X @ X.T, y, 1e10)
-    assert np.count_nonzero(alpha) == 8
+    K = X @ X.T
+    C = size / K.max()
+    if size < 1e13:
+        assert kkt_violation(*fit(K, y, C, offset), K, y, C) < 1e-5
+    else:
+        with pytest.raises(ValueError, match="use a smaller C"):
+            solve_soft_dual(K, y, C, offset)
 
 
 @pytest.mark.parametrize("C", [1e6, 1e10, 1e300, np.inf])
@@ -140,12 +146,13 @@ def test_an_infinite_C_is_the_hard_margin_everywhere():
         solve_soft_dual([[1, 2], [2, 4]], [-1, 1], np.inf, offset=False)
 
 
-@pytest.mark.filterwarnings("ignore:rounding limits")
 @pytest.mark.parametrize("C", [0.01, 1])
 def test_a_shift_inside_K_costs_only_the_digits_that_K_lost(C):
     X, y = overlapping_iris()
-    far = X + 1e6  # K's entries are rounded to about 5e-4.
-    assert_allclose(scores(far @ far.T, y, C), scores(X @ X.T, y, C), atol=0.03)
+    far, too_far = X + 1e4, X + 1e7
+    assert_allclose(scores(far @ far.T, y, C), scores(X @ X.T, y, C), atol=1e-5)
+    with pytest.raises(ValueError, match="centre X"):
+        solve_soft_dual(too_far @ too_far.T, y, C)
 
 
 def test_duplicating_the_data_doubles_C():

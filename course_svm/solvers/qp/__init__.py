@@ -3,10 +3,9 @@
 cvxopt's interior-point method stops near the optimum, and its status says little about how near.
 So the problem is rescaled first (`scaling`), cvxopt's answer (`rough`) is moved exactly onto its
 active constraints (`polish`), and the duality gap is recomputed (`program`). `validity` refuses a
-problem that is not convex or has no optimum.
+problem that is not convex, has no optimum, or whose optimum is hidden by rounding.
 """
 
-import warnings
 from itertools import product
 
 import numpy as np
@@ -14,12 +13,12 @@ from numpy.typing import ArrayLike
 
 from .. import EPS, Array
 from .polish import polish
-from .program import GAP, QuadraticProgram, unit_rows
+from .program import GAP, MOST_ERROR, QuadraticProgram, unit_rows
 from .rough import ACCURACIES, interior_point
-from .scaling import units, variable_scales, without_constant_part
-from .validity import NoOptimumError, NotConvexError, convex, require_optimum
+from .scaling import units, variable_scales, without_constant_part, without_noise
+from .validity import NoOptimumError, NotConvexError, RoundingError, convex, require_optimum
 
-__all__ = ["NoOptimumError", "NotConvexError", "solve_qp"]
+__all__ = ["NoOptimumError", "NotConvexError", "RoundingError", "solve_qp"]
 
 
 def solve_qp(
@@ -36,8 +35,8 @@ def solve_qp(
     """Minimise ½ xᵀPx + qᵀx subject to Gx ≤ h, Ax = b and lower ≤ x ≤ upper.
 
     A bound is one number or one per variable, and may be infinite. A variable that ends at a bound
-    equals it exactly. Raises `NotConvexError` or `NoOptimumError`, and gives a `RuntimeWarning`
-    with the duality gap where rounding keeps that above 1e-7 of the objective.
+    equals it exactly. Raises `NotConvexError` or `NoOptimumError`, or `RoundingError` if the
+    duality gap, or the effect of P's own rounding, is above 1e-4 of the objective.
 
     >>> solve_qp(np.eye(3), [-4, -1, 2], lower=0, upper=[3, 3, 3])
     array([3., 1., 0.])
@@ -59,17 +58,18 @@ def solve_qp(
         return x
     scales = variable_scales(program.P)
     with np.errstate(all="ignore"):  # An attempt that overflows is dropped for its gap.
-        scaled, gap = _solve(without_constant_part(program.in_units(scales)))
+        scaled, error = _solve(program.in_units(scales))
     x[loose] = scales * scaled
-    if gap > GAP:
-        message = f"rounding limits this solution: its relative duality gap is {gap:.1e}"
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    if not error <= MOST_ERROR:
+        raise RoundingError(x)
     return x
 
 
-def _solve(p: QuadraticProgram) -> tuple[Array, float]:
-    """The best x over a few attempts, and its relative duality gap."""
-    best, least = None, np.inf
+def _solve(given: QuadraticProgram) -> tuple[Array, float]:
+    """The best x over a few attempts, and a bound on its relative error."""
+    noisy = without_constant_part(given)
+    p = without_noise(noisy, abs(given.P).max())
+    best, least, error = np.clip(0.0, p.lower, p.upper), np.inf, np.inf
     sizes = units(p)
     for attempt, (accuracy, unit) in enumerate(product(ACCURACIES, sizes)):
         scaled = p._replace(small=sizes[0] / 1000).rescaled(unit)
@@ -85,8 +85,9 @@ def _solve(p: QuadraticProgram) -> tuple[Array, float]:
             require_optimum(scaled)
         if gap < least:
             best, least = np.clip(point[0] * unit, p.lower, p.upper), gap
+            # What was dropped from P as noise may have been real, and P's last digits are noise.
+            unknown = abs((noisy.P - p.P) @ best) + EPS * np.linalg.norm(given.P * best, axis=1)
+            error = gap + unknown @ abs(best) / p._replace(small=sizes[0] / 1000).size(best)
         if least <= GAP:
             break
-    if best is None:
-        raise ValueError("the problem's numbers span too many orders of magnitude to solve it")
-    return best, least
+    return best, error

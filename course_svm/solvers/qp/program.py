@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from .. import Array
 
-GAP = 1e-7  # The largest relative duality gap that passes without a warning.
+GAP = 1e-7  # A relative duality gap that ends the search.
+MOST_ERROR = 1e-4  # The largest relative error of a solution that is returned.
 
 
 class QuadraticProgram(NamedTuple):
@@ -51,14 +52,17 @@ class QuadraticProgram(NamedTuple):
         rows = z[2 * len(x) :] @ abs(self.G) + abs(nu) @ abs(self.A)
         return abs(self.P) @ abs(x) + abs(self.q) + rows
 
+    def size(self, x: Array) -> float:
+        """The size of the objective's larger term."""
+        return max(abs(self.q) @ (abs(x) + self.small), x @ self.P @ x / 2, self.small**2)
+
     def gap(self, x: Array, z: Array, nu: Array) -> float:
         """The duality gap over the objective's size, or the relative infeasibility if larger."""
         slack = np.where(z > 0, self.slack(x), 0)
         extent = abs(x) + self.small
         gap = z @ abs(slack) + abs(self.gradient(x, z, nu)).max() * extent.sum()
-        size = max(abs(self.q) @ extent, x @ self.P @ x / 2, self.small**2)
         missed = np.r_[self.G @ x - self.h, abs(self.A @ x - self.b)]
-        return float(np.max([gap / size, missed.max(initial=0) / extent.sum()]))
+        return float(np.max([gap / self.size(x), missed.max(initial=0) / extent.sum()]))
 
 
 def unit_rows(M: ArrayLike | None, v: ArrayLike | None, n: int) -> tuple[Array, Array]:

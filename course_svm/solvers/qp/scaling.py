@@ -21,7 +21,7 @@ def variable_scales(P: Array) -> Array:
 
 
 def without_constant_part(p: QuadraticProgram) -> QuadraticProgram:
-    """Drop from P what is constant on Ax = b, which can dwarf the rest, and then its noise."""
+    """Drop from P what is constant on Ax = b, which can dwarf the rest."""
     P, q = p.P, p.q
     if len(p.b):
         inverse = np.linalg.pinv(p.A)
@@ -30,13 +30,18 @@ def without_constant_part(p: QuadraticProgram) -> QuadraticProgram:
             P = P - inverse @ (p.A @ P)
             P = P - (P @ inverse) @ p.A
         P = (P + P.T) / 2
-    before, after = abs(p.P).max(), abs(P).max()
+    return p._replace(P=P, q=q)
+
+
+def without_noise(p: QuadraticProgram, before: float) -> QuadraticProgram:
+    """Drop from P the rounding errors of the entries, as large as `before`, that it came from."""
+    P, after = p.P, abs(p.P).max()
     if after and (before > 1e3 * after or not is_definite(P, 4 * len(P) * EPS * after)):
         values, vectors = np.linalg.eigh(P)
         # Noise reaches about as far above zero as below, and would pass for curvature.
         real = values > max(-4 * values[0], 2 * len(P) ** 0.5 * EPS * before)
         P = (vectors[:, real] * values[real]) @ vectors[:, real].T
-    return p._replace(P=P, q=q)
+    return p._replace(P=P)
 
 
 def units(p: QuadraticProgram) -> list[float]:

@@ -16,6 +16,17 @@ class NoOptimumError(ValueError):
     """No point meets the constraints, or the objective is unbounded below."""
 
 
+class RoundingError(ValueError):
+    """Rounding leaves the optimum uncertain. `nearest` is the best point that was found."""
+
+    def __init__(self, nearest: Array) -> None:
+        super().__init__(nearest)
+        self.nearest = nearest
+
+    def __str__(self) -> str:
+        return "rounding hides the solution: centre the data, and bring it to one scale"
+
+
 def convex(P: Array) -> Array:
     """P made exactly symmetric, unless more than rounding keeps it from being convex."""
     size = abs(P).max(initial=0) or 1.0
