@@ -9,6 +9,8 @@ from typing import Any
 from .checking import graph
 from .lessons import CAPSTONE, LESSONS, module_of
 from .lessons._examples import EXAMPLES
+from .lessons._variations import with_variations
+from .tasks.function.exercise import Exercise
 from .tasks.page import Page
 from .tasks.task import Key, Task
 from .tasks.variants import EXAMPLE, Sheet, VariedTask, practice_seed, varied
@@ -25,6 +27,8 @@ def _by_lesson() -> dict[str, dict[str, Task]]:
     for lesson in (*LESSONS, CAPSTONE):
         found[lesson] = {}
         for task in importlib.import_module(f"course_svm.lessons.{module_of(lesson)}").TASKS:
+            if isinstance(task, Exercise):
+                task = with_variations(task)
             found[lesson][task.name] = task.in_course(earlier)
             earlier += (task.name,)
     return found

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ..tasks.function.arguments import NO_KEYWORD
 from ..tasks.function.compare import DIFFERS, AsSet, Close, HeldOut, Optimal
 from ..tasks.function.recording import Case, Recording
 from ..tasks.function.witnesses import Witness
@@ -66,6 +67,8 @@ def size(case: Case) -> int:
 
 def alike(case: Case, yours: Outcome, theirs: Outcome) -> bool:
     """Whether two answers behave in the same way on `case`."""
+    if NO_KEYWORD in (yours.unusable, theirs.unusable):  # Such an answer skips the case.
+        return True
     if yours.value is None or theirs.value is None:
         if yours.error != theirs.error:
             return False

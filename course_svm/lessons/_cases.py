@@ -43,6 +43,16 @@ def with_margins(X: Array, y: Array, theta: Array, theta0: float, margins: Array
     return X + np.outer(y * margins - X @ theta - theta0, theta) / (theta @ theta)
 
 
+def around(threshold: float) -> Array:
+    """A number just below a `threshold` that a task states, and one just above it."""
+    return threshold * np.array([0.999, 1.001])
+
+
+def other_tol(rng: Generator) -> float:
+    """A `tol` far from the default. It is a power of two, so a product with it is exact."""
+    return 2.0 ** -rng.integers(3, 6)
+
+
 def random_string(rng: Generator, size: int, letters: str = "abc") -> str:
     return "".join(rng.choice(list(letters), size))
 

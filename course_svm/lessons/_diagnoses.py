@@ -9,3 +9,4 @@ COLUMNS_OF_K_NEW = (
     "You sum down the columns of `K_new`. Each row belongs to a new example, and each column to a "
     "training example."
 )
+TOL_IGNORED = "Your result is right for the default `tol` only. A caller may pass another one."

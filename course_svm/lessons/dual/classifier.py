@@ -10,8 +10,8 @@ from ...checking.values import Array
 from ...steps import dual
 from ...tasks.function.compare import AsSet
 from ...tasks.function.exercise import Arguments, Exercise, Mistake
-from .._cases import labels, line_gram
-from .._diagnoses import COLUMNS_OF_K_NEW, OFFSET_SUBTRACTED
+from .._cases import around, labels, line_gram, other_tol
+from .._diagnoses import COLUMNS_OF_K_NEW, OFFSET_SUBTRACTED, TOL_IGNORED
 from .shared import LINE, PLANE, gram_and_labels, optimal_multipliers
 
 
@@ -21,13 +21,28 @@ def _with_near_zeros(rng: Generator, scale: float) -> Arguments:
     return (scale * 10**exponents,)
 
 
+def _at_the_threshold(rng: Generator, scale: float) -> list[Arguments]:
+    """Multipliers below, at and above the threshold: with the default `tol`, and with another."""
+
+    def alpha(tol: float) -> Array:
+        return scale * rng.permutation([1, *rng.uniform(0.5, 1, 2), 0, tol, *around(tol)])
+
+    tol = other_tol(rng)
+    return [_with_near_zeros(rng, scale), (alpha(1e-6),), (alpha(tol), tol)]
+
+
 SUPPORT_VECTORS = Exercise(
     dual.support_vectors,
     points=1,
-    visible=[([2, 1e-9, 0.5],), ([0, 3e-8, 1e-16, 1e-8],), ([0.001, 4e6, 3e3, 2e6, 0],)],
+    visible=[
+        ([2, 1e-9, 0.5],),
+        ([0, 3e-8, 1e-16, 1e-8],),
+        ([0.001, 4e6, 3e3, 2e6, 0],),
+        ([4, 0.5, 2], 0.25),
+    ],
     hidden={
         "a solver's near-zeros": lambda rng: _with_near_zeros(rng, 1),
-        "tiny multipliers": lambda rng: _with_near_zeros(rng, 1e-9),
+        "tiny multipliers": lambda rng: _at_the_threshold(rng, 2.0**-30),
         "huge multipliers": lambda rng: _with_near_zeros(rng, 1e9),
     },
     compare=AsSet(),
@@ -51,6 +66,7 @@ SUPPORT_VECTORS = Exercise(
             lambda alpha: alpha[dual.support_vectors(alpha)],
             "Those are the support vectors' multipliers. The task asks for their positions.",
         ),
+        Mistake(lambda alpha, tol=None: dual.support_vectors(alpha), TOL_IGNORED),
     ],
 )
 
@@ -63,7 +79,8 @@ def _rough(rng: Generator, support: int, positives: int | None = None) -> Argume
 
 
 def _in_two_units(rng: Generator) -> list[Arguments]:
-    alpha, K, y = _rough(rng, 5)
+    alpha, K, y = _rough(rng, 4)
+    alpha[np.argsort(alpha)[:2]] = around(1e-6 * alpha.max())
     return [_rough(rng, 5), (alpha * 1e-8, K * 1e8, y)]
 
 

@@ -11,6 +11,8 @@ from numpy.random import Generator
 from ...checking.values import Array
 from ...steps.kernels import is_psd
 from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._cases import around, other_tol
+from .._diagnoses import TOL_IGNORED
 
 
 def _rounding(K: Array) -> float:
@@ -68,6 +70,11 @@ WRONG_SIGN = [
         "product.",
     ),
     Mistake(
+        lambda K: all(det(K[:k, :k] / (abs(K).max() or 1)) >= -1e-8 for k in range(1, len(K) + 1)),
+        "The leading minors decide only whether a matrix is positive definite. After a minor of 0, "
+        "the later ones can be 0 although an eigenvalue is negative.",
+    ),
+    Mistake(
         lambda K: eigvalsh(K).max() >= -_rounding(K),
         "Your test passes if any one eigenvalue is not negative. It must test the lowest.",
     ),
@@ -105,6 +112,24 @@ def _asymmetric(rng: Generator) -> list[Arguments]:
     return [(K,), (K + skew,), (K + skew.T,), (K + 1e-12 * skew,), (1e-12 * (K + skew),)]
 
 
+def _singular(rng: Generator) -> list[Arguments]:
+    """The first row and column are 0, and so is every leading minor."""
+    return [(np.pad(K, (1, 0)),) for (K,) in _spectra(rng, 0.5, -0.1)]
+
+
+def _at_the_threshold(rng: Generator, row: int, column: int) -> list[Arguments]:
+    """A diagonal matrix with one more entry, just within the allowance or just beyond it."""
+    cases = []
+    for given in [(), (other_tol(rng),)]:
+        (tol,) = given or (1e-8,)
+        for share in around(tol):
+            K = np.diag(rng.uniform(2, 4, 4)) * 10.0 ** rng.choice([-2, 2])
+            K[row, column] = 0
+            K[row, column] = -share * K.max()
+            cases.append((K, *given))
+    return cases
+
+
 IS_PSD = Exercise(
     is_psd,
     points=2,
@@ -118,17 +143,29 @@ IS_PSD = Exercise(
         ([[2, 1], [0, 2]],),
         ([[2, 1e-12], [0, 2]],),
         ([[2e-10, 1e-10], [0, 2e-10]],),
+        ([[0, 0], [0, -1]],),
+        ([[0, 0], [0, 0]],),
+        ([[4, 0], [0, -0.5]], 0.25),
     ],
     hidden={
-        "symmetric matrices, some with negative eigenvalues": lambda rng: _spectra(rng, 0.5, -0.1),
-        "eigenvalues that are 0 but for rounding": lambda rng: _spectra(rng, -1e-13, -1e-4),
+        "symmetric matrices, some with negative eigenvalues": lambda rng: (
+            _spectra(rng, 0.5, -0.1) + _singular(rng)
+        ),
+        "eigenvalues that are 0 but for rounding": lambda rng: [
+            *_spectra(rng, -1e-13, -1e-4),
+            *_at_the_threshold(rng, 1, 1),
+            (np.zeros((3, 3)),),
+        ],
         "tiny and huge entries": lambda rng: [
             case for scale in (1e-12, 1e12) for case in _spectra(rng, -1e-13, -0.1, scale)
         ],
-        "matrices that are not exactly symmetric": _asymmetric,
+        "matrices that are not exactly symmetric": lambda rng: (
+            _asymmetric(rng) + _at_the_threshold(rng, *rng.permutation(4)[:2])
+        ),
     },
     mistakes=[
         *_mistakes(),
+        Mistake(lambda K, tol=None: is_psd(K), TOL_IGNORED),
         Mistake(
             lambda K: np.all(_symmetric(K)) and _not_negative(K),
             "You return a result for each eigenvalue. The task asks for one: do all of them pass?",

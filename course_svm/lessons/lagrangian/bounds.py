@@ -10,7 +10,7 @@ from ...checking.values import Array
 from ...steps.lagrangian import dual_function, theta_from_alpha
 from ...tasks.function.compare import Close
 from ...tasks.function.exercise import Arguments, Exercise, Mistake
-from .._cases import balanced
+from .._cases import around, balanced
 from .._diagnoses import DENOMINATOR
 from .shared import PAIR, TRIO, examples
 
@@ -91,17 +91,26 @@ def _balanced(rng: Generator, error: float = 0) -> Arguments:
     return balanced(alpha, y) + error * (y > 0), X, y
 
 
+def _at_the_threshold(rng: Generator) -> list[Arguments]:
+    """The totals differ by just under the allowance, and by just over it."""
+    alpha, X, y = _balanced(rng)
+    return [(alpha + error * (np.arange(7) == 0), X, y) for error in around(1e-6)]
+
+
 def _unbalanced(rng: Generator) -> list[Arguments]:
     alpha, X, y = examples(rng, 7, 3, positives=2)
-    return [(alpha, X, y), (alpha, X, -y), _balanced(rng, 1e-3), _balanced(rng)]
+    return [(alpha, X, y), (alpha, X, -y), *_at_the_threshold(rng)]
 
 
 def _negative(rng: Generator) -> list[Arguments]:
     alpha, X, y = _balanced(rng)
     first, second = np.flatnonzero(y > 0)[:2]
-    moved = alpha.copy()
-    moved[[first, second]] = -0.1, alpha[first] + alpha[second] + 0.1
-    return [(moved, X, y), (alpha, X, y)]
+    cases = []
+    for below in (0.1, *around(1e-6)):
+        moved = alpha.copy()
+        moved[[first, second]] = -below, alpha[first] + alpha[second] + below
+        cases.append((moved, X, y))
+    return cases
 
 
 def _dual_function(

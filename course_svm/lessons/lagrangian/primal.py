@@ -107,8 +107,10 @@ PRIMAL_VALUE = Exercise(
         ([1, 0], 1e-9, [[-1, 0], [2, 1]], [-1, 1]),
     ],
     hidden={
-        "a margin that misses 1 only by rounding": lambda rng: _with_least_margin(rng, 1 - 5e-7),
-        "an example on its own side, but inside the margin": _beside_a_feasible_one(1 - 2e-6),
+        "a margin that misses 1 only by rounding": lambda rng: _with_least_margin(
+            rng, 1 - 0.999e-6
+        ),
+        "an example on its own side, but inside the margin": _beside_a_feasible_one(1 - 1.001e-6),
         "an example on the wrong side": _beside_a_feasible_one(-2),
     },
     mistakes=[

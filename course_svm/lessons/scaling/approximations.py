@@ -10,6 +10,7 @@ from ...steps import scaling
 from ...steps.dual import gram_matrix
 from ...tasks.function.compare import Close
 from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._cases import around
 
 
 def _landmarks(rng: Generator, m: int, distinct: int) -> Arguments:
@@ -36,6 +37,12 @@ def _root(
     return features
 
 
+def _at_the_threshold(rng: Generator) -> Arguments:
+    """The matrix is diagonal, so that its eigenvalues have no rounding error."""
+    values = rng.uniform(20, 50) * rng.permutation([1, 0.5, *around(1e-10)])
+    return rng.normal(size=(3, 4)) * np.sqrt(values), np.diag(values)
+
+
 NYSTROM_FEATURES = Exercise(
     scaling.nystrom_features,
     points=2,
@@ -51,6 +58,7 @@ NYSTROM_FEATURES = Exercise(
         "landmarks that repeat, or nearly": lambda rng: [
             _landmarks(rng, 4, 2),
             _nearly_repeated(rng),
+            _at_the_threshold(rng),
         ],
     },
     compare=Close(rtol=1e-5, atol=1e-5),

@@ -10,8 +10,9 @@ from ...checking.values import Array
 from ...steps import soft_margin as soft
 from ...steps.dual import gram_matrix, offset_median, support_vectors
 from ...tasks.function.exercise import Arguments, Exercise, Mistake
-from .._cases import line_gram, separable
-from .shared import NOT_RELATIVE, in_small_units, rough_multipliers
+from .._cases import around, line_gram, other_tol, separable
+from .._diagnoses import TOL_IGNORED
+from .shared import NOT_RELATIVE, in_small_units, random_problem, rough_multipliers
 
 
 def offset_interval(x_minus: Any, x_plus: Any, C: Any) -> tuple[Any, Any]:
@@ -81,6 +82,15 @@ def _only_the_first_free(rng: Generator) -> Arguments:
     return alpha[order], K[np.ix_(order, order)], y[order], C
 
 
+def _at_the_thresholds(rng: Generator, *given: float) -> Arguments:
+    """Multipliers on either side of both thresholds. A `given` tol is also met exactly."""
+    (tol,) = given or (1e-6,)
+    shares = [0.5, 1, *around(tol), *(1 - around(tol)), *given, *(1 - np.array(given))]
+    K, y, _ = random_problem(rng, len(shares), 3)
+    C = 2.0 ** rng.choice([-3, -2, 2, 3])
+    return C * rng.permutation(shares), K, y, C, *given
+
+
 def _offset(
     among: Callable[[Array, float], Array] = _free,
     pick: Callable[[Array], Any] = np.median,
@@ -123,17 +133,23 @@ SOFT_OFFSET_MEDIAN = Exercise(
         ([0, 0.5, 0.5, 0], line_gram(-1, 1, 2, 6), [-1, -1, 1, 1], 0.5),
         ([0.01] * 4, line_gram(0, 1, 2, 6), [-1, -1, 1, 1], 0.01),
         ([2e-8, 1e-8, 1e-8], line_gram(1e4, 2e4, 3e4), [-1, 1, 1], 1.0),
+        ([0.25, 2, 4, 3.75, 2, 0], *SIX, 4.0, 0.125),
     ],
     hidden={
         "rough multipliers, some exactly at C": lambda rng: rough_multipliers(rng, 3, gap=0),
         "multipliers a hair from 0 and from C": lambda rng: [
             rough_multipliers(rng, 4),
             _only_the_first_free(rng),
+            _at_the_thresholds(rng),
+            _at_the_thresholds(rng, other_tol(rng)),
         ],
         "no free support vector": _none_free,
         "tiny multipliers, all far below C": lambda rng: in_small_units(*rough_multipliers(rng, 2)),
     },
     mistakes=[
+        Mistake(
+            lambda alpha, K, y, C, tol=None: soft.soft_offset_median(alpha, K, y, C), TOL_IGNORED
+        ),
         Mistake(
             lambda alpha, K, y, C: offset_median(alpha, K, y),
             "You use every support vector, as in lesson 3. One whose multiplier has reached C need "

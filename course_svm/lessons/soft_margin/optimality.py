@@ -10,7 +10,8 @@ from ...checking.values import Array
 from ...steps import soft_margin as soft
 from ...steps.dual import dual_objective, gram_matrix, signed_gram
 from ...tasks.function.exercise import Arguments, Exercise, Mistake
-from .._cases import balanced, line_gram, separable
+from .._cases import around, balanced, labels, line_gram, other_tol, separable
+from .._diagnoses import TOL_IGNORED
 from .shared import (
     NEGATIVE_SLACK,
     NO_LABELS,
@@ -50,6 +51,26 @@ def _one_wrong_kind(rng: Generator) -> list[Arguments]:
     return [(alpha, theta0, *rest) for alpha, *rest in [*cases, in_small_units(*cases[-1])]]
 
 
+def _at_the_thresholds(rng: Generator, *given: float) -> list[Arguments]:
+    """For each bound, a case whose violation shows where its threshold lies.
+
+    K is diagonal, which sets each margin alone. A `given` tol is also met exactly.
+    """
+    (tol,) = given or (1e-6,)
+    C = 2.0 ** rng.choice([-3, -2, 2, 3])
+    shares = np.sort([*around(tol), *given])[::-1]
+    misses = np.sort(rng.uniform(0.1, 0.9, len(shares)))
+    cases = []
+    for alpha, margins in [(shares / 2, 1 + misses), (1 - shares, 1 - misses)]:
+        alpha, margins = C * np.append(alpha, 0.5), np.append(margins, 1)
+        cases.append((alpha, 0.0, np.diag(margins / alpha), labels(rng, len(alpha)), C, *given))
+    return cases
+
+
+def _nearly_solved_or_at_the_thresholds(rng: Generator) -> list[Arguments]:
+    return _nearly_solved(rng) + _at_the_thresholds(rng) + _at_the_thresholds(rng, other_tol(rng))
+
+
 def _violation(
     pick: Callable[[Array, Array], Any] = lambda over, under: max([0, *over, *under]),
     kinds: Callable[[Array, float], Any] = lambda alpha, C: soft._off_the_bounds(alpha, C, 1e-6),
@@ -75,15 +96,19 @@ KKT_VIOLATION = Exercise(
         ([0.25, 0.25 - 1e-12, 1e-12], 0.0, line_gram(-1, 1, 4), [-1, 1, 1], 0.25),
         ([0.5, 0.5, 0], 0.0, line_gram(-1, 1, 0.5), [-1, 1, 1], 1.0),
         ([1e-8, 1e-8], 0.0, line_gram(-1e4, 1e4), [-1, 1], 1.0),
+        ([0.25, 0.25], 0.0, *PAIR, 0.3125, 0.25),
     ],
     hidden={
         "all multipliers of one kind": _one_wrong_kind,
-        "an optimum with a solver's rounding, and offsets slightly wrong": _nearly_solved,
+        "an optimum with a solver's rounding, and offsets slightly wrong": (
+            _nearly_solved_or_at_the_thresholds
+        ),
         "rough multipliers of all three kinds": lambda rng: _with_offset(
             rough_multipliers(rng, 3, gap=0)
         ),
     },
     mistakes=[
+        Mistake(lambda *case, tol=None: soft.kkt_violation(*case), TOL_IGNORED),
         Mistake(
             _violation(lambda over, under: np.r_[over, under].clip(0).sum()),
             "You add the violations up. The task asks for the largest.",
