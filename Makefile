@@ -33,12 +33,13 @@ notebooks: $(VENV)/.course
 		--CourseDirectory.source_directory=solutions --CourseDirectory.release_directory=notebooks
 
 $(VENV)/pyvenv.cfg:
-	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('course_svm needs Python 3.11 or later: try make PYTHON=python3.11')"
+	@$(PYTHON) check_python.py
 	$(PYTHON) -m venv "$(VENV)"
 
 # pip would compile the libraries on one core, and compileall uses all cores.
 $(VENV)/.dev: EXTRAS = [dev]
 $(VENV)/.course $(VENV)/.dev: $(VENV)/pyvenv.cfg pyproject.toml constraints.txt
+	@"$(BIN)/python" check_python.py || { echo "First delete $(VENV), which has that Python."; false; }
 	@echo "Installing the course. The first time, this takes a minute or two."
 	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt -e ".$(EXTRAS)"
 	-"$(BIN)/python" -W ignore -m compileall -qq -j 0 -x "site-packages/.*/tests/" "$(VENV)/lib"

@@ -89,7 +89,8 @@ def _about(blank: NotebookNode, offered: set[str], due: datetime | None) -> str:
         time, offset = f"{due.astimezone():%A %Y-%m-%d, %H:%M}", f"{due.astimezone():%z}"
         lines.append(f"- **Due:** {time} (UTC{offset[:3]}:{offset[3:]}).")
     lines += [
-        f"- **You need** Python 3.11 or later, with `pip install {LIBRARIES}`. {BESIDE_ITS_KIT}",
+        "- **You need** Python 3.11 to 3.14 (on macOS 13 or 14: Python 3.11 or 3.12), with "
+        f"`pip install --only-binary=:all: {LIBRARIES}`. {BESIDE_ITS_KIT}",
         f"- **Points:** {total:g}, of which {automatic:g} are graded automatically. A `check` "
         "tries a few visible cases. The grade comes from more cases of the same kind.",
         "- **An answer may call** NumPy, SciPy, SymPy, cvxopt and your own functions, your earlier "
