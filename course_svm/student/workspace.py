@@ -54,7 +54,7 @@ def fill(folder: Path, update: bool = False) -> Changes:
             changes.refreshed.append(place)
         elif update:
             _keep(path, folder / EARLIER)
-            _write(editions.with_work(original, copy), path)
+            _write(editions.with_work(original, copy, place), path)
             changes.updated.append(place)
         else:
             changes.outdated.append(place)

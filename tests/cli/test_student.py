@@ -102,6 +102,33 @@ def test_work_from_release_1_moves_to_the_new_edition_only_on_request(tmp_path, 
     assert rows(tmp_path, capsys)["03_dual"] == "9/11 inner_product_form"
 
 
+def test_an_update_keeps_each_cell_that_she_wrote_in_and_no_old_text(tmp_path):
+    worked = nbformat.read(WORKED_IN_RELEASE_1, 4)
+    answer, figure = cell_of(worked, "written_leave_one_out"), cell_of(worked, "03-figure-1")
+    half = new_markdown_cell("The second half.", metadata=answer.metadata)  # as Split Cell makes it
+    half.attachments = {"a.png": {"image/png": "AA"}}
+    worked.cells.insert(worked.cells.index(answer) + 1, half)
+    figure.source += "\nprint('mine')"
+    cell_of(worked, "03-text-4").source += "\n\nMy note."
+    worked.cells.append(new_markdown_cell("Ask about this."))
+    (tmp_path / DUAL).parent.mkdir()
+    nbformat.write(worked, tmp_path / DUAL)
+    fill(tmp_path, update=True)
+    updated = notebook("03_dual", tmp_path)
+    nbformat.validate(updated)
+    own = [cell for cell in updated.cells if cell.id.startswith("own-")]
+    hers = [
+        cell_of(worked, "her-name"),
+        figure,
+        cell_of(worked, "03-text-4"),
+        half,
+        worked.cells[-1],
+    ]
+    assert [cell.source for cell in own] == [cell.source for cell in hers]
+    below = updated.cells[updated.cells.index(cell_of(updated, answer.id)) + 1]
+    assert (below.source, below.attachments, below.metadata) == (half.source, half.attachments, {})
+
+
 def rows(folder, capsys):
     capsys.readouterr()
     assert main(["progress", *([str(folder)] if folder else [])]) == 0
