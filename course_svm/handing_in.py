@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from .cells import Cell, grade_id, is_figure, opening, source_of
 
@@ -16,12 +17,12 @@ SECONDS = 300
 
 
 def check_saved(path: str | Path | None = None) -> None:
-    """Report on the saved notebook: this one, unless a `path` is given."""
-    if not CONTENTS.exists():  # in grading
+    """Report on the saved notebook: the one that was saved last, unless a `path` is given."""
+    if not CONTENTS.exists() or "NBGRADER_VALIDATING" in os.environ:  # Those run it already.
         return
     contents = json.loads(CONTENTS.read_bytes())
     try:
-        cells, where = _saved(path, contents["name"])
+        cells, where = _saved(path, contents)
     except (OSError, ValueError, LookupError) as error:
         print(f'The saved notebook cannot be read: {error}\nName it: check_saved("FILE.ipynb")')
         return
@@ -46,7 +47,7 @@ def check_saved(path: str | Path | None = None) -> None:
         print("Only the form of a pencil problem's answer is checked here, and not its values.")
 
 
-def _saved(path: str | Path | None, name: str) -> tuple[list[Cell], str]:
+def _saved(path: str | Path | None, contents: dict[str, Any]) -> tuple[list[Cell], str]:
     """The cells, and where they were read."""
     if path is None and "google.colab" in sys.modules:  # There the notebook is not a file.
         from google.colab import _message
@@ -54,11 +55,24 @@ def _saved(path: str | Path | None, name: str) -> tuple[list[Cell], str]:
         reply = _message.blocking_request("get_ipynb", timeout_sec=60)
         return reply["ipynb"]["cells"], "this notebook"
     if path is None:
-        editors = vars(sys.modules["__main__"]).get("__vsc_ipynb_file__")
-        running = Path(Path(editors or os.environ.get("JPY_SESSION_NAME", "")).name)
-        path = running if running.is_file() else f"{name}.ipynb"
+        path = _saved_last({*contents["tests"], *contents["written"]})
     saved = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(os.path.getmtime(path)))
     return json.loads(Path(path).read_bytes())["cells"], f"{path}, as saved on {saved}"
+
+
+def _saved_last(names: set[str]) -> Path:
+    """The newest notebook here that has a cell of these names.
+
+    After Save As, a kernel still knows its notebook by the old name. So that name is not asked.
+    """
+    editors = vars(sys.modules["__main__"]).get("__vsc_ipynb_file__")
+    folder = Path(editors).parent if editors else Path()
+    files = filter(Path.is_file, folder.glob("[!.]*.ipynb"))
+    for path in sorted(files, key=os.path.getmtime, reverse=True):
+        text = path.read_text("utf-8", errors="ignore")
+        if any(json.dumps(name, ensure_ascii=False) in text for name in names):
+            return path
+    raise LookupError(f"{folder.resolve()} holds no notebook of this assignment.")
 
 
 def _run_in_new_process(cells: list[Cell]) -> dict[str, str]:

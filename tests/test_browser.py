@@ -100,7 +100,7 @@ def test_a_student_is_told_her_mistake_mends_it_and_sees_her_figure(server, page
     expect(lesson.run("test_gram_matrix")).to_contain_text("Run All Above")
     lesson.run("setup")
     expect(lesson.run("Figure: twenty examples").locator("img")).to_be_visible()
-    for distraction in ("Jupyter news", "Create Assignment", "Validate", "Nbgrader"):
+    for distraction in ("Jupyter news", "Create Assignment", "Nbgrader"):
         expect(page.get_by_text(distraction)).to_have_count(0)
     lesson.run("offset_median")
     expect(lesson.run("test_offset_median")).to_contain_text("not attempted yet")
@@ -131,5 +131,8 @@ def test_a_student_is_told_her_mistake_mends_it_and_sees_her_figure(server, page
         lambda response: response.request.method == "PUT" and ".ipynb" in response.url
     ):
         page.keyboard.press("Control+s")
+    page.get_by_text("Validate", exact=True).click()
+    expect(page.locator(".jp-Dialog")).to_contain_text("not attempted yet", timeout=90_000)
+    page.screenshot(path=tmp_path / "validate.png")
     main(["progress", str(tmp_path / "work")])
     assert re.search(r"03_dual +6/", capsys.readouterr().out)

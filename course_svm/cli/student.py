@@ -14,9 +14,8 @@ from .parsing import add_command
 
 WORKSPACE = "svm-workspace"
 _HERE = Path(__file__).parent
-# None of these suits a student. Validate calls a blank answer partly right, and it runs the
-# notebook in the server, which an endless loop then freezes.
-_NBGRADER_EXTENSIONS = ("formgrader", "validate_assignment", "assignment_list", "course_list")
+# Of nbgrader's extensions, a student needs only Validate.
+_NBGRADER_EXTENSIONS = ("formgrader", "assignment_list", "course_list")
 
 
 def add_commands(commands: Any) -> None:
@@ -25,7 +24,7 @@ def add_commands(commands: Any) -> None:
     lab.add_argument(
         "--update",
         action="store_true",
-        help="copy your answers into each lesson's new edition, and keep the old notebook in "
+        help="copy your work into each lesson's new edition, and keep the old notebook in "
         f"{workspace.EARLIER}/",
     )
     report = add_command(commands, _progress, "show which exercises you have passed", "my-svm")
@@ -51,7 +50,7 @@ def _lab(args: argparse.Namespace) -> int:
     theirs |= {"log_level"} if "debug" in theirs else set()
     ours = [f"--{k}={v}" for k, v in _settings(folder).items() if k.split(".")[1] not in theirs]
     command = [sys.executable, "-m", "jupyterlab", *ours, *args.jupyter]
-    # labconfig/ turns off a news pop-up, and nbgrader's menu, button and side panel.
+    # labconfig/ turns off a news pop-up, and nbgrader's menu and side panel.
     paths = [os.environ.get("JUPYTER_CONFIG_PATH"), str(_HERE)]
     env = os.environ | {"JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, paths))}
     env.setdefault("PYTHONSTARTUP", str(_HERE.parent / "notebook" / "unknown_names.py"))
@@ -70,7 +69,7 @@ def _print_changes(changes: workspace.Changes, folder: Path) -> None:
     if changes.updated:
         print(
             f"Your answers are now in the new edition of: {names(changes.updated)}.\n"
-            f"Your old notebooks, with any notes of yours, are in {folder / workspace.EARLIER}."
+            f"Your old notebooks are in {folder / workspace.EARLIER}."
         )
     if changes.outdated:
         print(f"Left as they are, since they hold your work: {names(changes.outdated)}.")

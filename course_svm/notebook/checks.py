@@ -12,10 +12,11 @@ from . import redefinitions
 from .causes import Checked
 from .references import Borrowed, confirming, lookup
 from .stuck import offer
+from .validation import is_validating, validated
 
 
 def check(name: str, answer: Any, *, hidden: bool = False) -> Report:
-    """Judge `answer` as the exercise `name`. A bad answer is reported, never raised.
+    """Judge `answer` as the exercise `name`. A bad answer is reported, and only Validate raises it.
 
     With `hidden=True` it is judged on the cases that decide the grade, drawn from the seed in the
     environment variable COURSE_SVM_SEED, or 0.
@@ -24,6 +25,10 @@ def check(name: str, answer: Any, *, hidden: bool = False) -> Report:
     >>> report.passed, report.points, report.mistake
     (False, 0.0, 'Your function returned None. Is a `return` missing?')
     """
+    return validated(_report(name, answer, hidden))
+
+
+def _report(name: str, answer: Any, hidden: bool) -> Report:
     if isinstance(answer, Borrowed):
         remark = (
             "This is the course's answer, so later checks and figures work, but it earns no "
@@ -78,6 +83,8 @@ def _own_failure(checked: Checked) -> Report:
             f"`{other}` in its place. So look at what yours returns here, and at its type."
         )
         return _with_remark(report, remark)
+    if is_validating():  # The search for the line takes too long there.
+        return report
     with checked.conditions():
         return replace(report, finding=suspect(checked.name, checked.answer, checked.reply))
 
@@ -94,6 +101,8 @@ def suspect(name: str, answer: Any, reply: Reply) -> Finding:
 
 def solved(*names: str) -> bool:
     """Whether the notebook's functions of these names pass or are borrowed; if not, say why."""
+    if is_validating():  # It shows no figures.
+        return False
     namespace = sys._getframe(1).f_globals
     undefined, notes, causes = [], [], []
     for name in names:

@@ -27,7 +27,7 @@ def run_for_student(answer: Any, key: Key, offer: Callable[[], str]) -> Reply:
 def _report(stopped: Interrupted, key: Key) -> Report:
     where = f" in the line `{stopped.outcome.line}`" if stopped.outcome.line else ""
     mistake = (
-        f"You interrupted it{where}. If it is in a loop that never ends, look at what should "
+        f"It was interrupted{where}. If it is in a loop that never ends, look at what should "
         "change in each iteration, and at the condition that should stop it."
     )
     mistake = textwrap.fill(mistake, 80)  # A traceback's lines are cut in the middle of a word.
