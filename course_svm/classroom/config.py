@@ -9,7 +9,7 @@ from traitlets.config import Config
 from .course import COURSE_ID, Course
 from .grading import plugin
 from .handins.receipt import RECEIPT
-from .nbgrader_compat import collect_no_links
+from .nbgrader_compat import collect_no_links, take_literally, upgrade_anywhere
 from .releasing import generating
 
 
@@ -27,3 +27,5 @@ def configure(c: Config, config_file: str) -> None:
     generating.plug_in(c)
     plugin.plug_in(c)
     collect_no_links()
+    take_literally(str(course.root))
+    upgrade_anywhere()

@@ -29,11 +29,10 @@ def init_course(folder: Path) -> Course:
     config = folder / "nbgrader_config.py"
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
-    if set("*?[") & set(str(folder)):
-        raise CourseError(f"nbgrader cannot work in {folder}: the path holds *, ? or [.")
     if config.exists() and b"course_svm" not in config.read_bytes():
         raise CourseError(f"{folder} already holds another nbgrader course. Name a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # Students may have accounts here.
+    _close_to_others(folder)
     settings = json.dumps({"format": FORMAT, "seed": secrets.randbits(63), "follow_through": True})
     for path, text in ((folder / SETTINGS, settings + "\n"), (config, CONFIG)):
         if not path.exists():
@@ -48,10 +47,17 @@ def init_course(folder: Path) -> Course:
     return course
 
 
-def is_open_to_others(course: Course) -> bool:
-    """Whether every account on this computer can enter the course folder."""
-    folders = (course.root, *course.root.parents)
-    return os.name == "posix" and all(path.stat().st_mode & stat.S_IXOTH for path in folders)
+def _close_to_others(folder: Path) -> None:
+    """Take the right to enter the folder from other accounts, if every account has it."""
+    folders = (folder, *folder.parents)
+    if os.name != "posix" or not all(path.stat().st_mode & stat.S_IXOTH for path in folders):
+        return
+    status = folder.stat()
+    if status.st_mode & stat.S_ISVTX or status.st_uid != os.getuid():
+        raise CourseError(
+            f"Other accounts can read {folder}, and it is not yours alone. Name a new folder."
+        )
+    folder.chmod(status.st_mode & ~stat.S_IRWXO)
 
 
 def other_editions(course: Course) -> list[str]:

@@ -1,6 +1,8 @@
 """Every patch of nbgrader, with its reason. Each imports nbgrader itself, which is slow."""
 
 import functools
+import glob
+import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +16,11 @@ def skip_slow_import() -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
+def log_no_rollbacks() -> None:
+    """nbgrader logs a traceback for each error of the gradebook, before it raises the error."""
+    logging.getLogger("tornado.application").disabled = True
+
+
 def find_schema_version() -> None:
     """nbgrader asks the command `alembic`, which is found only in an activated environment."""
     from nbgrader import api
@@ -25,6 +32,50 @@ def find_schema_version() -> None:
         return str(ScriptDirectory(ALEMBIC_DIR).get_current_head())
 
     api.get_alembic_version = schema_version
+
+
+@functools.cache
+def take_literally(root: str) -> None:
+    """nbgrader starts its glob patterns with the course's path, where `[2027]` means one digit.
+
+    It calls `glob.glob` from many modules, so that is what is replaced, and only for such a path.
+    """
+    if (escaped := glob.escape(root)) == root:
+        return
+    stock = glob.glob
+
+    def literal_glob(pathname: Any, **options: Any) -> list[Any]:
+        if isinstance(pathname, str) and pathname.startswith(root):
+            pathname = escaped + pathname.removeprefix(root)
+        return stock(pathname, **options)
+
+    glob.glob = literal_glob
+
+
+@functools.cache
+def upgrade_anywhere() -> None:
+    """`nbgrader db upgrade` takes the gradebook's percent-encoded address for a path.
+
+    It also writes that address where % has a meaning, and needs `alembic` on the PATH.
+    """
+    from nbgrader import dbutil
+    from nbgrader.apps.dbapp import DbUpgradeApp
+
+    stock_backup = DbUpgradeApp._backup_db_file
+
+    def backup(self: DbUpgradeApp, db_file: str) -> None:
+        from sqlalchemy import make_url
+
+        stock_backup(self, make_url(f"sqlite:///{db_file}").database)
+
+    def upgrade(db_url: str, revision: str = "head") -> None:
+        from alembic import command, config
+
+        with dbutil._temp_alembic_ini(db_url.replace("%", "%%")) as settings:
+            command.upgrade(config.Config(settings), revision)
+
+    DbUpgradeApp._backup_db_file = backup
+    dbutil.upgrade = upgrade
 
 
 @functools.cache
@@ -98,6 +149,21 @@ def register_assignment(converter: Any, lesson: str) -> None:
         converter.init_assignment(lesson, ".")
     finally:
         folders.ignore = ignore
+
+
+@functools.cache
+def ask_before_handing_out(obstacle: Callable[[Path], str]) -> None:
+    """Let `release_assignment` fail if `obstacle` gives a reason to keep the kit's folder back."""
+    from nbgrader.exchange.default import ExchangeReleaseAssignment
+
+    stock = ExchangeReleaseAssignment.init_src
+
+    def init_src(self: ExchangeReleaseAssignment) -> None:
+        stock(self)
+        if reason := obstacle(Path(self.src_path)):
+            self.fail(reason)
+
+    ExchangeReleaseAssignment.init_src = init_src
 
 
 @functools.cache

@@ -4,11 +4,12 @@ import argparse
 import functools
 import importlib.metadata
 import io
+import os
 import sys
 from collections.abc import Sequence
 
-from ..classroom.nbgrader_compat import skip_slow_import
-from ..errors import CourseError
+from ..classroom.nbgrader_compat import log_no_rollbacks, skip_slow_import
+from ..errors import explained
 from . import course, grade, mark, student, term
 
 _EXAMPLES = """\
@@ -47,14 +48,34 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected output may lack a name's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
     skip_slow_import()
-    words = list(sys.argv[1:] if argv is None else argv)
-    end = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
-    args = build_parser().parse_args(words[:end], argparse.Namespace(jupyter=words[end + 1 :]))
+    log_no_rollbacks()
     try:
-        return args.run(args) or 0
-    except (CourseError, OSError) as error:
-        print(f"course-svm: {error}", file=sys.stderr)
-        return 1
+        try:
+            return _run(list(sys.argv[1:] if argv is None else argv))
+        finally:
+            _flush()
+    except BrokenPipeError:  # The reader has enough, as after `| head`.
+        return 141
     except KeyboardInterrupt:
         print("course-svm: interrupted", file=sys.stderr)
         return 130
+    except Exception as error:
+        if (message := explained(error)) is None:
+            raise
+        print(f"course-svm: {message}", file=sys.stderr)
+        return 1
+
+
+def _run(words: list[str]) -> int:
+    end = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
+    args = build_parser().parse_args(words[:end], argparse.Namespace(jupyter=words[end + 1 :]))
+    return args.run(args) or 0
+
+
+def _flush() -> None:
+    """Write what is still to print. If that fails, Python must not try again at its exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise

@@ -1,7 +1,6 @@
 """The instructor's commands around grading, from `init` to `gradescope`, and `demo`."""
 
 import argparse
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +54,7 @@ def add_commands(commands: Any) -> None:
 def _init(args: argparse.Namespace) -> None:
     """Make an nbgrader course with the lessons' solutions, a gradebook and a secret seed.
     In an existing course it adds what is missing, and overwrites nothing."""
-    from ..classroom.init import init_course, is_open_to_others, other_editions
+    from ..classroom.init import init_course, other_editions
 
     course = init_course(args.folder)
     print(f"The course in {course.root} is ready, with its lessons in solutions/.")
@@ -66,11 +65,6 @@ def _init(args: argparse.Namespace) -> None:
         )
         if released := [lesson for lesson in kept if course.release(lesson).exists()]:
             print(f"Keep these as they are, if you have handed them out: {', '.join(released)}.")
-    if is_open_to_others(course):
-        print(
-            "Other accounts on this computer can read the solutions. To prevent that, run: "
-            f"chmod o-rwx {shlex.quote(str(course.root))}"
-        )
     print("Keep the folder from students. Next, change to it and run: course-svm compose --list")
 
 

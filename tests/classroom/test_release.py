@@ -167,7 +167,7 @@ def test_a_lesson_that_takes_its_own_answer_is_refused_and_leaves_nothing(toy_co
         assert [assignment.name for assignment in gradebook.assignments] == [LESSON]
 
 
-def test_a_kit_with_answers_to_an_open_assignment_is_refused_in_either_order(toy_course):
+def test_a_kit_with_answers_to_an_open_assignment_is_refused_in_either_order(toy_course, tmp_path):
     add_lesson(toy_course, "quiz", *CLASSIFY)
     release(toy_course, "quiz")
     before = contents(toy_course.root / "release")
@@ -184,6 +184,10 @@ def test_a_kit_with_answers_to_an_open_assignment_is_refused_in_either_order(toy
     release(toy_course, LESSON, opens=opens)
     assert generate_button(toy_course)["success"]
     assert opening_date(toy_course.release(LESSON)) == opens
+    config = toy_course.config()
+    config.Exchange.root = str(tmp_path)
+    handed = NbGraderAPI(CourseDirectory(config=config), config=config).release_assignment(LESSON)
+    assert "opens only at 2999" in handed["log"] and not list(tmp_path.glob("svm/outbound/*"))
     with pytest.raises(CourseError, match=f"kit of {LESSON} holds answers to quiz"):
         release(toy_course, "quiz", parse_due("2999-02-01"))
     with pytest.raises(CourseError, match="due at 2998-01-01 23:59, and open only at 2999"):
@@ -204,7 +208,9 @@ def test_a_solution_in_the_text_of_another_kit_waits_until_its_hand_ins_are_in(t
     assert release(toy_course, "quiz").is_file()
 
 
-def test_a_side_file_goes_in_only_if_it_is_data_or_the_students_notebook_names_it(toy_course):
+def test_a_side_file_goes_in_only_if_it_is_data_or_the_students_notebook_names_it(
+    toy_course, tmp_path
+):
     code = 'import helpers\nopen("train.csv"); open(os.path.join("in", "a b.txt"))'
     rewrite(toy_course, replace("setup", "X = 3", f"import os\n{code}"))
     rewrite(toy_course, replace("task-double", "Now", "Take notes on [this](./my%20plot.png). Now"))
@@ -219,6 +225,11 @@ def test_a_side_file_goes_in_only_if_it_is_data_or_the_students_notebook_names_i
         zipped = {name.removeprefix(f"{LESSON}/") for name in archive.namelist()}
     assert zipped == set(contents(toy_course.release(LESSON)))
     assert {name for name in zipped if not name.startswith("course_svm/")} == {NOTEBOOK, *public}
+    opening = cell(read_notebook(toy_course.root / "release" / NOTEBOOK), "kit-opening")
+    assert toy.run([opening], write_files(tmp_path / "colab", {"train.csv": b"1"})) == ""
+    assert (tmp_path / "colab/data/deep/x.csv").exists()
+    said = toy.run([opening], write_files(tmp_path / "colab", {"train.csv": b"of last week"}))
+    assert "another file called train.csv" in said
     assert "(10): .20_toy.ipynb.swp; 20_toy.ipynb.bak" in private_files(toy_course, LESSON)[0]
 
 

@@ -56,16 +56,18 @@ def test_init_keeps_an_edited_lesson_and_names_it(tmp_path, capsys):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
-def test_a_new_course_is_private_and_an_open_one_is_reported(capsys):
+def test_a_new_course_is_private_and_an_open_one_is_closed(capsys):
     with tempfile.TemporaryDirectory(dir="/tmp") as shared:  # pytest's own folders are private
         Path(shared).chmod(0o755)
         root = Path(shared, "my course")
         assert main(["init", str(root)]) == 0
-        assert root.stat().st_mode & 0o077 == 0 and "chmod" not in capsys.readouterr().out
+        assert root.stat().st_mode & 0o077 == 0
         root.chmod(0o755)
         assert main(["init", str(root)]) == 0
-        assert f"chmod o-rwx '{root.resolve()}'" in capsys.readouterr().out
-        assert root.stat().st_mode & 0o777 == 0o755
+        assert root.stat().st_mode & 0o777 == 0o750
+        Path(shared).chmod(0o1777)
+        assert main(["init", shared]) == 1 and "not yours alone" in capsys.readouterr().err
+        assert list(Path(shared).iterdir()) == [root]
 
 
 def test_a_name_outside_the_outputs_encoding_is_no_crash(tmp_path, monkeypatch):

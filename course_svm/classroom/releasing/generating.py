@@ -18,7 +18,7 @@ from nbgrader.preprocessors import CheckCellMetadata, NbGraderPreprocessor, Save
 from traitlets import Instance
 from traitlets.config import Config
 
-from ...errors import CourseError
+from ...errors import CourseError, explained
 from ...wording import listed
 from .. import nbgrader_compat
 from ..course import Course
@@ -27,7 +27,7 @@ from ..settings import timeout
 from .gradebook_cells import match_gradebook
 from .kit import OFFERED_BEFORE, build_kit, offered_by
 from .kit_cells import explain
-from .leaks import opening_date, refuse_open_answers, refuse_own_answers
+from .leaks import opening_date, refuse_open_answers, refuse_own_answers, too_early
 from .packing import pack, packages
 from .proving import prove
 from .vetting import vet
@@ -39,6 +39,7 @@ def plug_in(c: Config) -> None:
     # A written answer carries its own rubric, where nbgrader expects one only in a task cell.
     c.ClearMarkScheme.enforce_metadata = False
     nbgrader_compat.generate_with(_generate, Release)
+    nbgrader_compat.ask_before_handing_out(too_early)
 
 
 class Release(NbGraderPreprocessor):
@@ -113,7 +114,9 @@ def _generate(converter: GenerateAssignment, lesson: str) -> None:
     except Exception as error:
         # nbgrader's ValidationError is vague, and hides the error that names the cell.
         cause = error.__context__ if isinstance(error, ValidationError) else None
-        raise CourseError(f"{lesson} was not released. {cause or error}") from error
+        raise CourseError(
+            f"{lesson} was not released. {cause or explained(error) or error}"
+        ) from error
     converter.set_permissions(lesson, ".")
     converter.run_post_convert_hook()
 

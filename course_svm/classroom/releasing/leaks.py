@@ -51,6 +51,17 @@ def opening_date(kit: Path) -> datetime | None:
     return datetime.fromisoformat(opens) if opens else None
 
 
+def too_early(kit: Path) -> str:
+    """Why the kit in this folder may not go out yet, or "" if it may."""
+    opens = opening_date(kit)
+    if opens is None or opens <= datetime.now(UTC):
+        return ""
+    return (
+        f"{kit.name} opens only at {opens.astimezone():%Y-%m-%d %H:%M %Z}. To hand it out today, "
+        f"first run: course-svm release {kit.name} --opens {datetime.now():%Y-%m-%d}"
+    )
+
+
 @dataclass(frozen=True)
 class _Period:
     """When a kit goes out, and until when someone may hand in. `closes` is None without a date."""

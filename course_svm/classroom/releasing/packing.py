@@ -26,6 +26,11 @@ def _unpack_kit(packed):
                 archive.extract(name, home)
             elif not pathlib.Path(name).exists():
                 archive.extract(name)
+            elif pathlib.Path(name).read_bytes() != archive.read(name):
+                raise RuntimeError(
+                    "This folder holds another file called " + name + ", with other contents. "
+                    "Rename that file, or move the notebook into an empty folder."
+                )
     sys.path.insert(0, home)
 
 
