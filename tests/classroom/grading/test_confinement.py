@@ -80,6 +80,7 @@ print(json.dumps({
         limits=lambda: resource.prlimit(bystander, resource.RLIMIT_CORE, (0, 0)),
         priority=lambda: os.setpriority(os.PRIO_PROCESS, bystander, 19),
         environment=lambda: open(f"/proc/{bystander}/environ").read(),
+        command=lambda: open(f"/proc/{bystander}/cmdline").read(),
         memory=lambda: open(f"/proc/{bystander}/mem"),
     ),
     "finds": [p for p in places if os.path.exists(p + "/left")] + ["memory"] * hasattr(np, "left"),
@@ -99,6 +100,7 @@ with tempfile.TemporaryDirectory() as folder:
 with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
     from_processes = list(pool.map(abs, [-1, -2]))
 asyncio.new_event_loop().close()
+import threadpoolctl; assert threadpoolctl.threadpool_info()  # as scikit-learn asks
 os.kill(os.getpid(), 0)
 print(json.dumps([
     open("said.txt").read(),

@@ -17,6 +17,10 @@ from .linux import libc, prctl
 HOME = "/home/student"  # in bubblewrap
 
 _FILE = "walls.json"
+# Libraries read these to count cores and memory, and to find each other.
+_MACHINE = [limits.ALL_THREADS, "/proc/cpuinfo", "/proc/meminfo", "/proc/stat"]
+_MACHINE += ["/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu"]
+_OWN_PROCESS = [f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status")]
 _NOBODY, _UNUSED_IDS = 65534, 1_900_000_000
 _NEW_MOUNT, _NEW_IPC, _NEW_USER, _NEW_PID, _NEW_NET = (1 << bit for bit in (17, 27, 28, 29, 30))
 _READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC, _RECURSIVE, _PRIVATE = 1, 2, 4, 8, 1 << 14, 1 << 18
@@ -46,7 +50,7 @@ class Walls:
             prctl(_SET_CHILD_SUBREAPER, 1)  # It can then wait for the end of all her processes.
             seccomp.compiled(None)
         if self.kind == "Landlock":
-            readable = [*self.readable, limits.ALL_THREADS]
+            readable = [*self.readable, "/proc", *_MACHINE]
             landlock.restrict(self.abi, self.shown, readable, str(Path.home().parent))
 
     @contextlib.contextmanager
@@ -58,7 +62,9 @@ class Walls:
             counted_alone = True
         elif self.kind == "Landlock":
             # What `prepare` has hidden stays hidden, so these few rules are enough.
-            readable = [*self.shown, limits.ALL_THREADS]
+            readable = [*self.shown, *_MACHINE, *_OWN_PROCESS]
+            for path in _OWN_PROCESS:  # If Linux forgot such a file, it would lose its rule.
+                os.open(path, os.O_PATH)
             landlock.restrict(self.abi, self.shown, readable, str(Path.home()))
             counted_alone = _leave_root(ignore_file_modes=True)
         elif self.kind == "account":
