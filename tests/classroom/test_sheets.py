@@ -278,9 +278,9 @@ def test_feedback_for_moodle_groups_is_not_packed(toy_course, tmp_path, names, s
     collect_moodle(toy_course, tmp_path, *names)
     if sheet:
         (path := tmp_path / "sheet.csv").write_text(f"Identifier,Full name,Group\n{sheet}")
-        import_roster(toy_course, path, LESSON, "Group")
+        import_roster(toy_course, path, LESSON)
     authors = Authors.of(toy_course, LESSON, read_roster(toy_course))
-    assert (not _unsafe_systems(toy_course, authors)["Moodle"]) == is_packed
+    assert (not _unsafe_systems(toy_course, LESSON, authors)["Moodle"]) == is_packed
 
 
 @pytest.mark.parametrize(
@@ -288,11 +288,12 @@ def test_feedback_for_moodle_groups_is_not_packed(toy_course, tmp_path, names, s
     [("Status", "Draft (not submitted) - - "), ("Statut", "Brouillon (non remis)")],
 )
 def test_a_moodle_draft_is_doubted_until_it_is_submitted(toy_course, tmp_path, title, draft):
-    collect_moodle(toy_course, tmp_path, "Generated One_1", "Generated Two_2")
     sheet = f"Identifier,Full name,{title},Grade\nParticipant 1,Generated One,{{}},\n"
     sheet += "Participant 2,Generated Two,Submitted for grading - Extension (2 days),\n"
     for status, doubted in ((draft, ["Generated-One"]), ("Submitted for grading", [])):
         (path := tmp_path / "sheet.csv").write_text(sheet.format(status))
         import_roster(toy_course, path, LESSON)
+        if doubted:  # The worksheet may come before the download, or after it.
+            collect_moodle(toy_course, tmp_path, "Generated One_1", "Generated Two_2")
         folders = {s: toy_course.submitted(s, LESSON) for s in toy_course.students(LESSON)}
         assert [s for s, folder in folders.items() if Receipt.read(folder).doubts] == doubted

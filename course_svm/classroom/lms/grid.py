@@ -1,5 +1,6 @@
 """What a text file and a worksheet have in common: rows of cells, of a limited size."""
 
+import re
 import unicodedata
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -9,8 +10,8 @@ from ...errors import CourseError
 
 MAX_ROWS = 50_000
 MAX_CELLS = 1_000_000
-DAMAGED = "is cut short or is not text. Download it again"
 TOP = 50  # rows, among which the titles are looked for
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\ufeff]")
 
 
 class Grid(ABC):
@@ -51,4 +52,4 @@ def limit_size(path: Path, rows: int, cells: int) -> None:
 
 def tidy(text: str) -> str:
     """A text with one spelling of each character, and single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").split())
+    return " ".join(_UNSEEN.sub("", unicodedata.normalize("NFKC", text)).split())

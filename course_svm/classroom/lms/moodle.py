@@ -7,6 +7,7 @@ the full name unless marking is anonymous, and later the group, the grade and it
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from ...errors import CourseError
 from ..handins.receipt import Receipt
@@ -97,6 +98,9 @@ class Moodle(System):
             )
         return usual if read_numbers(usual) else ""
 
+    def is_worksheet(self, table: Table) -> bool:
+        return any(self.listing(table, texts).key for texts in table.rows.values())
+
     def doubts(self, table: Table, texts: list[str]) -> dict[str, str]:
         """Translations keep the brackets of `Draft (not submitted)`. No other status has any."""
         if table.column(*STATUS) is None:
@@ -108,25 +112,29 @@ class Moodle(System):
     def why_unmatched(self, receipt: Receipt) -> str:
         return "For Moodle, it must be the grading worksheet of the same assignment."
 
-    def why_no_feedback(self, unconfirmed: list[Receipt], teams: set[str]) -> str:
+    def why_no_feedback(
+        self, receipts: list[Receipt], teams: Collection[str], worksheet: Table | None
+    ) -> str:
         """Older versions read a group's number as a participant's, and newer ones only a group's.
 
         So no name is safe for groups. A lesson's hand-ins are all by groups, or none is.
         """
-        names = [_as_in_zip(receipt.name) for receipt in unconfirmed]
-        one_word = {name for name in names if name.isascii() and " " not in name}
-        is_anonymous = len(set(names)) == 1 < len(names) or set(names) == {"participant"}
-        are_groups = (
-            any(map(GROUP.search, names))
-            or not set(map(_as_in_zip, teams)).isdisjoint(names)
-            or (2 * len(one_word) > len(names) and not is_anonymous)
-        )
-        if not are_groups:
-            return ""
-        return (
-            "Not in the zip, because Moodle may give a group's page to another student. If these "
-            "are no groups, run `course-svm roster WORKSHEET --lesson LESSON` and then `feedback`"
-        )
+        names = {_as_in_zip(receipt.name) for receipt in receipts}
+        why = "Not in the zip, because Moodle may give a group's page to another student"
+        if not names.isdisjoint(map(_as_in_zip, teams)):
+            return why
+        if worksheet and (column := _identifiers(worksheet)) is not None:
+            if _groups(worksheet, column, names) is not None:
+                return why
+            if self.match([Person(Member(r.key), r) for r in receipts], worksheet):
+                return ""
+        one_word = [name for name in names if name.isascii() and " " not in name]
+        is_anonymous = len(names) == 1 < len(receipts) or names == {"participant"}
+        if any(map(GROUP.search, names)) or (2 * len(one_word) > len(names) and not is_anonymous):
+            return (
+                f"{why}. If these are no groups, run `course-svm roster WORKSHEET --lesson LESSON`"
+            )
+        return ""
 
     def feedback(self, receipt: Receipt, lesson: str, page: bytes) -> tuple[str, bytes] | None:
         """Moodle splits the folder's name at underscores, and reads the number second."""

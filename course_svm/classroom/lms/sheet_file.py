@@ -9,7 +9,7 @@ from ...errors import CourseError
 from ..handins.archives import read_named_file
 from ..handins.decoding import other_format
 from . import SYSTEMS
-from .grid import DAMAGED, Grid, tidy
+from .grid import Grid, tidy
 from .system import IDS, LAST_NAMES, NAMES
 from .table import Table
 from .text_grid import text_grids
@@ -50,8 +50,6 @@ class SheetFile:
                 sum(map(bool, found[2])),
             ),
         )
-        if "\0" in "".join(titles):
-            raise CourseError(f"{path} {DAMAGED}.")
         sheet = cls(path, grid, header)
         if column:
             sheet.select(column)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
@@ -173,6 +174,10 @@ class System:
         """Whether it may take a late penalty of its own off the scores in a sheet."""
         return False
 
+    def is_worksheet(self, table: Table) -> bool:
+        """Whether a sheet is of one assignment, and so may say something about its hand-ins."""
+        return False
+
     def doubts(self, table: Table, texts: list[str]) -> dict[str, str]:
         """What a row says against its student's hand-in, by subject. "" withdraws a doubt."""
         return {}
@@ -183,11 +188,10 @@ class System:
 
     # The feedback
 
-    def why_no_feedback(self, unconfirmed: list[Receipt], teams: set[str]) -> str:
-        """Why a lesson's zip might reach the wrong students, or "".
-
-        `unconfirmed` are the hand-ins that no imported sheet has shown to be one student's.
-        """
+    def why_no_feedback(
+        self, receipts: list[Receipt], teams: Collection[str], worksheet: Table | None
+    ) -> str:
+        """Why the zip for a lesson's hand-ins might reach the wrong students, or ""."""
         return ""
 
     def feedback(self, receipt: Receipt, lesson: str, page: bytes) -> tuple[str, bytes] | None:

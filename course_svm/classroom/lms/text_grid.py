@@ -10,11 +10,12 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from ...errors import CourseError
-from .grid import DAMAGED, Grid, limit_size, tidy
+from .grid import Grid, limit_size, tidy
 
+_DAMAGED = "is cut short or is not text. Download it again"
 SEPARATORS = ",;\t|"
 NARROW = ["utf_8", "cp1252", "latin_1"]
-WIDE = ["utf_16_le", "utf_16_be", "utf_32_le"]  # In these, every separator has a zero byte.
+WIDE = ["utf_16_le", "utf_16_be", "utf_32_le"]  # In these, separators and digits have zero bytes.
 
 
 def text_grids(path: Path, data: bytes, encoding: str | None) -> list[Grid]:
@@ -23,8 +24,10 @@ def text_grids(path: Path, data: bytes, encoding: str | None) -> list[Grid]:
     try:
         text = data.decode(codec)
     except (LookupError, UnicodeError) as error:
-        cause = f"cannot be read with --encoding: {error}" if encoding else DAMAGED
+        cause = f"cannot be read with --encoding: {error}" if encoding else _DAMAGED
         raise CourseError(f"{path} {cause}.") from error
+    if "\0" in text[:10]:
+        raise CourseError(f"{path} {_DAMAGED}.")
     limit_size(path, 0, max(map(text.count, SEPARATORS)))
     guessed = "" if encoding or "utf" in codec else codec
     return [TextGrid(path, text, codec, separator, guessed) for separator in SEPARATORS]
@@ -32,7 +35,7 @@ def text_grids(path: Path, data: bytes, encoding: str | None) -> list[Grid]:
 
 def _encoding(data: bytes) -> str:
     """A list of names is not prose, so no reading is refused for looking untidy."""
-    possible = WIDE if b"\0" in data else NARROW
+    possible = WIDE if 20 * data.count(0) > len(data) else NARROW
     found = from_bytes(data, cp_isolation=possible, threshold=99, preemptive_behaviour=False)
     return best.encoding if (best := found.best()) else "utf_8"
 

@@ -8,10 +8,10 @@ from ...errors import CourseError
 from ...files import replacing, write_whole
 from ...wording import listed
 from ..course import Course
-from ..lms import SYSTEMS, system_named
-from ..lms.table import words
+from ..lms import system_named
 from ..term.authors import Authors
 from ..term.roster import read_roster
+from ..term.worksheet import read_worksheet
 from . import pages
 
 
@@ -29,7 +29,7 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
         if len(hand_ins := authors.hand_ins(student)) == 1:
             readers[hand_ins[0]].append(student)
 
-    unsafe = _unsafe_systems(course, authors)
+    unsafe = _unsafe_systems(course, lesson, authors)
     advice, by_hand = set(), []
     refused: dict[str, list[str]] = defaultdict(list)
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -63,17 +63,13 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
     ]
 
 
-def _unsafe_systems(course: Course, authors: Authors) -> dict[str, str]:
+def _unsafe_systems(course: Course, lesson: str, authors: Authors) -> dict[str, str]:
     """For each system's name, why it might give this lesson's pages to the wrong students."""
-    roster, known = read_roster(course), authors.lesson_roster
-    teams = set(known.teams.values())
-    unconfirmed = [
-        receipt
-        for receipt in authors.receipts.values()
-        if not (student := known.student(receipt, roster))
-        or set(words(roster[student].name)) != set(words(receipt.name))
-    ]
+    teams, worksheet = authors.lesson_roster.teams.values(), read_worksheet(course, lesson)
+    receipts = defaultdict(list)
+    for receipt in authors.receipts.values():
+        receipts[receipt.lms].append(receipt)
     return {
-        system.name: system.why_no_feedback([r for r in unconfirmed if r.lms == system.name], teams)
-        for system in SYSTEMS.values()
+        lms: system_named(lms).why_no_feedback(its, teams, worksheet)
+        for lms, its in receipts.items()
     }

@@ -11,8 +11,8 @@ from ...wording import listed
 from ..course import Course
 from ..lms.filling import fill
 from ..lms.sheet_file import SheetFile
-from ..term.drafts import keep_doubts
 from ..term.results import Term
+from ..term.worksheet import keep_worksheet
 from .export import sheet_scores
 
 
@@ -45,7 +45,7 @@ def export_into(
     earlier = [other for other in columns if other.title != asked.title]
 
     if lesson:
-        keep_doubts(course, lesson, table)
+        keep_worksheet(course, lesson, table)
     term = Term(course)
     given = sheet_scores(term, lesson)
     if all(score.points is None for score in given.scores) and earlier == columns:

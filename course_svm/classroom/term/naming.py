@@ -13,6 +13,7 @@ from .authors import LessonRoster
 from .extensions import carry_extensions
 from .identity import index, link, spellings, student_id
 from .roster import enrol, read_roster
+from .worksheet import apply_doubts
 
 
 def name_students(
@@ -83,3 +84,4 @@ def enrol_authors(course: Course, lesson: str, students: dict[str, Delivery]) ->
     if lesson_roster != before:
         lesson_roster.write(course, lesson)
     carry_extensions(course, lesson)
+    apply_doubts(course, lesson)

@@ -18,8 +18,8 @@ from ..lms.sheet_file import OTHER_ENCODING, SheetFile
 from ..lms.table import Listing, Member, folded, id_key, letters
 from .aliases import add_aliases, aliases_in, read_aliases
 from .authors import LessonRoster
-from .drafts import keep_doubts
 from .identity import ids, index, link, spellings, student_id
+from .worksheet import keep_worksheet
 
 _STUDENTS = Student.__table__
 _NO_TAGS = str.maketrans("<>", "‹›")  # Formgrader puts a name into its page as it is.
@@ -94,7 +94,7 @@ def import_roster(
             f"It was read as {sheet.grid.guessed}, with names like {odd[0]}. {OTHER_ENCODING}"
         )
     if lesson:
-        keep_doubts(course, lesson, table)
+        keep_worksheet(course, lesson, table)
         lesson_roster = LessonRoster.read(course, lesson)
         for (row, entry), member in zip(listings.items(), members):
             if entry.key:
