@@ -66,6 +66,7 @@ def workbook(rows, change=lambda book: None):
         CANVAS.format("Points Possible", '"1,000.00"'),
         CANVAS.format("Mögliche Punkte", '"1.000,00"'),
         MOODLE.format("Maximum Grade", "1000.00"),
+        MOODLE.format("Maximum Grade", "1.00E+03"),
         MOODLE.format("Note maximale", '"1\u202f000,00"'),
         'Username,"Toy [Total Pts: 1,000.00 Score] |3"\ng1,',
         "Username,Toy Points Grade <Numeric MaxPoints:1000>\n#g1,",
@@ -177,6 +178,11 @@ def test_a_roster_holds_its_students_and_nobody_else(toy_course, tmp_path, sheet
     (path := tmp_path / "sheet.csv").write_text(sheet)
     assert import_roster(toy_course, path) == [f"{path} lists 1 student (1 new)."]
     assert list(read_roster(toy_course)) == students
+
+
+def test_a_stray_control_character_changes_neither_the_encoding_nor_a_name(read):
+    table = read("ID,Name,Team\n1001,Zoë Generated\0,\x1b[32mRed\x1b[0m").table()
+    assert table.rows == {1: ["1001", "Zoë Generated", "Red"]}
 
 
 def test_an_id_that_a_spreadsheet_rounded_is_refused(toy_course, tmp_path):

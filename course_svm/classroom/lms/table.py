@@ -123,6 +123,8 @@ def read_numbers(text: str) -> list[float]:
     >>> read_numbers("1,000.50"), read_numbers("1 000,5"), read_numbers("1,000"), read_numbers("A")
     ([1000.5], [1000.5], [1.0, 1000.0], [])
     """
+    if re.fullmatch(r"\d([.,]\d+)?[Ee][+-]?\d\d?", text):
+        return [float(text.replace(",", "."))]
     numbers = set()
     for mark, other in (".,", ",."):
         grouped = rf"[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+"
