@@ -13,6 +13,7 @@ from nbgrader.validator import Validator
 from traitlets.config import Config
 
 import course_svm
+from course_svm import notation
 from course_svm.catalog import exercises_of
 from course_svm.cells import checked_exercise
 from course_svm.checking.graph import public
@@ -71,7 +72,7 @@ def test_a_lesson_has_a_widget_with_a_question_whose_answer_is_folded(lesson):
 def test_a_lesson_imports_only_what_its_kit_holds(lesson):
     taken = taken_by(notebook(lesson))
     assert public(taken) <= offers(notebook(lesson), exercises_of(lesson))
-    assert taken <= set(course_svm.__all__)
+    assert taken <= {*course_svm.__all__, *notation.__all__}
 
 
 def test_the_index_links_every_lesson_and_exercises_have_unique_names():

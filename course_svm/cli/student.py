@@ -62,7 +62,7 @@ def _lab(args: argparse.Namespace) -> int:
 
 def _print_changes(changes: workspace.Changes, folder: Path) -> None:
     def names(places: list[Path]) -> str:
-        return ", ".join(place.stem for place in places)
+        return ", ".join(place.stem for place in sorted(set(places)))
 
     if changes.refreshed:
         print(f"Refreshed, since you had not changed them: {names(changes.refreshed)}.")

@@ -9,7 +9,7 @@ from fractions import Fraction
 from ..notation import trees
 from ..notation.trees import Letter, Relation, Tree
 from .forms import Bracket, Delta, Entry, Factor, Form, Inner, Term, entries, number, sign, single
-from .grouping import grouped
+from .grouping import grouped, positive_first
 from .recipe import Condition, T
 
 
@@ -64,15 +64,24 @@ class Alphabet:
         return self._tree(form, {T: self.index})
 
     def relation(self, condition: Condition) -> Relation:
-        """A condition with its multipliers on the left, and the first of them positive."""
-        constant = condition.function.of_degree(0, self.multipliers)
-        left = grouped(condition.function - constant, self.multipliers)
+        """A condition with its multipliers on the left, and the first of them positive.
+
+        A single multiplier goes to the right, unless the condition has only single ones.
+        """
+        function, indexed = (
+            condition.function,
+            [m for m in self.multipliers if self.letters[m].rank],
+        )
+        left = function.of_degree(1, indexed) or function.of_degree(1, self.multipliers)
+        left, right = grouped(left, self.multipliers), left - function
         divisor = number(next(iter(left.terms.values()), 1))
         if len(left) == 1 and not next(iter(left.terms)).sums:
             factor = left.rewritten(lambda ps: self._without_multipliers(list(ps)))
             divisor = factor if sign(factor) else divisor
         relation: trees.Sign = "==" if condition.equation else "<=" if sign(divisor) > 0 else ">="
-        return Relation(self.tree(left / divisor), relation, self.tree(-constant / divisor))
+        return Relation(
+            self.tree(left / divisor), relation, self.tree(positive_first(right / divisor))
+        )
 
     def _without_multipliers(self, powers: list[tuple[Factor, Fraction | int]]) -> Form:
         kept = (single(f) ** p for f, p in powers if not self._holds(f, self.multipliers))

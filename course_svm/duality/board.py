@@ -7,7 +7,7 @@ from ..notation import Expression, Statement, trees
 from ..notation.trees import ZERO, Letter, Relation, Tree
 from .alphabet import Alphabet
 from .forms import Entry, Form, is_vector, single
-from .grouping import grouped, with_one_double_sum
+from .grouping import grouped, positive_first, with_one_double_sum
 from .lines import Dual, Line, Words
 from .recipe import Condition, Parabola, Work
 
@@ -194,7 +194,9 @@ class Board:
         return _with_commas([self._letter(entry) for entry in letters])
 
     def _grouped(self, form: Form) -> Tree:
-        return self.alphabet.tree(grouped(form, self.alphabet.multipliers))
+        sums = form.where(lambda term: term.sums)
+        joined = form - sums + grouped(sums, self.alphabet.multipliers)
+        return self.alphabet.tree(positive_first(joined))
 
     def _minimizer(self, parabola: Parabola) -> Tree:
         slope = grouped(parabola.slope, self.alphabet.multipliers)

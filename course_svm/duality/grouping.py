@@ -1,4 +1,4 @@
-"""Brackets where a book puts them. They never change the value of a form."""
+"""The brackets and the order of a book. They never change the value of a form."""
 
 from collections.abc import Callable, Collection, Hashable
 
@@ -17,6 +17,11 @@ def grouped(form: Form, multipliers: Collection[str]) -> Form:
 def with_one_double_sum(form: Form, multipliers: Collection[str]) -> Form:
     """Double sums with the same multipliers are joined, as in Σ Σ α α y y (xᵀx + 1)."""
     return _joined(form, lambda t: _powers(t, multipliers, held=True) if t.sums == 2 else (t,))
+
+
+def positive_first(form: Form) -> Form:
+    """The terms in another order: −ν + δ becomes δ − ν."""
+    return Form(sorted(form, key=lambda pair: pair[1] < 0))
 
 
 def _powers(term: Term, names: Collection[str], held: bool) -> Hashable:

@@ -1,13 +1,12 @@
 """A primal's optimum, from its dual. A result that fails its check raises an error."""
 
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..solvers import Array
+from ..solvers import EPS, Array
 from ..solvers.qp import NoOptimumError, NotConvexError, solve_qp
 from ..wording import as_code
 from .data import InnerProducts
@@ -23,7 +22,7 @@ _HIGHS = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Mapping[str, Any]):
     """The optimal `value`, the duality `gap`, and `fit[name]` for each unknown and multiplier."""
 
     value: float
@@ -40,6 +39,12 @@ class Fit:
                 f"With a kernel, {name} is in the feature space. Use fit.dot({name!r}, Z)."
             )
         raise KeyError(f"{name!r} is not among {as_code(self._arrays)}.")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
 
     def dot(self, name: str, examples: Any) -> Array:
         """The inner product of an unknown vector with each example, through the kernel.
@@ -93,8 +98,7 @@ def maximize(
     lower, upper = np.full(len(q), -np.inf), np.full(len(q), np.inf)
     np.maximum.at(lower, columns[factors < 0], (h[rows] / factors)[factors < 0])
     np.minimum.at(upper, columns[factors > 0], (h[rows] / factors)[factors > 0])
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # `certify` decides.
-        u = solve_qp(P, q, G[~is_bound], h[~is_bound], A, b, lower=lower, upper=upper)
+    u = solve_qp(P, q, G[~is_bound], h[~is_bound], A, b, lower=lower, upper=upper)
     return numbers.split(u + 0.0, letters)
 
 
@@ -168,21 +172,30 @@ def certify(
     primal: Standard, dual: Form, constraints: Sequence[Condition], numbers: Numbers
 ) -> float:
     """The duality gap. It raises an error unless both points are feasible and the gap is small."""
-    for side, conditions in (("primal", primal.constraints.values()), ("dual", constraints)):
-        missed, size = 0.0, 0.0
-        for function, equation in conditions:
-            values = numbers.value(function, function.free)
-            missed = np.max(abs(values) if equation else values, initial=missed)
-            size = np.max(numbers.value(function, function.free, size=True), initial=size)
-        if not missed <= VIOLATION * size + _ROUNDING:
-            raise _inexact(f"a constraint of the {side} is missed by {missed:.1e}")
+    _require_met(constraints, numbers, "dual")
+    size = _require_met(primal.constraints.values(), numbers, "primal")
+    linear = primal.objective.of_degree(1, primal.unknown_names)
     upper, lower = (float(numbers.value(form)) for form in (primal.objective, dual))
     rounding = _ROUNDING * sum(numbers.value(form, size=True) for form in (primal.objective, dual))
+    # Each slack also has a rounding error, which matters where the optimum is 0.
+    rounding += 8 * EPS * max(size, 1) * abs(numbers.rows(linear, primal.unknowns)[0]).sum()
     if not abs(upper - lower) <= GAP * abs(lower) + rounding + _ROUNDING**2:
         raise _inexact(
             f"the primal objective is {upper:.8g}, and the dual objective is {lower:.8g}"
         )
     return max(upper - lower, 0.0)
+
+
+def _require_met(conditions: Iterable[Condition], numbers: Numbers, side: str) -> float:
+    """Raise an error unless the conditions hold. Returns the size of their largest terms."""
+    missed, size = 0.0, 0.0
+    for function, equation in conditions:
+        values = numbers.value(function, function.free)
+        missed = np.max(abs(values) if equation else values, initial=missed)
+        size = np.max(numbers.value(function, function.free, size=True), initial=size)
+    if not missed <= VIOLATION * size + _ROUNDING:
+        raise _inexact(f"a constraint of the {side} is missed by {missed:.1e}")
+    return size
 
 
 def _inexact(detail: str) -> ValueError:

@@ -5,6 +5,7 @@ LESSONS = (
     "02_lagrangian",
     "03_dual",
     "04_soft_margin",
+    "04c_other_duals",
     "05_subgradient",
     "06_multiclass",
     "07_softmax",

@@ -52,13 +52,24 @@ def _edition(copy: Notebook, place: Path) -> str | None:
 def with_work(original: Notebook, copy: Notebook, place: Path) -> Notebook:
     """The new edition with her answers, her checks' results, and each cell that she wrote in."""
     updated = stamped(original)
-    cells = updated["cells"]
+    add_work(updated, copy["cells"], own_cells(copy, place, original))
+    return updated
+
+
+def own_cells(copy: Notebook, place: Path, original: Notebook) -> list[Cell]:
+    """The cells that she wrote in: neither her edition nor the new one has their text."""
     earlier = copy["metadata"].get(_CELLS_KEY) or _FIRST_EDITIONS.get(place.stem, {}).get("cells")
-    ours = f"{earlier} {updated['metadata'][_CELLS_KEY]}".split()
+    ours = {*str(earlier).split(), *map(_digest, original["cells"])}
+    return [cell for cell in copy["cells"] if cell["source"].strip() and _digest(cell) not in ours]
+
+
+def add_work(notebook: Notebook, work: list[Cell], own: list[Cell]) -> None:
+    """Put into `notebook` the checks' results in `work`, and those of its cells that are `own`."""
+    cells, mark = notebook["cells"], fingerprint({"cells": work})
     by_name = {grade_id(cell): cell for cell in cells if grade_id(cell)}
     position = 0  # below the last cell that both editions have
-    for hers in copy["cells"]:
-        is_hers = bool(hers["source"].strip()) and _digest(hers) not in ours
+    for hers in work:
+        is_hers = hers in own
         cell = by_name.pop(grade_id(hers), None)
         position = cells.index(cell) + 1 if cell else _below_text(cells, position, hers)
         if cell and is_test(cell):
@@ -68,9 +79,8 @@ def with_work(original: Notebook, copy: Notebook, place: Path) -> Notebook:
             if "attachments" in hers and cell["cell_type"] == "markdown":
                 cell["attachments"] = hers["attachments"]
         elif is_hers:
-            cells.insert(position, _as_own(hers, f"own-{fingerprint(copy)}-{len(cells)}"))
+            cells.insert(position, _as_own(hers, f"own-{mark}-{len(cells)}"))
             position += 1
-    return updated
 
 
 def _below_text(cells: list[Cell], position: int, hers: Cell) -> int:
@@ -78,7 +88,7 @@ def _below_text(cells: list[Cell], position: int, hers: Cell) -> int:
     for index, cell in enumerate(cells[position:], start=position):
         if grade_id(cell):
             break
-        if cell["id"] == hers.get("id"):
+        if cell.get("id") == hers.get("id"):
             return index + 1
     return position
 

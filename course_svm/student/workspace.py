@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import CourseError
 from ..files import write_whole
 from ..material import NOTEBOOKS
-from . import editions
+from . import editions, moving
 from .notebooks import Notebook, originals, places, read
 
 INDEX = "index.ipynb"
@@ -40,12 +40,13 @@ def fill(folder: Path, update: bool = False) -> Changes:
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file: name a folder for your work")
     changes = Changes()
-    for place, original in originals().items():
-        path = folder / place
-        if not path.exists():
-            _write(editions.stamped(original), path)
+    blank = originals()
+    for place, original in blank.items():
+        if not (folder / place).exists():
+            _write(editions.stamped(original), folder / place)
             changes.copied.append(place)
-            continue
+    for place, original in blank.items():
+        path = folder / place
         copy = read(path)
         if copy is None or not editions.is_outdated(copy, place, original):
             continue
@@ -54,11 +55,26 @@ def fill(folder: Path, update: bool = False) -> Changes:
             changes.refreshed.append(place)
         elif update:
             _keep(path, folder / EARLIER)
+            changes.updated += _move_sections(copy, place, blank, folder)
             _write(editions.with_work(original, copy, place), path)
             changes.updated.append(place)
         else:
             changes.outdated.append(place)
     return changes
+
+
+def _move_sections(
+    copy: Notebook, place: Path, blank: dict[Path, Notebook], folder: Path
+) -> list[Path]:
+    """Move the sections of `copy` that other lessons now have. Returns those that got some work."""
+    own, changed = editions.own_cells(copy, place, blank[place]), []
+    for other, original in blank.items():
+        section = moving.moved_section(copy, blank[place], original)
+        there = read(folder / other) if section else None
+        if section and there and moving.move(copy, own, section, there, other, original):
+            _write(there, folder / other)
+            changed.append(other)
+    return changed
 
 
 def _write(notebook: Notebook, path: Path) -> None:

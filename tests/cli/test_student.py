@@ -1,5 +1,6 @@
 import os
 import shutil
+from copy import deepcopy
 from pathlib import Path
 
 import nbformat
@@ -186,3 +187,32 @@ def test_progress_finds_a_renamed_notebook_from_inside_a_lesson(
 def test_progress_outside_a_workspace_says_so(tmp_path, capsys):
     assert main(["progress", str(tmp_path)]) == 1
     assert "holds no lessons" in capsys.readouterr().err
+
+
+def test_work_on_tasks_that_moved_follows_them_to_their_new_lesson(tmp_path):
+    soft, other = (tmp_path / name / f"{name}.ipynb" for name in LESSONS[3:5])
+    fill(tmp_path)
+    old, there = nbformat.read(soft, 4), nbformat.read(other, 4)
+    names = ["squared_slack_term", "class_cost_dual", "regression_dual"]
+    moved = [deepcopy(cell_of(there, start + name)) for name in names for start in ("", "test_")]
+    moved[0].source = "def squared_slack_term(alpha, C):\n    return -square(alpha) / (4 * C)"
+    moved[1].outputs = [new_output("execute_result", {"text/plain": "2.0"})]
+    moved[2].source = "# an earlier try"
+    helper, trial = "def square(a):\n    return a * a", "squared_slack_term(2, 1)"
+    cell_of(old, "slacks").source = "# my slacks"
+    old.cells[2:2] = [new_code_cell(helper), new_code_cell("k = 1")]
+    old.cells += [*moved[:2], new_code_cell(trial), *moved[2:]]
+    old.metadata.course_svm_edition = "an earlier one"
+    old.metadata.course_svm_cells += " " + there.metadata.course_svm_cells
+    nbformat.write(old, soft)
+    cell_of(there, "class_cost_dual").source = "# a later try"
+    nbformat.write(there, other)
+
+    fill(tmp_path, update=True)
+    here, there = nbformat.read(soft, 4), nbformat.read(other, 4)
+    nbformat.validate(there)
+    stayed, came = ([cell.source for cell in each.cells] for each in (here, there))
+    assert {"# my slacks", helper, "k = 1"} <= set(stayed) and trial not in stayed
+    assert came.index(helper) < came.index(moved[0].source) < came.index(trial)
+    assert "k = 1" not in came and cell_of(there, "class_cost_dual").source == "# a later try"
+    assert cell_of(there, "test_squared_slack_term").outputs == moved[1].outputs

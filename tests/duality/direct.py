@@ -27,7 +27,7 @@ class Direct:
         parts = zip(self.shapes.items(), np.split(u, np.cumsum(self.sizes), axis=1))
         unknowns = {name: part.reshape(len(u), *shape) for (name, shape), part in parts}
         values = value(tree, self.data | unknowns, free_indices(tree))
-        return values.reshape(len(u), -1)
+        return values.reshape(len(u), -1) if values.ndim else np.full((len(u), 1), values)
 
     def objective(self, u):
         return self.at(self.primal.objective.tree, np.atleast_2d(u))[:, 0]
@@ -63,7 +63,7 @@ class Direct:
         options = {
             "show_progress": False,
             "abstol": 1e-9,
-            "reltol": 1e-9,
+            "reltol": 1e-11,
             "feastol": 1e-9,
             "kktreg": 1e-10,
         }

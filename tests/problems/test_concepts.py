@@ -53,7 +53,7 @@ def test_one_choice_passes_and_each_other_has_its_own_explanation(name):
 
 def test_each_lesson_has_three_or_four_and_no_letter_is_a_good_guess():
     counts = Counter(question.lesson for question in QUESTIONS.values())
-    assert set(counts) >= set(LESSONS[:13]) and set(counts.values()) <= {3, 4}
+    assert set(counts) >= set(LESSONS) and set(counts.values()) <= {3, 4}
     assert not QUESTIONS.keys() & PROBLEMS.keys()
     right = Counter(re.findall(r"\((\w)\)[^\n]*✓", str(quiz(*counts))))
     assert right.total() == len(QUESTIONS) and max(right.values()) < len(QUESTIONS) / 2

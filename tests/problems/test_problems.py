@@ -85,7 +85,7 @@ def test_the_answer_to_another_variant_gets_a_report_and_no_pass():
 
 
 def test_every_lesson_has_a_problem():
-    assert {kind.lesson for kind in PROBLEMS.values()} == set(LESSONS[:13])
+    assert {kind.lesson for kind in PROBLEMS.values()} == set(LESSONS) - {"04c_other_duals"}
 
 
 def test_the_slips_of_the_hard_margin_are_told_apart():

@@ -10,7 +10,7 @@ from typing import Any
 import course_svm
 
 from ... import catalog
-from ...cells import is_answer
+from ...cells import is_answer, is_worked
 from ...checking import graph
 from ...tasks import wire
 from ...tasks.closed_book import CONFIRMING, RECORDINGS, SHEETS
@@ -114,8 +114,9 @@ def given_away_by(reference: str, checked: Collection[str]) -> list[str]:
 
 
 def taken_by(notebook: Notebook) -> set[str]:
-    """The names that a notebook's code takes from this package."""
-    sources = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    """The names that a notebook's code takes from this package, in the cells that a kit has."""
+    cells = [cell for cell in notebook["cells"] if not is_worked(cell)]
+    sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
     code = [statement for source in sources for statement in statements(source) or ()]
     nodes = [node for statement in code for node in ast.walk(statement.node)]
     ours = re.compile(r"course_svm\b")

@@ -1,6 +1,4 @@
-"""Lesson 4: solving the dual, and the term that squared slacks add to it."""
-
-from typing import Any
+"""Lesson 4: solving the dual."""
 
 import numpy as np
 from numpy.random import Generator
@@ -10,48 +8,7 @@ from ...steps import soft_margin as soft
 from ...steps.dual import gram_matrix
 from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import as_a_student_solves, line_gram, optimal_dual, separable
-from .._diagnoses import DENOMINATOR
 from .shared import random_problem
-
-
-def squared_slack_term(alpha: Any, C: Any) -> Any:
-    """The minimum over ξ of Cξ² − αξ."""
-    return -(alpha**2) / (4 * C)
-
-
-SQUARED_SLACK_TERM = Exercise(
-    squared_slack_term,
-    points=2,
-    symbolic=True,
-    visible=[(2, 1), (4, 2), (3, 0.25)],
-    hidden={
-        "a multiplier below C": lambda rng: (rng.uniform(0.2, 1), rng.uniform(2, 5)),
-        "a multiplier above C": lambda rng: (rng.uniform(2, 5), rng.uniform(0.2, 1)),
-    },
-    mistakes=[
-        Mistake(
-            lambda alpha, C: alpha / (2 * C),
-            "That is the slack at which the minimum is reached. Substitute it to get the value of "
-            "the minimum.",
-        ),
-        Mistake(
-            lambda alpha, C: alpha**2 / (4 * C),
-            "A minimum cannot be positive here, since ξ = 0 already gives 0. Two terms have ξ: "
-            "one from the objective, and one from the margin constraint.",
-        ),
-        Mistake(
-            lambda alpha, C: -(alpha**2) / (2 * C),
-            "Your result is twice the right value. The cost is Cξ², with no factor ½, and it is "
-            "not 0 at the best ξ.",
-        ),
-        Mistake(lambda alpha, C: -(alpha**2) / 4 * C, DENOMINATOR),
-        Mistake(
-            lambda alpha, C: alpha + squared_slack_term(alpha, C),
-            "Your term α does not contain ξ, and is in the hard margin's dual already. Keep only "
-            "the terms with ξ.",
-        ),
-    ],
-)
 
 
 def _binding_C(rng: Generator) -> Arguments:

@@ -1,4 +1,4 @@
-"""Lesson 4: solving the three duals that the student derives without help."""
+"""Solving the three duals that the student derives without help."""
 
 from typing import Any
 
