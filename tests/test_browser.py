@@ -131,7 +131,7 @@ def test_a_student_is_told_her_mistake_mends_it_and_sees_her_figure(server, page
         lambda response: response.request.method == "PUT" and ".ipynb" in response.url
     ):
         page.keyboard.press("Control+s")
-    page.get_by_text("Validate", exact=True).click()
+    page.get_by_text("Validate", exact=True).last.click()
     expect(page.locator(".jp-Dialog")).to_contain_text("not attempted yet", timeout=90_000)
     page.screenshot(path=tmp_path / "validate.png")
     main(["progress", str(tmp_path / "work")])
