@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,11 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def folded(name: str) -> str:
+    """A name as a file system may see it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def safe_name(name: str) -> str:

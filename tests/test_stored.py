@@ -127,7 +127,7 @@ def test_a_composed_homework_keeps_its_scores_variants_and_marks(second_course):
             return [(row["student_id"], row["score"], row["note"]) for row in csv.DictReader(file)]
 
     unmarked = "written answers not marked"
-    assert exported() == [(FIRST_STUDENT, "9", ""), (SECOND_STUDENT, "4.5", unmarked)]
+    assert exported() == [(FIRST_STUDENT, "9", ""), (SECOND_STUDENT, "", unmarked)]
     run("mark hw", "mark hw --import hw-1-of-1-marks.json")
     expected = [(FIRST_STUDENT, "9", ""), (SECOND_STUDENT, "5", "")]
     assert exported() == expected

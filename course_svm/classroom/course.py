@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 COURSE_ID = "svm"
 SETTINGS = "course-svm.json"
 FORMAT = 1
+_RESTORE = (
+    "Restore it from a backup. It holds the seed, and with a new seed the students' variants "
+    "would change, so that right answers would lose points."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Course:
         for root in (folder, *folder.parents):
             if (root / SETTINGS).is_file():
                 return cls(root, *_read_settings(root / SETTINGS))
+            refuse_lost_settings(root)
         raise CourseError(
             f"{folder} is not a course folder: it has no {SETTINGS}. "
             "Change to your course, or make one with `course-svm init DIR`."
@@ -155,16 +160,21 @@ class Course:
         return config
 
 
+def refuse_lost_settings(root: Path) -> None:
+    """Raise if `root` is a course that has handed something out, and has lost its seed."""
+    traces = ("release/*/course_svm", "submitted/*/*/.collected.json")
+    is_used = any(any(root.glob(pattern)) for pattern in traces)
+    if is_used and not (root / SETTINGS).exists():
+        raise CourseError(f"{root / SETTINGS} is missing. {_RESTORE}")
+
+
 def _read_settings(path: Path) -> tuple[int, bool]:
     """The seed, and whether follow-through marks are given."""
     try:
         saved = json.loads(path.read_bytes())
         version, seed = int(saved["format"]), int(saved["seed"])
     except (ValueError, KeyError, TypeError) as error:
-        raise CourseError(
-            f"{path} is damaged. Restore it from a backup; it should read like "
-            f'{{"format": {FORMAT}, "seed": 12345}}.'
-        ) from error
+        raise CourseError(f"{path} is damaged. {_RESTORE}") from error
     if version > FORMAT:
         raise CourseError(f"{path.parent} was made by a newer course-svm. Upgrade the package.")
     if not isinstance(follow_through := saved.get("follow_through", False), bool):

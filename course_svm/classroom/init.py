@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .. import material
 from ..errors import CourseError
-from .course import FORMAT, SETTINGS, Course
+from .course import FORMAT, SETTINGS, Course, refuse_lost_settings
 from .handins.reading import read_notebook
 
 CONFIG = """\
@@ -31,6 +31,7 @@ def init_course(folder: Path) -> Course:
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
     if config.exists() and b"course_svm" not in config.read_bytes():
         raise CourseError(f"{folder} already holds another nbgrader course. Name a new folder.")
+    refuse_lost_settings(folder)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # Students may have accounts here.
     _close_to_others(folder)
     settings = json.dumps({"format": FORMAT, "seed": secrets.randbits(63), "follow_through": True})

@@ -102,6 +102,24 @@ def take_over(converter: Any, ours: Callable[[Any], None]) -> None:
 
 
 @functools.cache
+def before_returning_feedback(refresh: Callable[[Any], None]) -> None:
+    """In our courses, `refresh` the pages first: the exchange would deliver outdated scores."""
+    from nbgrader.exchange.default import ExchangeReleaseFeedback
+
+    stock = ExchangeReleaseFeedback.init_src
+
+    def init_src(self: ExchangeReleaseFeedback) -> None:
+        if self.config.CourseSVM.get("plugged_in"):
+            try:
+                refresh(self)
+            except CourseError as error:
+                self.fail(str(error))
+        stock(self)
+
+    ExchangeReleaseFeedback.init_src = init_src
+
+
+@functools.cache
 def generate_with(release: Callable[[Any, str], None], mark: type) -> None:
     """Where GenerateAssignment has the preprocessor `mark`, let `release` handle each lesson.
 

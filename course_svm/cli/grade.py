@@ -77,6 +77,8 @@ def show_progress(done: int, total: int) -> None:
 
 def print_summary(summary: Summary) -> None:
     """The table of scores; of a large class, only those who need a look."""
+    from ..classroom.grading.final import explained
+
     rows = summary.rows
     shown = rows if len(rows) <= _MOST_ROWS else [row for row in rows if row.flags]
     width = max(len(row.student) for row in rows)
@@ -88,8 +90,8 @@ def print_summary(summary: Summary) -> None:
     graded = sum(row.score is not None for row in rows)
     print(f"\nGraded {graded} of {len(rows)} ({graded - summary.executed} unchanged).", end=" ")
     print(f"Needing a look (!): {sum(bool(row.flags) for row in rows)}.")
-    if unmarked := sum(row.unmarked for row in rows):
-        print(f"Written answers to mark, with `course-svm mark`: {unmarked}.")
+    for line in explained(summary.lesson, {row.student: row.open for row in rows}):
+        print(line)
     if summary.why_unconfined:
         print(
             "Student code ran UNCONFINED, with access to your files and the network: "

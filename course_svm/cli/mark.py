@@ -47,6 +47,8 @@ def _mark(args: argparse.Namespace) -> int:
         print(f"Then read the saved marks: course-svm mark {lesson} --import FILE...")
         return 0
     done = import_marks(course, lesson, args.files)
+    for path in done.also_read:
+        print(f"The same page also saved {path}, which was read too.")
     print(f"Marks entered: {done.entered}. Already in the gradebook: {done.unchanged}.")
     if done.refused:
         print(f"NOT ENTERED ({len(done.refused)}):", *done.refused, sep="\n  ")

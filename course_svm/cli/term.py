@@ -108,7 +108,8 @@ def _collect(args: argparse.Namespace) -> None:
     """Copy hand-ins into submitted/ from an LMS's zip, or from a folder with a notebook, zip or
     folder named for each student. The latest hand-in counts."""
     course, lesson = open_lesson(args.lesson)
-    from ..classroom.handins.collect import OLDER, REPLACED, collect
+    from ..classroom.handins.collect import collect
+    from ..classroom.handins.placing import OLDER, REPLACED
     from ..classroom.term.results import Term
 
     collected = collect(
@@ -121,7 +122,9 @@ def _collect(args: argparse.Namespace) -> None:
         "Replaced (the earlier files are in submitted/STUDENT/.replaced)": [
             student for student, outcome in outcomes.items() if outcome == REPLACED
         ],
-        "Not taken, since a later hand-in is here": [s for s in outcomes if outcomes[s] == OLDER],
+        "Older than the hand-in that is here (kept in submitted/STUDENT/.replaced)": [
+            student for student, outcome in outcomes.items() if outcome == OLDER
+        ],
         "Left out for a later attempt": sorting.superseded,
         "Worth knowing": collected.remarks,
         "NOT PLACED": sorting.unplaced,
@@ -142,14 +145,13 @@ def _roster(args: argparse.Namespace) -> None:
         raise CourseError("Teams belong to one lesson: give a SHEET and --lesson too.")
     course = Course.open()
     lesson = args.lesson and course.lesson(args.lesson)
-    from ..classroom.term.extensions import carry_extensions
+    from ..classroom.handins.collecting import class_lock
     from ..classroom.term.results import Term
     from ..classroom.term.roster import import_roster
 
     if args.sheet:
-        print(*import_roster(course, args.sheet, lesson, args.teams, args.encoding), sep="\n")
-        if lesson:
-            carry_extensions(course, lesson)
+        with class_lock(course):
+            print(*import_roster(course, args.sheet, lesson, args.teams, args.encoding), sep="\n")
     term = Term(course)
     print(f"The class has {counted(len(term.students), 'student')}.")
     for name, authors in term.authors.items():
@@ -186,7 +188,7 @@ def _feedback(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    """Write grades.csv, with late penalties applied and ungraded work blank, or totals.csv.
+    """Write grades.csv, with late penalties applied, or totals.csv. Only final scores are written.
     With --into, write a copy of a sheet downloaded from your LMS, with one column filled in."""
     if args.total and args.lesson:
         raise CourseError("--total is the sum of all lessons, so it takes no --lesson.")

@@ -68,7 +68,7 @@ def test_grades_csv(toy_course):
     rows = {row["student_id"]: row for row in csv.DictReader(lines)}
     assert {student: (row["score"], row["note"]) for student, row in rows.items()} == {
         "marked": ("3.5", ""),
-        "unmarked": ("4", "written answers not marked"),
+        "unmarked": ("", "written answers not marked"),
         "late": ("2.5", ""),
         "zero": ("0", ""),
         "withdrawn": ("", "not graded"),
@@ -77,8 +77,8 @@ def test_grades_csv(toy_course):
     }
     assert rows["absent"]["last_name"] == 'Étudiant, "Généré"'
     assert rows["absent"]["first_name"] == "'=1+1"
-    named = [remark.rpartition(": ")[2] for remark in remarks]
-    assert named == ["waiting; withdrawn", "unmarked", "late"]
+    assert [line.strip() for line in remarks[1:-1:3]] == ["unmarked", "waiting", "withdrawn"]
+    assert remarks[-1].endswith("late penalties (1): late")
 
 
 def test_every_form_of_a_sheet_comes_back_with_only_the_grades_changed(grade, fill):
@@ -153,7 +153,7 @@ def test_names_match_only_where_they_are_unique(grade, fill):
         (b"ID,Toy (1),Toy (2)\n101,,", "full, unique title"),
         (b"Student,ID,Toy\nStudent, Generated,101,3", "Row 2 .* more cells"),
         ("ID,Toy\n101,".encode("utf-16")[:-1], "cut short"),
-        (b"ID,Toy\n101,", "Nobody has a final score"),
+        (b"ID,Toy\n101,", "Nobody has handed anything in"),
     ],
 )
 def test_a_sheet_that_cannot_be_filled_is_explained(fill, data, cause):

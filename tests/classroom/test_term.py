@@ -206,8 +206,12 @@ def test_a_team_is_no_student_and_rival_hand_ins_count_for_no_third(toy_course, 
         enter_scores(toy_course, name)
     sheet = "id,team\na,Red Team\nb,Red Team\nc,Blue\nd,Blue\ne,Blue\n"
     run("roster sheet --lesson 20 --teams team", sheet=sheet)
-    assert "several hand-ins, so left blank (1): e" in run("export")
+    assert "course-svm adjust 20_toy --student e --use c" in run("export")
     assert table("grades.csv") == {"a": "4", "b": "4", "c": "4", "d": "4", "e": ""}
+    enter_scores(toy_course, "d", double=1)
+    run("adjust 20 --student e --use d")
+    run("export")
+    assert table("grades.csv") == {"a": "4", "b": "4", "c": "4", "d": "3", "e": "3"}
 
 
 def test_gradescopes_export_with_a_team(toy_course, run):
@@ -241,12 +245,18 @@ def test_extensions_before_and_after_the_hand_in(toy_course, toy_worked, run):
     files["HW_Red_attempt_2027-01-16-11-00-00_n.ipynb"] = to_bytes(toy_worked)
     run("collect 20 zip --timezone UTC", zip=files)
     run("grade 20 --jobs 1")
+    run("adjust 20 --task why --drop")
+    run("adjust 20 --task when --drop")
     run("export")
     assert table("grades.csv") == {"a": "4", "b": "0", "c": "4", "d": "4"}
     run("extend 20 b --days 1")
     run("extend 20 red --days 0")
     run("export")
     assert table("grades.csv") == {"a": "4", "b": "4", "c": "0", "d": "0"}
+    run("extend 20 red --until 2027-01-16T12:00Z")
+    run("release 20 --due 2027-01-10T12:00Z")
+    run("export")
+    assert table("grades.csv") == {"a": "0", "b": "0", "c": "4", "d": "4"}
 
 
 def canvas_reads(name):
@@ -283,14 +293,15 @@ def test_feedback_goes_back_current_and_the_way_it_came(toy_course, toy_worked, 
     receipt.attachment = ""  # as release 1.0 left it
     receipt.write(folder)
     write_files(toy_course.submitted("b_2", LESSON), {"n.ipynb": work.replace(b"2 * x", b"x")})
-    enter_scores(toy_course, "a_1", written=1)
+    for student in ("anon_Ab3Cd", "c_3", "mailed", "a_1"):
+        enter_scores(toy_course, student, written=1)
 
     def returned():
         with zipfile.ZipFile(f"return/{LESSON}.zip") as archive:
             return {canvas_reads(name): archive.read(name) for name in archive.namelist()}
 
     printed = run("feedback 20")
-    assert "changed since (1): b_2" in printed and "download again (1): c_3" in printed
+    assert "b_2\n    The hand-in has changed" in printed and "download again (1): c_3" in printed
     assert returned().keys() == {("1", "11"), ("Ab3Cd", "14")}
     assert sorted(contents(Path("return", LESSON))) == ["c_3.html", "mailed.html"]
     notebook = nbformat.reads(returned()["1", "11"].decode(), 4)
@@ -298,7 +309,7 @@ def test_feedback_goes_back_current_and_the_way_it_came(toy_course, toy_worked, 
     assert re.search(r"\b5 of 6", notebook.cells[0].source)
     assert zipfile.ZipFile(io.BytesIO(returned()["Ab3Cd", "14"])).namelist()[0].endswith(".html")
 
-    assert "has changed, so left blank until you grade again (1): b_2" in run("export")
+    assert "Run: course-svm grade 20_toy" in run("export")
     assert table("grades.csv")["b_2"] == ""
     run("collect 20 zip")
     run("feedback 20")

@@ -4,11 +4,17 @@ import io
 import os
 import subprocess
 import sys
-import warnings
 import zipfile
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from course_svm.classroom.grading import storage
+from course_svm.classroom.grading.gradebook import open_ledger
+from course_svm.classroom.grading.result import Result, Verdict
+from course_svm.classroom.grading.standing import Standings
+from course_svm.classroom.grading.work import work_in
+from course_svm.classroom.handins.reading import read_notebook
 
 LESSON = "20_toy"
 NOTEBOOK = f"{LESSON}.ipynb"
@@ -21,6 +27,12 @@ def negate(x): return -x
 
 cases = {"visible": [([1, 3],), ([-4],)], "hidden": {"any": lambda rng: (rng.normal(size=3),)}}
 EXERCISES = [Exercise(f, points=2, **cases) for f in (double, square, negate)]
+"""
+FIXED_PENALTY = """
+from nbgrader.plugins import BasePlugin
+class Fixed(BasePlugin):
+    def late_submission_penalty(self, student, score, seconds): return {}
+c.AssignLatePenalties.plugin_class = Fixed
 """
 
 
@@ -110,13 +122,23 @@ def contents(folder):
 
 
 def enter_scores(course, student, double=2.0, square=2.0, written=0.0, penalty=None, lesson=LESSON):
-    """A graded submission. With `written=None` its written answers wait to be marked."""
-    with course.gradebook() as gradebook, warnings.catch_warnings(action="ignore"):
-        gradebook.update_or_create_student(student)
-        (notebook,) = gradebook.update_or_create_submission(lesson, student).notebooks
-        grades = {grade.name: grade for grade in notebook.grades}
-        grades["test_double"].auto_score, grades["test_square"].auto_score = double, square
-        grades["why"].manual_score, grades["when"].auto_score = written, 0.0
-        grades["why"].needs_manual_grade = written is None
-        notebook.late_submission_penalty = penalty
-        gradebook.db.commit()
+    """A graded hand-in, without running it. With `written=None` it waits to be marked."""
+    folder = course.submitted(student, lesson)
+    folder.mkdir(parents=True, exist_ok=True)
+    if penalty:
+        (folder / "timestamp.txt").write_text("2021-01-01 00:00:00")
+        with course.gradebook() as gradebook:
+            gradebook.update_or_create_assignment(lesson, duedate="2020-01-01 00:00:00")
+        with open(course.root / "nbgrader_config.py", "a", encoding="utf-8") as config:
+            config.write(FIXED_PENALTY.format(penalty))
+    notebook = read_notebook(course.released(lesson))
+    cell(notebook, "why").source = "A generated answer."
+    points = {"double": double, "square": square}
+    verdicts = {f"test_{name}": Verdict(name, each, each == 2) for name, each in points.items()}
+    with open_ledger(course, lesson) as ledger:
+        keys = Standings(course, ledger).keys(student)
+        result = Result(notebook, None if double is None else verdicts, keys=keys)
+        storage.write(course, student, lesson, result)
+        if double is not None:
+            ledger.save(student, work_in(result), None)
+            ledger.mark(student, "why", written, None)

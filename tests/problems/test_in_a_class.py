@@ -23,13 +23,11 @@ from course_svm.classroom.demo.samples import to_bytes
 from course_svm.classroom.grading.batch import grade
 from course_svm.classroom.grading.pencil import note_ids
 from course_svm.classroom.grading.result import Result
-from course_svm.classroom.grading.standing import doubts
-from course_svm.classroom.grading.typed_ids import compare_ids
+from course_svm.classroom.grading.typed_ids import TypedIds
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.init import init_course
 from course_svm.classroom.lms.table import Member
 from course_svm.classroom.releasing.release import release
-from course_svm.classroom.term.roster import enrol
 from course_svm.material import NOTEBOOKS
 from course_svm.tasks.variants import EXAMPLE, sheet_for
 from tests.classroom.toy import write_files
@@ -83,14 +81,14 @@ def test_each_student_is_graded_on_her_own_variant_and_ids_are_flagged(course):
     for _ in range(2):  # The second time, the stored results are used.
         rows = {row.student: row for row in grade(course, HOMEWORK, jobs=1).rows}
         assert [row.score for row in rows.values()] == pytest.approx([3, 2, 3, 0, 0, 3, 0])
-        assert rows["ana"].flags == ["Its id `ana` was also typed by cai."]
-        assert rows["cai"].flags == ["Its id `ana` was also typed by ana."]
+        assert rows["ana"].flags == [] == rows["ana"].open
+        assert rows["cai"].flags == ["Its id `ana` is another student's."]
         assert "id is missing" in rows["dev"].flags[0]
         assert rows["ben"].flags == rows["fay"].flags == []
         assert not any(" id " in flag or "raise" in flag for flag in rows["eve"].flags)
         assert "`raise` was not deleted" in rows["gus"].flags[0]
     assert "`G` is wrong" in rows["ben"].outcomes[NAME][1]
-    assert sorted(doubts(course, HOMEWORK).flagged) == ["ana", "cai", "dev", "eve", "gus"]
+    assert [student for student, row in rows.items() if row.open] == ["cai", "dev"]
     feedback = (course.feedback("ana", HOMEWORK) / f"{HOMEWORK}.html").read_text("utf-8")
     assert "also typed" not in feedback
     feedback = (course.feedback("ben", HOMEWORK) / f"{HOMEWORK}.html").read_text("utf-8")
@@ -127,13 +125,22 @@ def test_stock_nbgrader_with_the_full_package_scores_alike(course, tmp_path, mon
         assert gradebook.find_submission(HOMEWORK, "ben").code_score == pytest.approx(2)
 
 
-def test_an_id_is_compared_with_all_that_the_class_list_knows(course):
-    enrol(course, [Member("101", email="Kim.L@example.org"), Member("102", lms_user_id="77")])
-    remarks = compare_ids(course, {"101": ["kim.l"], "102": ["77"], "103": ["x"], "104": []})
-    assert (remarks.flags, remarks.notes) == ({"103": ["Its id `x` is not on the class list."]}, {})
-    remarks = compare_ids(course, {"101": ["77"], "103": ["x"], "104": ["y"]})
-    assert remarks.flags == {"101": ["Its id `77` is another student's."]}
-    assert list(remarks.notes) == ["103", "104"]
+def test_an_id_is_compared_with_all_that_the_class_list_knows():
+    roster = {
+        "101": Member("101", email="Kim.L@example.org"),
+        "102": Member("102", lms_user_id="77"),
+    }
+
+    def doubts(typed):
+        ids = TypedIds(roster, {}, {"red": ["101", "102"]}, lambda: typed)
+        return {one: why for one in typed if (why := ids.why_not_hers(one, typed[one]))}
+
+    typed = {"101": ["kim.l"], "102": ["77"], "103": ["x"], "104": [], "red": ["77"]}
+    assert doubts(typed) == {"103": "Its id `x` is not on the class list."}
+    assert doubts({"101": ["77"], "103": ["x"], "104": ["y"]}) == {
+        "101": "Its id `77` is another student's."
+    }
+    assert list(doubts({"101": ["z"], "103": ["x"], "104": ["x"]})) == ["103", "104"]
 
 
 @pytest.mark.parametrize("student", ["example", "ab1234"])

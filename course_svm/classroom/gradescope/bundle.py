@@ -23,7 +23,7 @@ _NOT_FOR_GRADING = ("jupyterlab", "nbgrader", "pypdf")
 def write_autograder(course: Course, lesson: str, minutes: int) -> Path:
     """The zip holds the solutions and the seed, and is for Gradescope alone."""
     released, config = read_notebook(course.released(lesson)), course.config()
-    with open_ledger(course, lesson, config) as ledger:
+    with open_ledger(course, lesson) as ledger:
         tests, timeout = ledger.sources, settings.timeout(config)
     prepare(course, lesson, released, tests)  # It refuses exercises that do not fit the release.
     requirements = _requirements()

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from traitlets.config import Config
 
-from ...cells import grade_id
 from ...errors import CourseError
 from .. import settings
 from ..course import Course
@@ -20,13 +19,15 @@ from ..handins.reading import read_hand_in, read_notebook
 from ..handins.receipt import read_timestamp
 from ..reporting import pages
 from ..reporting.pages import StudentRow
-from ..reporting.parts import changed_by_hand
 from . import storage
+from .final import NO_KIT
 from .gradebook import open_ledger
+from .keys import conditions_key, refuse_another_seed
 from .result import Result
 from .sandbox.confinement import Unconfined
 from .scheme import Scheme, prepare
-from .standing import Standing, Standings, conditions_key
+from .standing import Standings
+from .work import work_in
 from .workers import Workers, hire
 
 _MAY_BE_LINKS = ("solutions", "submitted", "autograded", "feedback", "gradebook.db")
@@ -36,6 +37,7 @@ _MAY_BE_LINKS = ("solutions", "submitted", "autograded", "feedback", "gradebook.
 class Summary:
     """What a run came to."""
 
+    lesson: str
     rows: list[StudentRow]
     report: Path
     executed: int  # the others were unchanged, or could not be read
@@ -71,18 +73,21 @@ def grade(
     secrets = [course.root, *(course.root / name for name in _MAY_BE_LINKS)]
     secrets.append(config.Exchange.get("root", course.root))
     with (
-        open_ledger(course, lesson, config) as ledger,
+        open_ledger(course, lesson) as ledger,
         hire(jobs, scheduler, list(map(str, secrets))) as workers,
     ):
         if why := workers.why_unconfined:
             if settings.require_confinement(config, require_confinement):
                 raise Unconfined(why)
             warn(f"Student code will run UNCONFINED, with your files and the network: {why}.")
-        standings = Standings(course, ledger)
+        refuse_another_seed(course, ledger)
+        standings = Standings(course, ledger, config)
+        if not standings.assignment:
+            raise CourseError(f"{NO_KIT} Run `course-svm release {lesson}`.")
         batch = _Batch(standings, workers, timeout or settings.timeout(config))
         batch.run(chosen, force, progress)
         report = pages.write_report(standings, batch.rows)
-    return Summary([batch.rows[student] for student in chosen], report, batch.executed)
+    return Summary(lesson, [batch.rows[student] for student in chosen], report, batch.executed)
 
 
 class _Batch:
@@ -94,6 +99,7 @@ class _Batch:
         self.conditions = conditions_key(self.course, self.lesson, timeout, confined)
         self.pending: dict[Future[Result], tuple[str, dict[str, str]]] = {}
         self.rows: dict[str, StudentRow] = {}
+        self.done: list[str] = []
         self.executed = 0
 
     @cached_property
@@ -109,21 +115,29 @@ class _Batch:
             while len(self.pending) > most:
                 for future in self.workers.finished(self.pending):
                     self._finish(future, *self.pending.pop(future))
-                    progress(len(self.rows), len(students))
+                    progress(len(self.done), len(students))
 
         progress(0, len(students))
         for student in students:
             self._start(student, force)
-            if student in self.rows:
-                progress(len(self.rows), len(students))
+            if self.done[-1:] == [student]:
+                progress(len(self.done), len(students))
             drain(3 * self.workers.width)
         drain(0)
+        for student in self.done:
+            if student not in self.rows:
+                self.rows[student] = pages.write_feedback(
+                    self.standings, self.standings.of(student)
+                )
 
     def _start(self, student: str, force: bool) -> None:
         keys = self.standings.keys(student) | {"conditions": self.conditions}
-        stored = None if force else storage.read(self.course, student, self.lesson)
-        if stored and stored.keys == keys and stored.verdicts is not None and not stored.timed_out:
-            self._enter(student, stored, changed=[])
+        stored = storage.read(self.course, student, self.lesson)
+        if stored:
+            self.ledger.remember(student, work_in(stored))
+        is_reusable = stored and stored.verdicts is not None and not stored.timed_out
+        if stored and stored.keys == keys and is_reusable and not force:
+            self._enter(student, stored)
             self._show(student, stored)
             return
         hand_in = read_hand_in(self.course, student, self.lesson, self.released)
@@ -148,19 +162,17 @@ class _Batch:
         if result.verdicts is None:
             self.ledger.withdraw(student)
         else:
-            earlier = storage.read_last_graded(self.course, student, self.lesson) or result
-            before = {grade_id(cell): cell.source for cell in earlier.notebook.cells}
-            cells = result.notebook.cells
-            changed = [grade_id(c) for c in cells if before.get(grade_id(c)) != c.source]
-            changed += changed_by_hand(earlier.notebook, result.notebook)
-            self._enter(student, result, changed)
+            self._enter(student, result)
         storage.write(self.course, student, self.lesson, result)
         self._show(student, result)
 
-    def _enter(self, student: str, result: Result, changed: list[str]) -> None:
+    def _enter(self, student: str, result: Result) -> None:
         time, _ = read_timestamp(self.course.submitted(student, self.lesson))
-        self.ledger.save(student, result.notebook, time, changed)
+        self.ledger.save(student, work_in(result), time)
 
     def _show(self, student: str, result: Result) -> None:
-        standing = Standing(student, result, self.ledger.marks(student))
-        self.rows[student] = pages.write_feedback(self.standings, standing)
+        """Write her feedback now, unless it depends on the ids that the whole class has typed."""
+        self.done.append(student)
+        if not result.typed_ids:
+            standing = self.standings.of(student, result)
+            self.rows[student] = pages.write_feedback(self.standings, standing)

@@ -4,25 +4,24 @@ nbgrader's objects recompute totals over the whole class whenever one is loaded,
 reached through its tables. Only `mark` writes a manual score or comment.
 """
 
-import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache, cached_property
 from typing import Any
 
-from nbformat import NotebookNode
-from nbgrader import api, utils
-from nbgrader.preprocessors import AssignLatePenalties
+from nbgrader import api
 from sqlalchemy import Connection, Select, Table, Update, bindparam, insert, select, update
 from sqlalchemy.exc import OperationalError
-from traitlets.config import Config
 
-from ...cells import grade_id
+from ...cells import parse_test
 from ...errors import CourseError
 from ..course import Course
+from .records import CLASS, GRADED, POINTS, TASKS, Records
+from .work import Work
 
+FULL, DROP = "full", "drop"  # what `adjust` can do with a task for the whole class
 _STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS = (
     model.__table__
     for model in (
@@ -37,26 +36,25 @@ _STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS = (
 
 @dataclass
 class Marks:
-    """A student's scores and comments. A score is None until it is given."""
+    """Her scores and comments on the tasks that count. A score is None until it is given."""
 
     scores: dict[str, float | None]
-    comments: dict[str, str]
-    late: timedelta = timedelta()
-    penalty: float = 0.0
-    outdated: list[str] = field(default_factory=list)  # marked by hand, and changed since
+    comments: dict[str, str] = field(default_factory=dict)
     manual: dict[str, float] = field(default_factory=dict)  # scores set by hand
+    outdated: list[str] = field(default_factory=list)  # those of them that need another look
     extra: dict[str, float] = field(default_factory=dict)  # extra credit, which `scores` include
+    reasons: dict[str, str] = field(default_factory=dict)  # for the scores that `adjust` set
     formgrader_id: str = ""
 
     @property
-    def total(self) -> float:
-        return max(0.0, sum(score or 0.0 for score in self.scores.values()) - self.penalty)
+    def raw(self) -> float:
+        return sum(score or 0.0 for score in self.scores.values())
 
 
 class Ledger:
     """A lesson in an open gradebook."""
 
-    def __init__(self, gradebook: api.Gradebook, lesson: str, config: Config) -> None:
+    def __init__(self, gradebook: api.Gradebook, lesson: str) -> None:
         try:
             notebook = gradebook.find_notebook(lesson, lesson)
         except api.MissingEntry:
@@ -70,48 +68,88 @@ class Ledger:
         self._graded = {cell.id: cell.name for cell in graded}
         self._commented = {c.id: c.name for c in (*notebook.solution_cells, *notebook.task_cells)}
         self._notebook, self._assignment = notebook.id, notebook.assignment_id
-        self._due = notebook.assignment.duedate
-        self._engine, self._config = gradebook.engine, config
+        self.due: datetime | None = notebook.assignment.duedate
+        self._engine = gradebook.engine
         gradebook.db.rollback()
-
-    def save(
-        self, student: str, graded: NotebookNode, time: datetime | None, changed: Collection[str]
-    ) -> None:
-        """Enter the automatic scores. A manual score on a `changed` cell is put up for review."""
-        cells = {grade_id(cell): cell for cell in graded.cells}
         with self._engine.begin() as db:
-            _ensure(db, _STUDENTS, id=student)
-            submission = _ensure(
-                db, _SUBMISSIONS, assignment_id=self._assignment, student_id=student
-            )
-            notebook = _ensure(
-                db, _NOTEBOOKS, notebook_id=self._notebook, assignment_id=submission.id
-            )
+            self.records = Records(db, self._assignment)
+
+    @property
+    def rulings(self) -> dict[str, list[str]]:
+        """For each task that was adjusted for the class: FULL or DROP, and the reason."""
+        rulings = self.records.get(CLASS, TASKS)
+        return {name: ruling for name, ruling in rulings.items() if name in self.points}
+
+    @property
+    def counted(self) -> dict[str, float]:
+        """The points of the tasks that are not dropped."""
+        dropped = {name for name, (ruling, _) in self.rulings.items() if ruling == DROP}
+        return {name: most for name, most in self.points.items() if name not in dropped}
+
+    @property
+    def most(self) -> float:
+        return sum(self.counted.values())
+
+    @cached_property
+    def task_names(self) -> dict[str, str]:
+        """The grade id of each task, by the name that its check or its cell has."""
+        names = {}
+        for name in self.points:
+            try:
+                names[parse_test(self.sources.get(name) or "").exercise or name] = name
+            except ValueError:  # It is the text of a written answer.
+                names[name] = name
+        return names
+
+    def record(self, student: str, kind: str, content: dict[str, Any]) -> None:
+        with self._engine.begin() as db:
+            self.records.put(db, student, kind, content)
+
+    def remember(self, student: str, work: Mapping[str, Work]) -> None:
+        """Record the work that her marks were given on, if an earlier release graded it."""
+        if not self.records.get(student, GRADED):
+            versions = {name: [each.version, each.out_of, False] for name, each in work.items()}
+            self.record(student, GRADED, versions)
+
+    def save(self, student: str, work: Mapping[str, Work], time: datetime | None) -> None:
+        """Enter the automatic scores. A manual score on changed work is put up for review."""
+        before, now = self.records.get(student, GRADED), {}
+        reasons = self.records.get(student, POINTS)
+        for name in [name for name, (*_, unreadable) in reasons.items() if unreadable]:
+            del reasons[name]  # That score was for a file which this one replaces.
+            before.pop(name, None)
+        with self._engine.begin() as db:
+            submission, notebook = self._ensure(db, student)
             _set(db, _SUBMISSIONS, submission, timestamp=time)
             for grade in _ensure_all(db, _GRADES, self._graded, notebook):
                 name = self._graded[grade.cell_id]
-                score = (
-                    None if utils.is_task(cells[name]) else utils.determine_grade(cells[name])[0]
-                )
-                review = score is None
+                hers = work[name]
+                version, out_of, erased = before.get(name, (None, None, False))
+                review = hers.automatic is None
                 if grade.manual_score is not None:
-                    moved = name in changed or score != grade.auto_score
-                    review = grade.needs_manual_grade or moved
-                _set(db, _GRADES, grade, auto_score=score, needs_manual_grade=review)
+                    changed = (version, out_of) != (hers.version, hers.out_of)
+                    review = bool(grade.needs_manual_grade) or changed
+                is_blank = not hers.version and hers.automatic == 0
+                erased = is_blank and (bool(version) or (erased and awaits_review(grade)))
+                now[name] = [hers.version, hers.out_of, erased]
+                _set(db, _GRADES, grade, auto_score=hers.automatic, needs_manual_grade=review)
             for comment in _ensure_all(db, _COMMENTS, self._commented, notebook):
-                cell = cells[self._commented[comment.cell_id]]
-                blank = is_untouched(cell) and not utils.is_task(cell)
-                _set(db, _COMMENTS, comment, auto_comment="No response." if blank else None)
+                written = work.get(self._commented[comment.cell_id])
+                is_blank = written is not None and written.automatic == 0
+                _set(db, _COMMENTS, comment, auto_comment="No response." if is_blank else None)
+            self.records.put(db, student, GRADED, now)
+            self.records.put(db, student, POINTS, reasons)
 
-    def mark(self, student: str, name: str, score: float, comment: str) -> None:
-        """Enter a person's score and comment for a cell, as Formgrader does."""
+    def mark(self, student: str, name: str, score: float | None, comment: str | None) -> None:
+        """Enter a person's score as Formgrader does, and a comment unless it is None."""
         with self._engine.begin() as db:
-            notebook = self._find(db, student)[1]
-            for grade in _rows(db, _GRADES, self._graded, notebook):
+            notebook = self._ensure(db, student)[1]
+            for grade in _ensure_all(db, _GRADES, self._graded, notebook):
                 if self._graded[grade.cell_id] == name:
-                    _set(db, _GRADES, grade, manual_score=score, needs_manual_grade=False)
-            for row in _rows(db, _COMMENTS, self._commented, notebook):
-                if self._commented[row.cell_id] == name:
+                    waits = score is None and grade.auto_score is None
+                    _set(db, _GRADES, grade, manual_score=score, needs_manual_grade=waits)
+            for row in _ensure_all(db, _COMMENTS, self._commented, notebook):
+                if comment is not None and self._commented[row.cell_id] == name:
                     _set(db, _COMMENTS, row, manual_comment=comment or None)
 
     @cached_property
@@ -130,51 +168,76 @@ class Ledger:
                     review = grade.needs_manual_grade or grade.manual_score is None
                     _set(db, _GRADES, grade, auto_score=None, needs_manual_grade=review)
 
-    def marks(self, student: str) -> Marks | None:
-        """Her marks. The late penalty follows them, so it is worked out and entered anew."""
+    def marks(self, student: str, work: Mapping[str, Work], unreadable: str = "") -> Marks:
+        """Her automatic scores in `work`, with what people have entered over them.
+
+        A hand-in that could not be read has no work, and `unreadable` is the key of its files.
+        """
+        counted = self.counted
+        marks = Marks({name: work[name].automatic if name in work else 0.0 for name in counted})
         with self._engine.begin() as db:
-            submission, notebook = self._find(db, student)
-            if not notebook:
-                return None
-            marks = Marks(dict.fromkeys(self.points), {}, formgrader_id=notebook.id)
-            for grade in _rows(db, _GRADES, self._graded, notebook):
-                score = grade.auto_score if grade.manual_score is None else grade.manual_score
-                if grade.manual_score is not None:
-                    marks.manual[self._graded[grade.cell_id]] = grade.manual_score
-                if score is not None and grade.extra_credit:
-                    marks.extra[self._graded[grade.cell_id]] = grade.extra_credit
-                if awaits_review(grade):
-                    marks.outdated.append(self._graded[grade.cell_id])
-                if score is not None:
-                    marks.scores[self._graded[grade.cell_id]] = score + (grade.extra_credit or 0.0)
-            for comment in _rows(db, _COMMENTS, self._commented, notebook):
-                if comment.manual_comment:
-                    marks.comments[self._commented[comment.cell_id]] = comment.manual_comment
-            if submission.timestamp and self._due:
-                due = self._due + (submission.extension or timedelta())
-                marks.late = max(submission.timestamp - due, timedelta())
-            marks.penalty = self._penalty(student, marks) if marks.late else 0.0
-            _set(db, _NOTEBOOKS, notebook, late_submission_penalty=marks.penalty or None)
-            return marks
+            notebook = self._find(db, student)[1]
+            grades = _rows(db, _GRADES, self._graded, notebook) if notebook else []
+            comments = _rows(db, _COMMENTS, self._commented, notebook) if notebook else []
+        marks.formgrader_id = notebook.id if notebook else ""
+        marks.comments = {
+            self._commented[row.cell_id]: row.manual_comment
+            for row in comments
+            if row.manual_comment
+        }
+        for grade in grades:
+            if self._graded[grade.cell_id] in counted:
+                self._apply(marks, student, grade, unreadable)
+        for name, (ruling, why) in self.rulings.items():
+            if ruling == FULL:
+                marks.scores[name] = self.points[name] + marks.extra.get(name, 0.0)
+                marks.reasons[name] = why
+                marks.outdated = [other for other in marks.outdated if other != name]
+        return marks
 
-    def _penalty(self, student: str, marks: Marks) -> float:
-        """nbgrader's late policy, kept between 0 and the score as nbgrader keeps it."""
-        score = marks.total
-        try:
-            penalty = self._policy.late_submission_penalty(
-                student, score, marks.late.total_seconds()
-            )
-            return float(min(max(penalty or 0.0, 0.0), score))
-        except Exception as error:
-            raise CourseError(
-                f"The late policy in nbgrader_config.py fails with {type(error).__name__}: {error}"
-            ) from error
+    def _apply(self, marks: Marks, student: str, grade: Any, unreadable: str) -> None:
+        """Add a row's manual score and extra credit to `marks`, unless they are for other work."""
+        name = self._graded[grade.cell_id]
+        *_, erased = self.records.get(student, GRADED).get(name, [False])
+        points, why, given_for = self.records.get(student, POINTS).get(name, [None, "", ""])
+        is_adjusted = points is not None and points == grade.manual_score
+        if given_for != unreadable or (erased and awaits_review(grade)):
+            marks.comments.pop(name, None)
+            return
+        if grade.manual_score is not None:
+            marks.scores[name] = marks.manual[name] = grade.manual_score
+            if awaits_review(grade) or grade.manual_score > self.points[name]:
+                marks.outdated.append(name)
+            elif is_adjusted:
+                marks.reasons[name] = why
+        if (score := marks.scores[name]) is not None and grade.extra_credit:
+            marks.extra[name], marks.scores[name] = grade.extra_credit, score + grade.extra_credit
 
-    @cached_property
-    def _policy(self) -> Any:
-        quiet = logging.Logger("late policy", logging.ERROR)
-        step = AssignLatePenalties(config=self._config, log=quiet)
-        return step.plugin_class(parent=step, log=quiet)
+    def penalise(self, student: str, penalty: float) -> None:
+        """Enter the late penalty, for Formgrader to show."""
+        with self._engine.begin() as db:
+            if notebook := self._find(db, student)[1]:
+                _set(db, _NOTEBOOKS, notebook, late_submission_penalty=penalty or None)
+
+    def extensions(self) -> dict[str, timedelta]:
+        """The length of each student's extension."""
+        with self._engine.begin() as db:
+            rows = db.execute(select(_SUBMISSIONS).filter_by(assignment_id=self._assignment))
+            return {row.student_id: row.extension for row in rows if row.extension}
+
+    def extend(self, student: str, length: timedelta) -> None:
+        with self._engine.begin() as db:
+            _ensure(db, _STUDENTS, id=student)
+            row = _ensure(db, _SUBMISSIONS, assignment_id=self._assignment, student_id=student)
+            _set(db, _SUBMISSIONS, row, extension=length or None)
+
+    def _ensure(self, db: Connection, student: str) -> tuple[Any, Any]:
+        """The rows of her submission and of its notebook, which are made if they are missing."""
+        _ensure(db, _STUDENTS, id=student)
+        submission = _ensure(db, _SUBMISSIONS, assignment_id=self._assignment, student_id=student)
+        return submission, _ensure(
+            db, _NOTEBOOKS, notebook_id=self._notebook, assignment_id=submission.id
+        )
 
     def _find(self, db: Connection, student: str) -> tuple[Any, Any]:
         """The rows of her submission and of its notebook, or None for those that are missing."""
@@ -187,21 +250,17 @@ class Ledger:
 
 
 @contextmanager
-def open_ledger(course: Course, lesson: str, config: Config | None = None) -> Iterator[Ledger]:
+def open_ledger(course: Course, lesson: str) -> Iterator[Ledger]:
     try:
         with course.gradebook() as gradebook:
-            yield Ledger(gradebook, lesson, course.config() if config is None else config)
+            yield Ledger(gradebook, lesson)
     except OperationalError as error:
         raise CourseError(f"The gradebook cannot be used: {error.orig}. Try again.") from error
 
 
 def awaits_review(grade: Any) -> bool:
-    """Whether what was marked by hand has changed since. The old mark counts meanwhile."""
+    """Whether what was marked by hand has changed since."""
     return grade.manual_score is not None and bool(grade.needs_manual_grade)
-
-
-def is_untouched(cell: NotebookNode) -> bool:
-    return cell.metadata.nbgrader.get("checksum") == utils.compute_checksum(cell)
 
 
 @cache  # SQLAlchemy takes longer to build a statement than SQLite to run it.

@@ -13,6 +13,7 @@ from .trials import Trial
 
 MOST = 20  # notes, and flags, on how one notebook ran
 _NOT_HER_MATHEMATICS = (ImportError, OSError, NameError, MemoryError, EOFError)
+_HER_OWN = ("SyntaxError", "IndentationError", "TabError", ready_made_diagnosis(REFERENCE))
 
 
 def of_cells(result: Result, cells: Replies, stopped: list[tuple[Request, Reply]]) -> None:
@@ -41,7 +42,7 @@ def of_cells(result: Result, cells: Replies, stopped: list[tuple[Request, Reply]
         if is_own(code.cell):
             result.notes.append(f"{_cell(code.source)} stopped. {reply.error[:300]}")
         elif not answered:
-            result.flags.append(f"The lesson's setup failed. {reply.error[:300]}")
+            result.doubt("the setup", f"The lesson's setup failed. {reply.error[:300]}")
 
 
 def _is_hers(request: Request, cells: Replies) -> bool:
@@ -69,8 +70,13 @@ def of_test(result: Result, trial: Trial, second: Trial | None, hers: Definition
     if cause and (trial.seen.failure or _lacks(trial)):
         verdict.evidence = {"error": cause[:2000]}
         verdict.mistake = _why_not_run(cause)
+    is_missing = _is_missing(trial, cause)
     if cause := cause or _lacks(trial) or trial.attempt.failure:
-        result.flags.append(f"{test.name} lost points, but not to a wrong result. {cause[:300]}")
+        text = f"{test.name} lost points, but not to a wrong result. {cause[:300]}"
+        if is_missing:
+            result.doubt(test.grade_id, text)
+        else:
+            result.flags.append(text)
     elif last and trial.passed and last.source != trial.stop.definition:
         result.flags.append(
             f"{test.name} was graded as it stands at its check, where it passes the visible "
@@ -78,10 +84,14 @@ def of_test(result: Result, trial: Trial, second: Trial | None, hers: Definition
         )
     (cell,) = (cell for cell in result.notebook.cells if grade_id(cell) == test.grade_id)
     if not trial.passed and cell.metadata.get("course_svm", {}).get("passed"):
-        result.flags.append(
+        text = (
             f"The saved notebook shows {test.name} passing, but what was graded fails the same "
             "visible cases."
         )
+        if cause.startswith(_HER_OWN):  # The saved result is then of an earlier answer.
+            result.flags.append(text)
+        else:
+            result.doubt(test.grade_id, text)
 
 
 def _error_in_the_way(trial: Trial) -> str:
@@ -100,17 +110,28 @@ def _why_not_run(cause: str) -> str:
 
 def _lacks(trial: Trial) -> str:
     """The error that says that a library, a file, a name or memory is missing."""
+    return next((text for name, text in _errors(trial) if _is(name, _NOT_HER_MATHEMATICS)), "")
+
+
+def _is_missing(trial: Trial, cause: str) -> bool:
+    """Whether the answer needs a library or a file that her own computer may have."""
+    names = [cause.partition(":")[0], *(name for name, _ in _errors(trial))]
+    return any(_is(name, (ImportError, OSError)) for name in names)
+
+
+def _errors(trial: Trial) -> list[tuple[str, str]]:
+    """The name and the message of each error that the answer raised."""
     errors = [(outcome.error, outcome.message) for outcome in trial.seen.outcomes]
     errors.append((trial.asserts.error.partition(":")[0], trial.asserts.error))
     hidden = [outcome.error for outcome in trial.attempt.outcomes]
     if trial.hidden_asserts:
         hidden.append(trial.hidden_asserts.error.partition(":")[0])
-    errors += [(name, f"A hidden case raised {name}.") for name in hidden]
-    for name, message in errors:
-        kind = getattr(builtins, name, None)
-        if isinstance(kind, type) and issubclass(kind, _NOT_HER_MATHEMATICS):
-            return message
-    return ""
+    return errors + [(name, f"A hidden case raised {name}.") for name in hidden]
+
+
+def _is(name: str, kinds: tuple[type, ...]) -> bool:
+    kind = getattr(builtins, name, None)
+    return isinstance(kind, type) and issubclass(kind, kinds)
 
 
 def of_all(result: Result) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...checking.report import Report
 from ...tasks.variants import EXAMPLE, OUTSIDE_KIT, SAMPLE
-from .result import Result
+from .result import ID, Result
 from .trials import Trial
 
 _RESULTS_AFTER_RAISE = re.compile(r"""(?s)raise NotImplementedError.*\w *= *\[? *[-+("'\d]""")
@@ -37,13 +37,13 @@ def note_ids(result: Result, reports: Sequence[Report]) -> None:
     typed = {report.student for report in reports if report.student is not None}
     result.typed_ids = sorted(typed - {""})
     if "" in typed:
-        result.flags.append("The student id is missing, so pencil problems could not be judged.")
+        result.doubt(ID, "The student id is missing, so pencil problems could not be judged.")
     if EXAMPLE in typed:
-        result.flags.append(f"Its id is `{EXAMPLE}`, whose answers are in the solutions.")
+        result.doubt(ID, f"Its id is `{EXAMPLE}`, whose answers are in the solutions.")
     if SAMPLE in typed:
-        result.flags.append(f"Its id is `{SAMPLE}`, as in the notebook's instructions.")
+        result.doubt(ID, f"Its id is `{SAMPLE}`, as in the notebook's instructions.")
     if len(result.typed_ids) > 1:
         quoted = ", ".join(f"`{each}`" for each in result.typed_ids)
-        result.flags.append(f"Its problems use several ids: {quoted}.")
+        result.doubt(ID, f"Its problems use several ids: {quoted}.")
     if elsewhere := [report.name for report in reports if report.remark == OUTSIDE_KIT]:
-        result.flags.append(f"{', '.join(elsewhere)}: {OUTSIDE_KIT}")
+        result.doubt(ID, f"{', '.join(elsewhere)}: {OUTSIDE_KIT}")

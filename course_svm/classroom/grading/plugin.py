@@ -1,16 +1,19 @@
 """What `nbgrader autograde`, `generate_feedback` and Formgrader's buttons do in our courses."""
 
 import fnmatch
+from pathlib import Path
 from typing import Any
 
 from nbgrader.converters import Autograde, GenerateFeedback
+from nbgrader.plugins import ExportPlugin
 from traitlets.config import Config
 
 from ...errors import CourseError
 from .. import settings
 from ..course import Course
-from ..nbgrader_compat import take_over
+from ..nbgrader_compat import before_returning_feedback, take_over
 from ..reporting import pages
+from ..reporting.export import export_csv
 from . import batch
 
 
@@ -19,6 +22,24 @@ def plug_in(c: Config) -> None:
     c.CourseSVM.plugged_in = True
     take_over(Autograde, _autograde)
     take_over(GenerateFeedback, _generate_feedback)
+    before_returning_feedback(_generate_feedback)
+    c.ExportApp.plugin_class = FinalScores
+
+
+class FinalScores(ExportPlugin):
+    """`nbgrader export`, which by itself would write open scores too, and 0 for ungraded work."""
+
+    def export(self, gradebook: Any) -> None:
+        try:
+            path, remarks = export_csv(
+                Course.open(self.parent.coursedir.root),
+                *map(str, self.assignment),
+                to=Path(self.to or "grades.csv"),
+                students=set(map(str, self.student)),
+            )
+        except CourseError as error:
+            self.parent.fail("%s", error)
+        self.log.info("%s", "\n".join([*remarks, f"Wrote {path}"]))
 
 
 def _chosen(app: Any) -> tuple[Course, str, list[str]]:
@@ -53,7 +74,7 @@ def _autograde(app: Autograde) -> None:
         raise CourseError(f"Left ungraded: {', '.join(ungraded)}.")
 
 
-def _generate_feedback(app: GenerateFeedback) -> None:
+def _generate_feedback(app: Any) -> None:
     course, lesson, students = _chosen(app)
     rows = pages.refresh(course, lesson, students, app.config)
     _log_flags(app, [row for row in rows if row.score is None])

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
+ID = "the id"  # the subject of a doubt about whose variants a hand-in answers
+UNSORTED = "the flags"  # the subject of a doubt that an earlier release did not tell from a flag
+
 
 @dataclass
 class Verdict:
@@ -38,15 +41,21 @@ class Result:
     """The executed `notebook`, and a verdict for each test cell by its grade id.
 
     A hand-in that could not be graded has None for its verdicts, and flags that say why. `notes`,
-    `flags` and `suspicions` are as in a `HandIn`.
+    `flags`, `doubts` and `suspicions` are as in a `HandIn`.
     """
 
     notebook: NotebookNode
     verdicts: dict[str, Verdict] | None = None
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
     suspicions: list[str] = field(default_factory=list)
     typed_ids: list[str] = field(default_factory=list)  # what chose her pencil problems
     why_unconfined: str = ""
     timed_out: bool = False
-    keys: dict[str, str] = field(default_factory=dict)  # what it was made from: see `standing`
+    keys: dict[str, str] = field(default_factory=dict)  # what it was made from: see `keys`
+
+    def doubt(self, subject: str, text: str) -> None:
+        """Flag something that keeps the score open."""
+        self.flags.append(text)
+        self.doubts.setdefault(subject, text)

@@ -1,28 +1,30 @@
-"""Where each student stands now. Whether a result is stale is decided here, and nowhere else.
+"""Where each hand-in stands now: its stored result, its marks, and whether its score is final."""
 
-A result has three keys: of the hand-in's files, of the assignment, and of the conditions of the
-run. It is stale, and is no grade, when one of the first two has changed. A change of conditions
-only makes `grade` run the notebook again.
-"""
-
-import hashlib
-import json
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from datetime import datetime, timedelta
+from functools import cached_property
 
-from ...cells import grade_id, is_figure, is_test, points
-from ...errors import CourseError
+from traitlets.config import Config
+
+from ...cells import grade_id, is_answer, is_test, points
+from ...tasks.task import Task
 from ..course import Course
-from ..handins.archives import folder_files
-from ..handins.reading import read_notebook
+from ..handins.collecting import interrupted
+from ..handins.reading import read_hand_in
+from ..handins.receipt import read_timestamp
+from ..reporting.parts import typed
+from ..term.aliases import read_aliases
+from ..term.authors import Authors
+from ..term.roster import read_roster
 from . import storage
-from .gradebook import Ledger, Marks, open_ledger
+from .final import Open, why_open
+from .gradebook import Ledger, Marks
+from .keys import assignment_key, files_key
+from .lateness import Lateness
 from .result import Result
-from .typed_ids import compare_ids
+from .typed_ids import TypedIds
+from .work import Work, work_in
 
-_PACKAGE = Path(__file__).parents[2]
-NOT_GRADED = "It has not been graded yet."
 _CHANGED = {
     "hand-in": "The hand-in has changed since it was graded.",
     "assignment": "The assignment has changed since this was graded.",
@@ -31,100 +33,104 @@ _CHANGED = {
 
 @dataclass
 class Standing:
-    """A student's stored result, and her marks with today's late penalty. `stale` is a reason."""
+    """A hand-in, by the name of its folder. It has `marks` if it has a result that is not stale."""
 
     student: str
+    files: str  # their key
     result: Result | None
-    marks: Marks | None
-    stale: str = ""
+    stale: str = ""  # the reason
+    work: dict[str, Work] = field(default_factory=dict)
+    marks: Marks | None = None
+    time: datetime | None = None
+    late: timedelta = timedelta()
+    penalty: float = 0.0
+    open: list[Open] = field(default_factory=list)  # why the score is not final
 
     @property
     def is_graded(self) -> bool:
-        has_verdicts = self.result is not None and self.result.verdicts is not None
-        return has_verdicts and self.marks is not None and not self.stale
+        return bool(self.work)
+
+    @property
+    def so_far(self) -> float | None:
+        """The points that it has now. Only the instructor may see them while they are open."""
+        if self.marks is None or (self.open and not self.is_graded):
+            return None
+        return max(0.0, self.marks.raw - self.penalty)
+
+    @property
+    def score(self) -> float | None:
+        """The final score, or None. Nothing else may leave the course as a result."""
+        return None if self.open else self.so_far
 
 
 class Standings:
     """The standings in one lesson."""
 
-    def __init__(self, course: Course, ledger: Ledger) -> None:
+    def __init__(self, course: Course, ledger: Ledger, config: Config | None = None) -> None:
         self.course, self.ledger, self.lesson = course, ledger, ledger.lesson
-        self._assignment = _assignment_key(course, ledger)
+        self.lateness = Lateness(ledger, course.config() if config is None else config)
+        self.assignment = assignment_key(course, ledger)
+        self.interrupted = interrupted(course, self.lesson)
+        self.roster = read_roster(course)
+        self.authors = Authors.of(course, self.lesson, self.roster)
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        return self.course.exercises(self.lesson)
+
+    @cached_property
+    def ids(self) -> TypedIds:
+        def read_all() -> dict[str, list[str]]:
+            results = ((s, storage.read(self.course, s, self.lesson)) for s in self.hand_ins)
+            return {student: result.typed_ids for student, result in results if result}
+
+        return TypedIds(self.roster, read_aliases(self.course), self.authors.readers, read_all)
+
+    @cached_property
+    def hand_ins(self) -> dict[str, list[str]]:
+        """The hand-ins that count for someone, each with those students."""
+        return {hand_in: readers for hand_in, readers in self.authors.readers.items() if readers}
 
     def keys(self, student: str) -> dict[str, str]:
         """The keys that a result made now would have."""
-        hand_in = _files_key(self.course.submitted(student, self.lesson))
-        return {"hand-in": hand_in, "assignment": self._assignment}
+        hand_in = files_key(self.course.submitted(student, self.lesson))
+        return {"hand-in": hand_in, "assignment": self.assignment}
 
-    def of(self, student: str) -> Standing:
-        result = storage.read(self.course, student, self.lesson)
-        if result is None:
-            return Standing(student, None, None)
-        return Standing(
-            student, result, self.ledger.marks(student), self._why_stale(student, result)
-        )
+    def of(self, student: str, result: Result | None = None) -> Standing:
+        """The standing of a hand-in. `result` saves reading the stored one."""
+        result, keys = result or storage.read(self.course, student, self.lesson), self.keys(student)
+        standing = Standing(student, keys["hand-in"], result)
+        standing.stale = self._why_stale(student, result, keys) if result else ""
+        if result and not standing.stale:
+            standing.work = work_in(result)
+            unreadable = "" if result.verdicts is not None else standing.files
+            standing.marks = self.ledger.marks(student, standing.work, unreadable)
+            self._penalise(standing, standing.marks)
+        standing.open = why_open(self, standing)
+        return standing
 
-    def _why_stale(self, student: str, result: Result) -> str:
-        if not result.keys:  # Release 1.0 kept none, so only a change of points can be seen.
-            graded = {grade_id(c): points(c) for c in result.notebook.cells if is_test(c)}
-            same = graded.items() <= self.ledger.points.items()
-            return "" if same else _CHANGED["assignment"]
-        changed = [k for k, key in self.keys(student).items() if key and key != result.keys.get(k)]
-        return _CHANGED[changed[0]] if changed else ""
+    def _penalise(self, standing: Standing, marks: Marks) -> None:
+        student = standing.student
+        standing.time, _ = read_timestamp(self.course.submitted(student, self.lesson))
+        due = self.lateness.deadline([student, *self.authors.readers.get(student, ())])
+        if standing.time and due:
+            standing.late = max(standing.time - due, timedelta())
+        standing.penalty = self.lateness.penalty(student, marks.raw, standing.late)
+        self.ledger.penalise(student, standing.penalty)
 
-
-@dataclass
-class Doubts:
-    """The students whose scores in the gradebook should not be passed on without a word."""
-
-    stale: dict[str, str] = field(default_factory=dict)  # with the reason; these are no grades
-    unverified: list[str] = field(default_factory=list)  # graded by release 1.0
-    flagged: list[str] = field(default_factory=list)
-
-
-def doubts(course: Course, lesson: str) -> Doubts:
-    """Look over a lesson's results, and bring its late penalties up to date."""
-    found, typed = Doubts(), {}
-    with open_ledger(course, lesson) as ledger:
-        for standing in map(Standings(course, ledger).of, course.students(lesson)):
-            if standing.stale:
-                found.stale[standing.student] = standing.stale
-            elif standing.result and standing.is_graded:
-                typed[standing.student] = standing.result.typed_ids
-                if not standing.result.keys:
-                    found.unverified.append(standing.student)
-                if standing.result.flags or standing.result.suspicions:
-                    found.flagged.append(standing.student)
-    found.flagged += sorted(compare_ids(course, typed).flags.keys() - found.flagged)
-    return found
-
-
-def conditions_key(course: Course, lesson: str, timeout: float, confined: bool) -> str:
-    """Changes with the time limit, the confinement, the released text and this package's code."""
-    digest = hashlib.sha256(repr((float(timeout), confined)).encode())
-    for path in (course.released(lesson), *sorted(_PACKAGE.rglob("*.py"))):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-def _assignment_key(course: Course, ledger: Ledger) -> str:
-    """Changes with the code, tests, points, exercises, data and seed. Empty if the kit is gone."""
-    try:
-        cells = read_notebook(course.released(ledger.lesson)).cells
-    except CourseError:
+    def _why_stale(self, student: str, result: Result, keys: dict[str, str]) -> str:
+        if result.keys or not self.assignment:
+            changed = [name for name in keys if keys[name] != result.keys.get(name)]
+            return _CHANGED[changed[0]] if changed else ""
+        # Release 1.0 kept no keys, so its notebook is compared with the one that is graded today.
+        cells = result.notebook.cells
+        tests = {grade_id(cell): cell.source for cell in cells if is_test(cell)}
+        graded = {grade_id(cell): points(cell) for cell in cells if points(cell)}
+        worth = {name: most for name, most in self.ledger.points.items() if most}
+        if graded != worth or not tests.items() <= self.ledger.sources.items():
+            return _CHANGED["assignment"]
+        today = read_hand_in(self.course, student, self.lesson).notebook
+        answers = [typed(cell) for cell in cells if is_answer(cell)]
+        if today is None or answers != [cell.source for cell in today.cells if is_answer(cell)]:
+            return _CHANGED["hand-in"]
         return ""
-    code = [cell.source for cell in cells if cell.cell_type == "code" and not is_figure(cell)]
-    tests = [ledger.sources.get(grade_id(cell)) for cell in cells if is_test(cell)]
-    files = _files_key(course.solutions(ledger.lesson), but=f"{ledger.lesson}.ipynb")
-    parts = [code, tests, ledger.points, files, course.seed, course.follow_through]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def _files_key(folder: Path, but: str = "") -> str:
-    digest = hashlib.sha256()
-    with suppress(CourseError, OSError):  # Reading the hand-in will say what is wrong with it.
-        for file in (file for file in folder_files(folder) if file.name != but):
-            digest.update(json.dumps(file.name).encode())
-            with suppress(CourseError):
-                digest.update(hashlib.sha256(file.read()).digest())
-    return digest.hexdigest()

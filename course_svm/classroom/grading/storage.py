@@ -9,10 +9,9 @@ from nbformat import NotebookNode, v4
 
 from ...files import write_whole
 from ..course import Course
-from .result import Result, Verdict
+from .result import UNSORTED, Result, Verdict
 
 _ENTRY = "course_svm"  # of a graded notebook's metadata
-_EARLIER = ".earlier.ipynb"
 
 
 def _path(course: Course, student: str, lesson: str) -> Path:
@@ -21,24 +20,13 @@ def _path(course: Course, student: str, lesson: str) -> Path:
 
 def read(course: Course, student: str, lesson: str) -> Result | None:
     """The stored result, if there is a sound one."""
-    return _read(_path(course, student, lesson))
-
-
-def read_last_graded(course: Course, student: str, lesson: str) -> Result | None:
-    """What manual marks were given on, also if a later hand-in could not be graded."""
-    path = _path(course, student, lesson)
-    stored = _read(path)
-    if stored and stored.verdicts is None:
-        return _read(path.with_name(_EARLIER)) or stored
-    return stored
-
-
-def _read(path: Path) -> Result | None:
     try:
-        notebook = v4.to_notebook(json.loads(path.read_bytes()))
+        notebook = v4.to_notebook(json.loads(_path(course, student, lesson).read_bytes()))
         entry = notebook.metadata[_ENTRY]
         known = {f.name: entry[f.name] for f in dataclasses.fields(Result) if f.name in entry}
         result = Result(notebook, **known)
+        if "doubts" not in entry and result.flags:  # Releases 1.0 and 2.0 had only flags.
+            result.doubts[UNSORTED] = result.flags[0]
         if result.verdicts is not None:
             result.verdicts = {name: Verdict(**v) for name, v in entry["verdicts"].items()}
     except (OSError, ValueError, AttributeError, TypeError, KeyError):
@@ -48,12 +36,9 @@ def _read(path: Path) -> Result | None:
 
 def write(course: Course, student: str, lesson: str, result: Result) -> None:
     """Store a result as the notebook that Formgrader shows."""
-    path = _path(course, student, lesson)
-    if result.verdicts is None and (earlier := _read(path)) and earlier.verdicts is not None:
-        path.replace(path.with_name(_EARLIER))
     entry = {name: value for name, value in vars(result).items() if name != "notebook"}
     notebook = {**result.notebook, "metadata": {**result.notebook.metadata, _ENTRY: entry}}
-    write_whole(path, json.dumps(notebook, default=vars).encode())
+    write_whole(_path(course, student, lesson), json.dumps(notebook, default=vars).encode())
 
 
 def refusal(released: NotebookNode, flags: list[str]) -> Result:

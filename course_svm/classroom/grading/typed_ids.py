@@ -1,57 +1,65 @@
-"""The ids typed for pencil problems, compared across the class."""
+"""Whether the id that chose a hand-in's variants is that of its author."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 
-from ...tasks.variants import EXAMPLE, SAMPLE, student_of
-from ..course import Course
+from ...tasks.variants import student_of
 from ..lms.table import Member
-from ..term.aliases import read_aliases
-from ..term.roster import read_roster
 
 
-@dataclass
-class Remarks:
-    """For the instructor, by student."""
+class TypedIds:
+    """The ids of a class. `typed` reads every hand-in's, and is called only if that is needed."""
 
-    flags: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    def __init__(
+        self,
+        roster: Mapping[str, Member],
+        aliases: Mapping[str, set[str]],
+        readers: Mapping[str, Sequence[str]],
+        typed: Callable[[], Mapping[str, Sequence[str]]],
+    ) -> None:
+        self._roster, self._aliases, self._readers, self._read = roster, aliases, readers, typed
 
+    def why_not_hers(self, hand_in: str, ids: Sequence[str]) -> str:
+        """The reason to doubt that these ids are hers or her team's, or "".
 
-def compare_ids(course: Course, typed: Mapping[str, Sequence[str]]) -> Remarks:
-    """Compare the ids that each student typed with the others' and with the class list.
+        An LMS may know students by other ids than those they know. So if most of the class typed
+        an id that is not on the list, such an id counts as hers, unless a classmate typed it too.
+        """
+        for each in sorted(set(ids) - self._known_as(hand_in)):
+            if each in self._listed:
+                return f"Its id `{each}` is another student's."
+            if others := [other for other in self._typed_by[each] if other != hand_in]:
+                named = ", ".join(others[:5]) + (" and others" if others[5:] else "")
+                return f"Its id `{each}` was also typed by {named}."
+            if self._most_typed_their_own:
+                return f"Its id `{each}` is not on the class list."
+        return ""
 
-    An LMS may know students by other ids than those they know. So if most of the class typed an
-    id that is not on the list, such an id gets a note and no flag.
-    """
-    remarks, typed = Remarks(), {student: ids for student, ids in typed.items() if ids}
-    if not typed:
-        return remarks
-    roster = {student: Member(student) for student in typed} | read_roster(course)
-    aliases = read_aliases(course)
-    known = {s: _known_as(member, aliases.get(s, set())) for s, member in roster.items()}
-    listed = set().union(*known.values())
-    typed_by = defaultdict(list)
-    for student, ids in typed.items():
-        for each in ids:
-            typed_by[each].append(student)
-    typed_own = sum(not known[student].isdisjoint(ids) for student, ids in typed.items())
-    for each, students in typed_by.items():
-        for student in students:
-            if others := [other for other in students[:6] if other != student]:
-                named = ", ".join(others) + (" and others" if students[6:] else "")
-                remarks.flags[student].append(f"Its id `{each}` was also typed by {named}.")
-            elif each in known[student] or each in (EXAMPLE, SAMPLE):
-                continue
-            elif each in listed:
-                remarks.flags[student].append(f"Its id `{each}` is another student's.")
-            else:
-                said = remarks.flags if 2 * typed_own >= len(typed) else remarks.notes
-                said[student].append(f"Its id `{each}` is not on the class list.")
-    return remarks
+    def _known_as(self, hand_in: str) -> set[str]:
+        names = set()
+        for student in (hand_in, *self._readers.get(hand_in, ())):
+            member = self._roster.get(student, Member(student))
+            names |= {member.id, member.lms_user_id, member.email, *self._aliases.get(student, ())}
+        return set(map(student_of, names | {name.partition("@")[0] for name in names})) - {""}
 
+    @cached_property
+    def _listed(self) -> set[str]:
+        return set().union(*map(self._known_as, (*self._roster, *self._readers)))
 
-def _known_as(member: Member, aliases: set[str]) -> set[str]:
-    names = {member.id, member.lms_user_id, member.email, *aliases}
-    return set(map(student_of, names | {name.partition("@")[0] for name in names})) - {""}
+    @cached_property
+    def _typed(self) -> dict[str, Sequence[str]]:
+        return {hand_in: ids for hand_in, ids in self._read().items() if ids}
+
+    @cached_property
+    def _typed_by(self) -> dict[str, list[str]]:
+        typed_by = defaultdict(list)
+        for hand_in, ids in self._typed.items():
+            for each in ids:
+                typed_by[each].append(hand_in)
+        return typed_by
+
+    @cached_property
+    def _most_typed_their_own(self) -> bool:
+        own = sum(not self._known_as(one).isdisjoint(ids) for one, ids in self._typed.items())
+        return 2 * own >= len(self._typed)

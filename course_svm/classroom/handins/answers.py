@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from nbformat import NotebookNode
 
-from ...cells import grade_id, is_answer, is_figure
+from ...cells import grade_id, is_answer, is_figure, is_test
 from . import definitions
 from .origins import origins
 
@@ -22,6 +22,7 @@ class Answers:
         self.origin = origins(cells, given)
         self.notes: list[str] = []
         self.flags: list[str] = []
+        self.doubts: dict[str, str] = {}  # by grade id
         self._listed: dict[str, list[str]] = defaultdict(list)  # repairs made to several cells
         self.found: dict[int, list[int]] = {}  # for each answer, the cells that it is made of
         for place, cell in enumerate(given):
@@ -63,7 +64,13 @@ class Answers:
         if found and self.cells[found[0]].cell_type != "code":
             self.notes.append(f"The answer {name} was in a text cell, and was run as code.")
         if not found and not copies:
-            self.flags.append(f"The cell for {name} is missing, and no other cell defines it.")
+            test = next((p for p in range(place, len(self.given)) if is_test(self.given[p])), None)
+            if test is None or self.copies(test):
+                self.flags.append(f"The cell for {name} is missing, and no other cell defines it.")
+            else:
+                self.doubts[grade_id(self.given[test])] = (
+                    f"The cells for {name} are missing, so the notebook may be from an older kit."
+                )
         return found
 
     def _written_answer(self, place: int) -> list[int]:
@@ -77,7 +84,10 @@ class Answers:
                 f"The written answer {name} was found by its place under the question."
             )
         elif not self.copies(place):
-            self.flags.append(f"The written answer {name} was not found under its question.")
+            self.doubts[name] = (
+                f"The written answer {name} was not found under its question, so the notebook "
+                "may be from an older kit."
+            )
         return found
 
     def _under_question(self, place: int) -> list[int]:
@@ -129,7 +139,7 @@ class Answers:
         for place, cell in enumerate(self.given):
             unused = place not in self.found and self.copies(place)
             if is_answer(cell) and cell.cell_type != "code" and unused and len(longest) >= SENTENCE:
-                self.flags.append(
+                self.doubts[grade_id(cell)] = (
                     f"The written answer {grade_id(cell)} is blank, but it may be the text "
                     f"that starts `{' '.join(longest[:6])[:60]}`."
                 )

@@ -3,6 +3,7 @@
 import io
 import re
 import stat
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -33,6 +34,7 @@ class File:
     load: Callable[[], bytes] = bytes
     size: int = 0
     problem: str = ""
+    date: float = 0.0  # in seconds; inside a student's zip, the date of that zip
 
     @property
     def name(self) -> str:
@@ -88,7 +90,8 @@ def _folder(folder: Path, within: tuple[str, ...]) -> Iterator[File]:
         elif path.is_dir():
             yield from _folder(path, parts)
         elif path.is_file():
-            yield from _opened(File(parts, path.read_bytes, path.stat().st_size), 0)
+            about = path.stat()
+            yield from _opened(File(parts, path.read_bytes, about.st_size, date=about.st_mtime), 0)
 
 
 def _zip(archive: zipfile.ZipFile, within: tuple[str, ...], depth: int) -> Iterator[File]:
@@ -108,9 +111,11 @@ def _zip(archive: zipfile.ZipFile, within: tuple[str, ...], depth: int) -> Itera
         elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             yield File(parts, problem="it is compressed in an unusual way; zip it again")
         else:
-            yield from _opened(
-                File(parts, partial(_inflate, archive, entry), entry.file_size), depth
+            load, date = (
+                partial(_inflate, archive, entry),
+                time.mktime((*entry.date_time, 0, 0, -1)),
             )
+            yield from _opened(File(parts, load, entry.file_size, date=date), depth)
 
 
 def _opened(file: File, depth: int) -> list[File]:
@@ -130,6 +135,7 @@ def _opened(file: File, depth: int) -> list[File]:
         return [File(file.parts, problem="it is a damaged zip")]
     if not inside:
         return [File(file.parts, problem="it is a zip with no work in it")]
+    inside = [replace(each, date=file.date) for each in inside]
     # The zip stays in memory, so its own size counts too.
     return [replace(inside[0], size=inside[0].size + file.size), *inside[1:]]
 

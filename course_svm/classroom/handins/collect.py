@@ -1,27 +1,24 @@
 """Put a download's files into submitted/STUDENT/LESSON/, losing nothing that is already there."""
 
 import hashlib
-import shutil
 import zipfile
 from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
-from itertools import count
+from datetime import tzinfo
 from pathlib import Path
 
 from ...errors import CourseError
-from ...files import safe_name
 from ..course import Course
 from ..lms import sort_files
-from ..lms.system import Delivery, Download, Sorting
+from ..lms.system import Download, Sorting
 from ..term.naming import enrol_authors, name_students
 from .archives import ZIP_ERRORS, File, folder_files, zip_files
+from .collecting import class_lock, traced
 from .decoding import parse_notebook
+from .placing import Placer
 from .reading import MAX_NOTEBOOKS, lesson_of, read_notebook
-from .receipt import RECEIPT, TIMESTAMP, Receipt, read_timestamp
 
-NEW, REPLACED, UNCHANGED, OLDER = "new", "replaced", "unchanged", "older than the one kept"
 SAMPLE = 9  # hand-ins that are read to see which lesson a download is of
 
 
@@ -45,24 +42,32 @@ def collect(
 ) -> Collected:
     """Collect a folder or a zip. The latest hand-in counts, and the one it replaces is kept."""
     with ExitStack() as stack:
-        sorting = sort_files(Download(_files(course, path, stack), lesson, depth, zone), lms)
+        files = _files(course, path, stack)
+        sorting = sort_files(Download(files, lesson, depth, zone), lms)
         if not sorting.deliveries:
             raise CourseError(
                 "\n  ".join([f"{path} holds no student's hand-in.", *sorting.unplaced[:20]])
                 + "\nGive an LMS's zip, or a folder of notebooks or folders named for students."
             )
         _refuse_another_lesson(course, lesson, sorting, path)
+        stack.enter_context(class_lock(course))
         students, remarks = name_students(course, lesson, sorting)
-        collected = Collected(sorting, remarks=remarks)
+        stack.enter_context(traced(course, lesson, path))
+        collected, placer = Collected(sorting, remarks=remarks), Placer(course, lesson)
+        names = hashlib.sha256(repr(sorted(file.name for file in files)).encode()).hexdigest()[:12]
         for student, delivery in students.items():
-            folder = course.submitted(student, lesson)
-            collected.outcomes[student] = _place(delivery, folder, collected)
+            newest = max((file.date for _, file in delivery.files), default=0.0)
+            delivery.receipt.dates = [newest, path.stat().st_mtime]
+            delivery.receipt.downloads = [names]
+            collected.outcomes[student] = placer.place(student, delivery)
+        sorting.unplaced += placer.unplaced
+        collected.remarks += placer.remarks
+        enrol_authors(course, lesson, students)
     if untimed := [student for student, d in students.items() if d.receipt.why_no_time]:
         others = f" (and {len(untimed) - 1} more)" if untimed[1:] else ""
         collected.remarks.append(
             f"{untimed[0]}{others}: {students[untimed[0]].receipt.why_no_time}"
         )
-    enrol_authors(course, lesson, students)
     return collected
 
 
@@ -103,60 +108,3 @@ def _refuse_another_lesson(course: Course, lesson: str, sorting: Sorting, path: 
             raise CourseError(
                 f"{path} holds notebooks of {most}, not of {lesson}, so nothing was collected."
             )
-
-
-def _place(delivery: Delivery, folder: Path, collected: Collected) -> str:
-    """The files are staged first, so that an interruption never leaves half a hand-in."""
-    receipt, before = delivery.receipt, Receipt.read(folder)
-    if receipt.lms == before.lms and receipt.version < before.version:
-        return OLDER
-    staged = folder.with_name(".incoming")
-    shutil.rmtree(staged, ignore_errors=True)
-    staged.mkdir(parents=True)
-    _write(delivery, staged, collected.sorting.unplaced)
-    if receipt.digest == before.digest:
-        # The files may have been mended by hand, but we may know more about them than before.
-        if receipt.time and receipt.time != before.time:
-            old, new = read_timestamp(folder)[0], read_timestamp(staged)[0]
-            if old and old != new:
-                collected.remarks.append(
-                    f"{folder.parent.name}: its time was {old} UTC, and is now {new} UTC."
-                )
-            (staged / TIMESTAMP).replace(folder / TIMESTAMP)
-        (staged / RECEIPT).replace(folder / RECEIPT)
-        shutil.rmtree(staged)
-        return UNCHANGED
-    outcome = NEW
-    if folder.exists():
-        outcome = REPLACED
-        shelf = folder.with_name(".replaced")
-        shelf.mkdir(exist_ok=True)
-        folder.rename(next(p for n in count(1) if not (p := shelf / f"{folder.name}-{n}").exists()))
-    staged.rename(folder)
-    return outcome
-
-
-def _write(delivery: Delivery, folder: Path, unplaced: list[str]) -> None:
-    receipt = delivery.receipt
-    digest = hashlib.sha256(repr((receipt.lms, receipt.key, receipt.version)).encode())
-    # A student's own timestamp.txt must not pass for ours.
-    used = Counter([TIMESTAMP])
-    for name, file in delivery.files:
-        try:
-            data = file.read()
-        except CourseError as error:
-            unplaced.append(f"{file.name}: {error}")
-            receipt.flags.append(f"{name} was not collected: {error}.")
-            continue
-        path = original = folder / safe_name(name)
-        while used[path.name.casefold()]:
-            used[original.name.casefold()] += 1
-            path = original.with_stem(f"{original.stem} ({used[original.name.casefold()]})")
-        used[path.name.casefold()] += 1
-        path.write_bytes(data)
-        digest.update(path.name.encode() + hashlib.sha256(data).digest())
-    if delivery.time:
-        receipt.time = f"{delivery.time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-        (folder / TIMESTAMP).write_text(receipt.time, encoding="utf-8")
-    receipt.digest = digest.hexdigest()
-    receipt.write(folder)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode, v4
 
-from ...cells import grade_id, is_answer
+from ...cells import grade_id, is_answer, is_own
 from ...errors import CourseError
 from ..course import Course
 from . import definitions
@@ -18,6 +18,7 @@ from .receipt import TIMESTAMP, Receipt
 from .repair import HandIn, repair
 
 MAX_NOTEBOOKS = 30
+FILES = "the files"  # the subject of a doubt about which file is her work
 
 
 def read_hand_in(
@@ -30,8 +31,14 @@ def read_hand_in(
         hand_in = _choose(course, lesson, released, folder)
     except (CourseError, OSError) as error:
         hand_in = HandIn(None, flags=[f"The hand-in was not opened: {error}."])
-    hand_in.flags += _first(Receipt.read(folder).flags)
+    _doubt_files(hand_in, Receipt.read(folder).flags)
     return hand_in
+
+
+def _doubt_files(hand_in: HandIn, problems: list[str]) -> None:
+    hand_in.flags += _first(problems)
+    if problems:
+        hand_in.doubts.setdefault(FILES, problems[0])
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -74,7 +81,7 @@ def _choose(course: Course, lesson: str, released: NotebookNode, folder: Path) -
     if not found:
         return HandIn(None, flags=_first(broken + others) or ["No file was handed in."])
 
-    work = {name: _work(hand_in, released) for name, hand_in in found.items()}
+    work = {name: answers_in(repaired.notebook, released) for name, repaired in found.items()}
     best = max(found, key=lambda name: (len(work[name]), _copy_number(name), name))
     hand_in = found[best]
     if len(found) > 1:
@@ -83,14 +90,15 @@ def _choose(course: Course, lesson: str, released: NotebookNode, folder: Path) -
         )
     elif best != f"{lesson}.ipynb":
         hand_in.notes.insert(0, f"The notebook was found as {best}.")
-    if rivals := [name for name in found if not work[name] <= work[best]]:
-        hand_in.flags.append(f"{best} was graded, but {', '.join(rivals)} has other answers.")
+    whole = {name: work[name] | _own_cells(found[name]) for name in found if work[name]}
+    if rivals := [name for name in whole if not whole[name] <= whole[best]]:
+        _doubt_files(hand_in, [f"{best} was graded, but {', '.join(rivals)} has other answers."])
     if not work[best]:
         hand_in.flags.append(f"Nothing is answered in {best}: it may be the wrong copy.")
     handed_out = {path.name for path in course.release(lesson).iterdir()}
     beside = [f for f in files if f.parts[-1] not in handed_out and f.name not in found]
     enclose(hand_in, released, beside)
-    hand_in.flags += _first(broken if work[best] else broken + others)
+    _doubt_files(hand_in, broken if work[best] else broken + others)
     for module in sorted(modules & _imports(hand_in)):
         hand_in.flags.append(f"It imports {module}.py, but only the notebook itself is graded.")
     return hand_in
@@ -121,14 +129,19 @@ def _answers(notebook: NotebookNode) -> set[str]:
     return {grade_id(cell) for cell in notebook.cells if is_answer(cell)}
 
 
-def _work(hand_in: HandIn, released: NotebookNode) -> set[tuple[str, str]]:
-    """The answers that differ from what was handed out."""
-    assert hand_in.notebook is not None
+def answers_in(notebook: NotebookNode | None, released: NotebookNode) -> set[tuple[str, str]]:
+    """The answers that differ from what was handed out, each with its grade id."""
+    assert notebook is not None
     filled, blank = (
-        {(grade_id(cell), cell.source) for cell in notebook.cells if is_answer(cell)}
-        for notebook in (hand_in.notebook, released)
+        {(grade_id(cell), cell.source) for cell in each.cells if is_answer(cell)}
+        for each in (notebook, released)
     )
     return filled - blank
+
+
+def _own_cells(hand_in: HandIn) -> set[tuple[str, str]]:
+    assert hand_in.notebook is not None
+    return {("", cell.source) for cell in hand_in.notebook.cells if is_own(cell)}
 
 
 def _imports(hand_in: HandIn) -> set[str]:

@@ -5,11 +5,14 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ...files import folded, write_whole
 from .times import parse_time
 
 RECEIPT = ".collected.json"
 TIMESTAMP = "timestamp.txt"  # nbgrader's record of when a hand-in arrived
 SECRET = "submission_secret.txt"  # by which the exchange finds the feedback on it
+SHELF = ".replaced"  # the folder beside her lessons that keeps her earlier hand-ins
+_ABOUT_THE_SENDER = ("lms", "key", "name", "version", "attachment")
 # Version 1.0 kept this among the flags. It holds only while there is no timestamp.txt.
 LATE = "Canvas marked it late. Its zip gives no time, so no penalty is applied."
 
@@ -28,6 +31,9 @@ class Receipt:
     why_no_time: str = ""  # a flag, unless timestamp.txt supplies the time
     attachment: str = ""  # the system's name for the file under which feedback is returned
     doubts: dict[str, str] = field(default_factory=dict)  # by subject; each keeps the score open
+    student: str = ""  # the folder into which it was collected
+    dates: list[float] = field(default_factory=list)  # of its newest file, and of its download
+    downloads: list[str] = field(default_factory=list)  # digests of the downloads that held it
 
     @classmethod
     def read(cls, folder: Path) -> "Receipt":
@@ -38,13 +44,17 @@ class Receipt:
             known = {k: v for k, v in saved.items() if k in blank and type(v) is type(blank[k])}
         except (OSError, ValueError, AttributeError, RecursionError):
             return cls()
+        student = folder.parent.name
+        if student != SHELF and folded(known.get("student") or student) != folded(student):
+            # It was moved by hand, so what the system said about its sender is void.
+            known = {k: v for k, v in known.items() if k not in _ABOUT_THE_SENDER}
         flags = [str(flag) for flag in known.get("flags", ())]
         if LATE in flags:
             known["why_no_time"] = LATE
         return cls(**{**known, "flags": [flag for flag in flags if flag != LATE]})
 
     def write(self, folder: Path) -> None:
-        (folder / RECEIPT).write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
+        write_whole(folder / RECEIPT, json.dumps(asdict(self), indent=1).encode())
 
 
 def read_timestamp(folder: Path) -> tuple[datetime | None, list[str]]:

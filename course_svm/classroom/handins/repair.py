@@ -13,6 +13,7 @@ from nbformat import NotebookNode, from_dict
 from ...cells import is_answer, is_figure, is_test, points
 from . import definitions
 from .answers import Answers, prose
+from .retired import without_retired
 
 
 @dataclass
@@ -21,6 +22,8 @@ class HandIn:
 
     `script` has its code cells in the order of the student's own notebook. `notes` are repairs
     made, and `flags` need a person. `suspicions` do too, and are not shown to the student.
+    `doubts` are the flags that keep the score open, each by its subject: a task's grade id, or
+    words such as "the files".
     """
 
     notebook: NotebookNode | None
@@ -28,17 +31,19 @@ class HandIn:
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     suspicions: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
 
 
 def repair(notebook: NotebookNode, released: NotebookNode) -> HandIn:
     """The released notebook, filled in with the work in `notebook`. Neither is changed."""
-    work = Answers(notebook.cells, released.cells)
+    work = Answers(without_retired(notebook.cells, released), released.cells)
     cells, script = _rebuild(work)
     for number, cell in enumerate(cells):
         if released.nbformat_minor >= 5:
             cell.setdefault("id", f"own-cell-{number}")
     rebuilt = NotebookNode(released, cells=cells, metadata=deepcopy(released.metadata))
-    hand_in = HandIn(rebuilt, script, work.notes, work.flags)
+    hand_in = HandIn(rebuilt, script, work.notes, [*work.flags, *work.doubts.values()])
+    hand_in.doubts = work.doubts
     if any("### BEGIN SOLUTION" in cell.source for cell in notebook.cells):
         hand_in.suspicions.append("It has BEGIN SOLUTION markers, which only the solutions have.")
     return hand_in

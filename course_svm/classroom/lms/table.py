@@ -93,11 +93,6 @@ def id_key(text: str) -> str:
     return number[1] if (number := re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)) else text
 
 
-def folded(name: str) -> str:
-    """A name as a file system may see it."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def words(name: str) -> list[str]:
     """A name without its case and punctuation."""
     plain = re.sub("['’]", "", unicodedata.normalize("NFKC", name).casefold())

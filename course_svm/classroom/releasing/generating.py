@@ -22,7 +22,11 @@ from ...errors import CourseError, explained
 from ...wording import listed
 from .. import nbgrader_compat
 from ..course import Course
+from ..grading.gradebook import open_ledger
+from ..grading.keys import seed_record
+from ..grading.records import CLASS, SEED
 from ..handins.reading import read_notebook
+from ..handins.retired import note_retired
 from ..settings import timeout
 from .gradebook_cells import match_gradebook
 from .kit import OFFERED_BEFORE, build_kit, offered_by
@@ -71,6 +75,8 @@ class Release(NbGraderPreprocessor):
         kit = build_kit(source, exercises, folder, seed=course.seed)
         (kit / OFFERED_BEFORE).write_text(" ".join(sorted(offered_by(_backup(folder)))), "utf-8")
         explain(nb, folder, due, opens)
+        if (last := course.last_release(lesson) / f"{lesson}.ipynb").is_file():
+            note_retired(nb, read_notebook(last))
         nbformat.write(nb, folder / f"{lesson}.ipynb")
         refuse_own_answers(course, lesson, source)
         refuse_open_answers(course, lesson, due)
@@ -82,6 +88,8 @@ class Release(NbGraderPreprocessor):
         if (save := SaveCells(parent=self)).enabled:
             match_gradebook(course, lesson, with_hidden_tests)
             save(with_hidden_tests, resources)
+            with open_ledger(course, lesson) as ledger:
+                ledger.record(CLASS, SEED, seed_record(course))
         if self.due:
             with course.gradebook() as gradebook:
                 gradebook.update_or_create_assignment(lesson, duedate=self.due.astimezone(UTC))

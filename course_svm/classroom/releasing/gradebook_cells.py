@@ -6,6 +6,8 @@ from nbgrader import api, utils
 from ...cells import grade_id
 from ...errors import CourseError
 from ..course import Course
+from ..grading.gradebook import Ledger
+from ..grading.keys import refuse_another_seed
 
 
 def match_gradebook(course: Course, lesson: str, notebook: NotebookNode) -> None:
@@ -15,6 +17,8 @@ def match_gradebook(course: Course, lesson: str, notebook: NotebookNode) -> None
             row = gradebook.find_notebook(lesson, lesson)
         except api.MissingEntry:
             return
+        if course.students(lesson):
+            refuse_another_seed(course, Ledger(gradebook, lesson))
         if row.submissions:
             _match(gradebook, row, [cell for cell in notebook.cells if grade_id(cell)])
             gradebook.db.commit()
@@ -59,7 +63,8 @@ def _remove(gradebook: api.Gradebook, row: api.BaseCell | api.SourceCell) -> Non
     if marked:
         raise CourseError(
             f"The cell {row.name} is gone or has a new id, and your marks or comments on it would "
-            f"be lost ({', '.join(sorted(marked)[:5])}). Put it back, or clear them in Formgrader."
+            f"be lost ({', '.join(sorted(marked)[:5])}). Put it back. To leave a task out of the "
+            "scores, use `course-svm adjust` with --drop."
         )
     for entry in (*grades, *comments, row):
         gradebook.db.delete(entry)

@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Collection
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ...errors import CourseError
@@ -28,17 +30,22 @@ COLUMNS = [
 ]
 
 
-def export_csv(course: Course, lesson: str | None = None) -> tuple[Path, list[str]]:
+def export_csv(
+    course: Course, *lessons: str | None, to: Path | None = None, students: Collection[str] = ()
+) -> tuple[Path, list[str]]:
     """Write grades.csv, a row for each student and lesson. Returns it, and what to look into."""
     term, remarks = Term(course), []
     rows: list[list] = [COLUMNS]
-    for results in map(term.results, term.lessons(lesson)):
+    chosen = [name for lesson in lessons or [None] for name in term.lessons(lesson)]
+    for results in term.side_by_side(chosen):
         remarks += results.remarks
         for student, entry in results.entries.items():
+            if students and student not in students:
+                continue
             penalty = None if entry.raw is None else entry.penalty
             about = [results.lesson, results.due, entry.time, *_who(term.students[student])]
             rows.append([*about, entry.raw, penalty, entry.score, results.most, entry.note])
-    return _write(course.root / "grades.csv", rows), remarks
+    return _write(to or course.root / "grades.csv", rows), remarks
 
 
 def export_totals(course: Course) -> tuple[Path, list[str]]:
@@ -48,8 +55,9 @@ def export_totals(course: Course) -> tuple[Path, list[str]]:
     rows: list[list] = [[*WHO, *(r.lesson for r in lessons), "total", "max_total", "note"]]
     most = sum(results.most for results in lessons)
     for student, member in term.students.items():
-        scores, entry = [r.entries[student].score for r in lessons], total(lessons, student)
-        rows.append([*_who(member), *scores, entry.score, most, entry.note])
+        points, note = total(lessons, student)
+        scores = [results.entries[student].score for results in lessons]
+        rows.append([*_who(member), *scores, points, most, note])
     return _write(course.root / "totals.csv", rows), remarks
 
 
@@ -64,7 +72,7 @@ def sheet_scores(term: Term, lesson: str | None) -> Scores:
     for student, member in term.students.items():
         if all(results.entries[student].note == ABSENT for results in lessons):
             continue
-        points = total(lessons, student).score
+        points = total(lessons, student)[0]
         if lesson:
             is_penalised = bool(lessons[0].entries[student].penalty)
             scores.append(Score(lessons[0].person(member), points, is_penalised))
@@ -74,16 +82,30 @@ def sheet_scores(term: Term, lesson: str | None) -> Scores:
 
 
 def _counted(term: Term) -> tuple[list[LessonResults], list[str]]:
-    """The lessons that make up the total: those for which anyone has handed something in."""
-    lessons = [term.results(name) for name in term.lessons() if term.authors[name].receipts]
-    if not lessons:
-        raise CourseError("Nothing is handed in yet, so there is no total.")
-    remarks = [f"The total is of {', '.join(results.lesson for results in lessons)}."]
+    """The lessons that make up the total: those that are due, and that have any hand-in."""
+    now = datetime.now(UTC)
+    not_due = [name for name in term.lessons() if (term.due[name] or now) > now]
+    names = [name for name in term.lessons() if term.authors[name].receipts and name not in not_due]
+    if not names:
+        raise CourseError("No assignment is both due and collected, so there is no total.")
+    lessons = term.side_by_side(names)
+    remarks = [f"The total is of {', '.join(names)}.", *listed("Left out, as not yet due", not_due)]
     for results in lessons:
         absent = [student for student, entry in results.entries.items() if entry.note == ABSENT]
-        remarks += results.remarks + listed(
-            f"{results.lesson}: no hand-in, counted as 0", absent, 10
-        )
+        waiting = [student for student in absent if student in results.extended]
+        remarks += [
+            *results.remarks,
+            *listed(
+                f"{results.lesson}: no hand-in, counted as 0",
+                [student for student in absent if student not in results.extended],
+                10,
+            ),
+            *listed(
+                f"{results.lesson}: no total until the extension ends, or until you collect and "
+                "grade the hand-in",
+                waiting,
+            ),
+        ]
     return lessons, remarks
 
 

@@ -8,7 +8,8 @@ from nbformat import NotebookNode
 
 from ...cells import grade_id
 from ...tasks.variants import SEE_VARIANT, VariedTask, sheet_for, varied
-from ..grading.gradebook import Ledger
+from ..grading.gradebook import DROP, Ledger
+from ..grading.records import ACCEPTED
 from ..grading.result import Verdict
 from ..grading.standing import Standing, Standings
 from .parts import GradedPart, parts
@@ -26,6 +27,7 @@ class MarkedPart:
     extra: float
     most: float
     comments: dict[str, str]  # by the cell's grade id
+    reason: str  # for a score that `adjust` set
 
     @property
     def state(self) -> str:
@@ -54,12 +56,15 @@ def items_of(standing: Standing, ledger: Ledger) -> list[MarkedPart]:
         return []
     items = []
     for part in parts(result.notebook):
-        if (name := part.name) in ledger.points:
+        if (name := part.name) in marks.scores:
             cells = [*map(grade_id, part.work), name]
             comments = {cell: marks.comments[cell] for cell in cells if cell in marks.comments}
             verdict, extra = (result.verdicts or {}).get(name), marks.extra.get(name, 0.0)
             score, most = marks.scores[name], ledger.points[name]
-            items.append(MarkedPart(part, verdict, score, extra, most, comments))
+            if name in marks.outdated:
+                score, comments = None, {}
+            reason = marks.reasons.get(name, "")
+            items.append(MarkedPart(part, verdict, score, extra, most, comments, reason))
     return items
 
 
@@ -81,16 +86,33 @@ def _question(
     return cells
 
 
+def _decisions(standings: Standings, standing: Standing) -> list[tuple[str, str]]:
+    """What the instructor decided, with the reasons, where no part of the page shows it."""
+    ledger, decisions = standings.ledger, []
+    names = {name: name for name in ledger.points} | {n: t for t, n in ledger.task_names.items()}
+    for name, (ruling, why) in ledger.rulings.items():
+        if ruling == DROP:
+            decisions.append((f"`{names[name]}` was dropped, and counts for nobody.", why))
+    if standing.marks and not standing.is_graded:
+        for name, why in standing.marks.reasons.items():
+            score = standing.marks.scores[name]
+            decisions.append((f"Your instructor gave `{names[name]}` the score {score:g}.", why))
+    accepted = ledger.records.get(standing.student, ACCEPTED)
+    if accepted.get("files") == standing.files and accepted["why"]:
+        decisions.append(("Your instructor has looked at your hand-in.", accepted["why"]))
+    return decisions
+
+
 def write_page(standings: Standings, standing: Standing, items: list[MarkedPart]) -> Path:
     course, lesson, student = standings.course, standings.lesson, standing.student
     remarks = [standing.stale] if standing.stale else []
     if standing.result and not standing.stale:
         remarks = standing.result.flags + standing.result.notes
-    marks = standing.marks if standing.is_graded else None
-    placed = {cell for item in items for cell in item.comments}
+    marks = None if standing.score is None else standing.marks
+    placed = {cell for item in items for cell in item.comments} | standings.ledger.points.keys()
     typed_ids = standing.result.typed_ids if standing.result else []
     folder = course.release(lesson)
-    problems = varied(course.exercises(lesson))
+    problems = varied(standings.tasks)
     questions = [
         show_given(_question(item, typed_ids, problems, course.seed), folder) for item in items
     ]
@@ -100,8 +122,9 @@ def write_page(standings: Standings, standing: Standing, items: list[MarkedPart]
         page,
         lesson=lesson,
         student=standings.ledger.names.get(student, student),
-        marks=marks,
-        most=sum(standings.ledger.points.values()),
+        standing=standing,
+        most=standings.ledger.most,
+        decisions=_decisions(standings, standing),
         remarks=remarks,
         items=items,
         comments=[c for cell, c in marks.comments.items() if cell not in placed] if marks else [],

@@ -1,5 +1,6 @@
 """Feedback for each student and the report on the class: single files that load nothing."""
 
+import shutil
 import statistics
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,12 +10,11 @@ from pathlib import Path
 
 from traitlets.config import Config
 
-from ...errors import CourseError
 from ...wording import counted
 from ..course import Course
-from ..grading.gradebook import Ledger, open_ledger
-from ..grading.standing import NOT_GRADED, Standing, Standings
-from ..grading.typed_ids import compare_ids
+from ..grading.final import UNMARKED, Open
+from ..grading.gradebook import open_ledger
+from ..grading.standing import Standing, Standings
 from . import exchange
 from .copies import copy_hand_in
 from .feedback import MarkedPart, items_of, write_page
@@ -25,7 +25,7 @@ _BINS = 10
 
 @dataclass
 class StudentRow:
-    """One student in the class's table. An ungraded one has no `score`."""
+    """A hand-in in the instructor's table. Its `score` is not final while it is `open`."""
 
     student: str
     score: float | None
@@ -36,10 +36,10 @@ class StudentRow:
     outcomes: dict[str, tuple[str, str]] = field(default_factory=dict)  # state and mistake
     why_unconfined: str = ""
     penalty: float = 0.0
-    typed_ids: list[str] = field(default_factory=list)
     name: str = ""
     formgrader_id: str = ""
     has_feedback: bool = False
+    open: list[Open] = field(default_factory=list)
 
 
 def why_unconfined(rows: list[StudentRow]) -> str:
@@ -50,49 +50,48 @@ def refresh(
     course: Course, lesson: str, students: Sequence[str] | None = None, config: Config | None = None
 ) -> list[StudentRow]:
     """Write the feedback and the report again, with today's marks. No notebook is run."""
-    with open_ledger(course, lesson, config) as ledger:
-        standings = Standings(course, ledger)
+    with open_ledger(course, lesson) as ledger:
+        standings = Standings(course, ledger, config)
         chosen = map(standings.of, course.students(lesson) if students is None else students)
-        rows = {s.student: write_feedback(standings, s) for s in chosen if s.result}
-        if not rows:
-            raise CourseError(f"Nothing is graded yet. Run `course-svm grade {lesson}`.")
+        rows = {s.student: write_feedback(standings, s) for s in chosen}
         write_report(standings, rows)
     return list(rows.values())
 
 
 def write_feedback(standings: Standings, standing: Standing) -> StudentRow:
     items = items_of(standing, standings.ledger)
-    row = _row(standings.ledger, standing, items)
+    row = _row(standings, standing, items)
     page = write_page(standings, standing, items)
     exchange.address(standings.course, standing.student, standings.lesson, page)
     return row
 
 
-def _row(ledger: Ledger, standing: Standing, items: list[MarkedPart]) -> StudentRow:
-    result, marks = standing.result, standing.marks
-    most = sum(ledger.points.values())
-    row = StudentRow(standing.student, None, most, [standing.stale or NOT_GRADED])
+def _row(standings: Standings, standing: Standing, items: list[MarkedPart]) -> StudentRow:
+    result, marks, ledger = standing.result, standing.marks, standings.ledger
+    row = StudentRow(standing.student, standing.so_far, ledger.most, [], open=standing.open)
     row.name, row.has_feedback = ledger.names.get(standing.student, ""), result is not None
-    if result and not standing.stale and (result.verdicts is None or marks):
+    if result and marks:
         row.flags, row.notes = result.flags + result.suspicions, [*result.notes]
-        row.why_unconfined, row.typed_ids = result.why_unconfined, result.typed_ids
-    if marks and standing.is_graded:
-        row.score, row.penalty = marks.total, marks.penalty
+        row.why_unconfined, row.formgrader_id = result.why_unconfined, marks.formgrader_id
         row.unmarked = sum(item.score is None for item in items)
         row.outcomes = {i.verdict.name: (i.state, i.verdict.mistake) for i in items if i.verdict}
-        row.formgrader_id = marks.formgrader_id
-        if marks.penalty:
-            cost = counted(marks.penalty, "point")
-            row.notes.insert(0, f"It was {marks.late} late, which costs {cost}.")
-        if marks.outdated:
-            changed = ", ".join(sorted(marks.outdated))
-            row.flags.append(f"Review your mark on {changed}: it has changed since.")
+    if standing.penalty:
+        row.penalty, cost = standing.penalty, counted(standing.penalty, "point")
+        row.notes.insert(0, f"It was {standing.late} late, which costs {cost}.")
+    if standing.student not in standings.hand_ins:
+        row.open = []
+        row.notes.insert(0, "It counts for nobody, since another hand-in of the team replaces it.")
+    reasons = [reason.why for reason in row.open if reason.note != UNMARKED]
+    row.flags = reasons + [flag for flag in row.flags if not any(flag in why for why in reasons)]
     return row
 
 
 def write_report(standings: Standings, known: Mapping[str, StudentRow]) -> Path:
     """The report on the whole class. `known` are the rows that were just worked out."""
     course, ledger = standings.course, standings.ledger
+    for folder in course.root.glob("feedback/*"):
+        if (folder / ledger.lesson).is_dir() and folder.name not in standings.authors.receipts:
+            shutil.rmtree(folder / ledger.lesson)  # The hand-in was moved or removed.
     exchange.address_the_rest(course, ledger.lesson)
     rows = []
     for student in course.students(ledger.lesson):
@@ -101,13 +100,9 @@ def write_report(standings: Standings, known: Mapping[str, StudentRow]) -> Path:
             rows.append(known[student])
         else:
             standing = standings.of(student)
-            rows.append(_row(ledger, standing, items_of(standing, ledger)))
-    about_ids = compare_ids(course, {row.student: row.typed_ids for row in rows})
-    for row in rows:
-        row.flags += about_ids.flags[row.student]
-        row.notes += about_ids.notes[row.student]
+            rows.append(_row(standings, standing, items_of(standing, ledger)))
     scores = [row.score for row in rows if row.score is not None]
-    most = sum(ledger.points.values()) or 1.0
+    most = ledger.most or 1.0
     counts = Counter(min(int(_BINS * score / most), _BINS - 1) for score in scores)
     states: dict[str, Counter[str]] = {}
     mistakes: Counter[tuple[str, str]] = Counter()

@@ -11,7 +11,6 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from ...cells import UNANSWERED, grade_id, is_answer, is_own, is_test
-from ..grading.gradebook import is_untouched
 
 _HEADING = re.compile(r"(?m)^#{1,6} +(.+?)[ #]*$")
 _WORTH = re.compile(r" *\([\d.]+ (?:points?|marks?)\b[^()]*\)")
@@ -82,9 +81,5 @@ def version(cells: list[NotebookNode]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def changed_by_hand(earlier: NotebookNode, later: NotebookNode) -> list[str]:
-    """The parts that a person marks, and whose work differs between two hand-ins."""
-    before = {part.name: version(part.filled_in) for part in parts(earlier) if part.by_hand}
-    return [
-        p.name for p in parts(later) if p.by_hand and before.get(p.name) != version(p.filled_in)
-    ]
+def is_untouched(cell: NotebookNode) -> bool:
+    return cell.metadata.nbgrader.get("checksum") == utils.compute_checksum(cell)

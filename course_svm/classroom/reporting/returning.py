@@ -8,6 +8,7 @@ from ...errors import CourseError
 from ...files import replacing, write_whole
 from ...wording import listed
 from ..course import Course
+from ..grading.final import explained
 from ..lms import system_named
 from ..term.authors import Authors
 from ..term.roster import read_roster
@@ -20,10 +21,12 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
     folder, path = course.root / "return" / lesson, course.root / "return" / f"{lesson}.zip"
     for earlier in (path, *folder.glob("*.html")):  # Their marks may be out of date.
         earlier.unlink(missing_ok=True)
-    rows = [row for row in pages.refresh(course, lesson) if row.score is not None]
-    if not rows:
-        raise CourseError(f"No result is up to date. Run `course-svm grade {lesson}`.")
+    everyone = pages.refresh(course, lesson)
     authors = Authors.of(course, lesson, read_roster(course))
+    rows = [row for row in everyone if not row.open and authors.readers[row.student]]
+    left_out = explained(lesson, {row.student: row.open for row in everyone})
+    if not rows:
+        raise CourseError("\n".join([f"No score of {lesson} is final yet.", *left_out]))
     readers = defaultdict(list)
     for student in (*authors.own, *authors.shared):
         if len(hand_ins := authors.hand_ins(student)) == 1:
@@ -52,11 +55,9 @@ def pack_feedback(course: Course, lesson: str) -> tuple[Path, list[str]]:
             for student in by_hand:
                 archive.write(folder / f"{student}.html", f"{student}.html")
 
-    left_out = sorted(authors.receipts.keys() - {row.student for row in rows})
     return path, [
         f"Packed the feedback on {len(rows)} of {len(authors.receipts)} hand-ins.",
-        *listed("Left out, since they are not graded or have changed since", left_out),
-        *listed("Written answers not marked yet", [r.student for r in rows if r.unmarked], 10),
+        *left_out,
         *(line for why, students in refused.items() for line in listed(why, students, 10)),
         *listed(f"Pages to send yourself, in {folder}", by_hand, 10),
         *sorted(advice),

@@ -48,9 +48,8 @@ def export_into(
         keep_worksheet(course, lesson, table)
     term = Term(course)
     given = sheet_scores(term, lesson)
-    if all(score.points is None for score in given.scores) and earlier == columns:
-        cause = f"Nobody has a final score in {given.what} yet."
-        raise CourseError("\n".join([cause, *given.remarks]))
+    if not given.scores and earlier == columns:
+        raise CourseError(f"Nobody has handed anything in for {given.what} yet.")
     remarks = fill(sheet, given, scale, with_penalties)
 
     if source != source_before:  # A new download may hold newer grades than ours.

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ...errors import CourseError
@@ -20,6 +21,7 @@ class LessonRoster:
     lms: str = ""
     keys: dict[str, str] = field(default_factory=dict)  # the student for each number of `lms`
     teams: dict[str, str] = field(default_factory=dict)  # the team of each student
+    chosen: dict[str, str] = field(default_factory=dict)  # the hand-in that counts for a team
 
     @classmethod
     def read(cls, course: Course, lesson: str) -> "LessonRoster":
@@ -32,12 +34,6 @@ class LessonRoster:
     def write(self, course: Course, lesson: str) -> None:
         text = json.dumps(asdict(self), indent=1, ensure_ascii=False)
         write_whole(_path(course, lesson), text.encode())
-
-    def join(self, student: str, team: str) -> None:
-        """Put a student into a team, or into none if `team` is blank."""
-        self.teams.pop(student, None)
-        if team:
-            self.teams[student] = team
 
     def team_called(self, name: str) -> str | None:
         """The one team that has this name, in any case and punctuation."""
@@ -63,14 +59,19 @@ class Authors:
     receipts: dict[str, Receipt]
     own: dict[str, str] = field(default_factory=dict)  # the hand-in that each student made
     shared: dict[str, list[str]] = field(default_factory=dict)  # those of their team, for the rest
+    of_team: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     @classmethod
     def of(cls, course: Course, lesson: str, roster: dict[str, Member]) -> "Authors":
         lesson_roster = LessonRoster.read(course, lesson)
+        by_lms_id = {each.lms_user_id: each.id for each in roster.values() if each.lms_user_id}
         receipts = {s: Receipt.read(course.submitted(s, lesson)) for s in course.students(lesson)}
+        for folder in receipts.keys() & set(by_lms_id.values()):
+            if by_lms_id.get(_lms_id(receipts[folder]), folder) != folder:  # It was moved to her.
+                receipts[folder] = Receipt()
         authors = cls(lesson_roster, receipts)
-        of_team = defaultdict(list)
-        for hand_in, student in _senders(receipts, lesson_roster, roster).items():
+        of_team = authors.of_team
+        for hand_in, student in _senders(receipts, lesson_roster, roster, by_lms_id).items():
             name = receipts[hand_in].name or hand_in
             if student not in lesson_roster.teams and (team := lesson_roster.team_called(name)):
                 of_team[team].append(hand_in)
@@ -78,9 +79,21 @@ class Authors:
                 authors.own[student] = hand_in
                 of_team[lesson_roster.teams.get(student, "")].append(hand_in)
         for student, team in lesson_roster.teams.items():
-            if student not in authors.own and of_team[team]:
-                authors.shared[student] = of_team[team]
+            current = _current(of_team[team], receipts)
+            if current and authors.own.get(student) not in current:
+                authors.own.pop(student, None)
+                chosen = lesson_roster.chosen.get(team, "")
+                authors.shared[student] = [chosen] if chosen in current else current
         return authors
+
+    @cached_property
+    def readers(self) -> dict[str, list[str]]:
+        """The students for whom each hand-in counts, or may count."""
+        readers: dict[str, list[str]] = {hand_in: [] for hand_in in self.receipts}
+        for student in (*self.own, *self.shared):
+            for hand_in in self.hand_ins(student):
+                readers[hand_in].append(student)
+        return readers
 
     def hand_ins(self, student: str) -> list[str]:
         """Her own, or else her team's. If there are several, none of them can count for her."""
@@ -92,15 +105,38 @@ class Authors:
         return self.receipts.keys() - listed
 
 
+def _current(hand_ins: list[str], receipts: dict[str, Receipt]) -> list[str]:
+    """A team's hand-ins, less those that a later one replaces.
+
+    An LMS may list a team under another member each time. Two hand-ins that came in one download
+    are separate works.
+    """
+
+    def replaces(later: str, earlier: str) -> bool:
+        new, old = receipts[later], receipts[earlier]
+        is_ordered = new.lms == old.lms and new.version and new.downloads
+        if not is_ordered or set(new.downloads) & set(old.downloads):
+            return False
+        return (new.version, earlier) > (old.version, later)
+
+    return [one for one in hand_ins if not any(replaces(other, one) for other in hand_ins)]
+
+
+def _lms_id(receipt: Receipt) -> str:
+    return system_named(receipt.lms).member(receipt).lms_user_id
+
+
 def _senders(
-    receipts: dict[str, Receipt], lesson_roster: LessonRoster, roster: dict[str, Member]
+    receipts: dict[str, Receipt],
+    lesson_roster: LessonRoster,
+    roster: dict[str, Member],
+    by_lms_id: dict[str, str],
 ) -> dict[str, str]:
     """Who sent each hand-in. Its folder keeps its name if that became known only later."""
-    by_lms_id = {member.lms_user_id: member.id for member in roster.values() if member.lms_user_id}
-    senders = {}
-    for hand_in, receipt in receipts.items():
-        lms_id = system_named(receipt.lms).member(receipt).lms_user_id
-        senders[hand_in] = lesson_roster.student(receipt, roster) or by_lms_id.get(lms_id, hand_in)
+    senders = {
+        hand_in: lesson_roster.student(receipt, roster) or by_lms_id.get(_lms_id(receipt), hand_in)
+        for hand_in, receipt in receipts.items()
+    }
     sent = Counter(senders.values())
     return {
         folder: student if sent[student] == 1 else folder for folder, student in senders.items()

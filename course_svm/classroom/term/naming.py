@@ -4,13 +4,13 @@ import hashlib
 from collections import Counter
 from dataclasses import replace
 
+from ...files import folded
 from ..course import Course
 from ..handins.receipt import Receipt
 from ..lms import system_named
 from ..lms.system import Delivery, Sorting
-from ..lms.table import Member, folded
+from ..lms.table import Member
 from .authors import LessonRoster
-from .extensions import carry_extensions
 from .identity import index, link, spellings, student_id
 from .roster import enrol, read_roster
 from .worksheet import apply_doubts
@@ -83,5 +83,4 @@ def enrol_authors(course: Course, lesson: str, students: dict[str, Delivery]) ->
     enrol(course, members)
     if lesson_roster != before:
         lesson_roster.write(course, lesson)
-    carry_extensions(course, lesson)
     apply_doubts(course, lesson)

@@ -1,46 +1,48 @@
-"""What each student has in each lesson, and in the term. A stale score is never among it."""
+"""What each student has in each lesson, and in the term: a final score, or a reason for a blank."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import datetime
-
-from nbgrader import api
-from sqlalchemy import select
+from datetime import UTC, datetime
 
 from ...errors import CourseError
-from ...wording import listed
+from ...wording import in_words, listed
 from ..course import Course
-from ..grading.gradebook import awaits_review
-from ..grading.standing import doubts
-from ..lms.table import Member, Person
+from ..grading.final import DOUBTFUL, Open, command, explained, unfinished_collecting
+from ..grading.gradebook import open_ledger
+from ..grading.standing import Standing, Standings
+from ..lms import system_named
+from ..lms.table import Member, Person, letters
+from .aliases import read_aliases
 from .authors import Authors
 from .roster import read_roster
 
-ABSENT, UNGRADED, UNMARKED = "no hand-in", "not graded", "written answers not marked"
-OUTDATED, STALE = "changed since it was marked", "changed since it was graded"
-SEVERAL = "the team has several hand-ins"
-# What the instructor is told about each note, and how many students are named.
-REMARKS = {
-    STALE: ("the hand-in or the assignment has changed, so left blank until you grade again", None),
-    UNGRADED: ("handed in but not graded, so left blank", None),
-    SEVERAL: ("their team has several hand-ins, so left blank", None),
-    UNMARKED: ("written answers not marked yet, counted as 0", 10),
-    OUTDATED: ("changed since you marked it, and your old mark counts", None),
-}
+ABSENT, SEVERAL = "no hand-in", "the team has several hand-ins"
 
 
 @dataclass
 class Entry:
-    """A student's result in a lesson. Without `raw` points there is no score."""
+    """A student's result in a lesson. It has `raw` points only if it is final."""
 
-    note: str = ""
     raw: float | None = None
     penalty: float = 0.0
     time: datetime | None = None
+    open: list[Open] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, standing: Standing) -> "Entry":
+        if standing.score is None or standing.marks is None:
+            return cls(time=standing.time, open=standing.open)
+        return cls(standing.marks.raw, standing.penalty, standing.time)
 
     @property
     def score(self) -> float | None:
         return None if self.raw is None else max(0.0, self.raw - self.penalty)
+
+    @property
+    def note(self) -> str:
+        if self.open:
+            return self.open[0].note
+        return ABSENT if self.raw is None else ""
 
 
 @dataclass
@@ -52,7 +54,7 @@ class LessonResults:
     most: float
     authors: Authors
     entries: dict[str, Entry] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
+    extended: set[str] = field(default_factory=set)  # those who may still hand in
 
     def person(self, member: Member) -> Person:
         """A student with what the LMS calls her in this lesson."""
@@ -60,15 +62,22 @@ class LessonResults:
             return Person(member, self.authors.receipts[hand_in])
         return Person(member, self.authors.lesson_roster.receipt(member))
 
+    @property
+    def remarks(self) -> list[str]:
+        late = [student for student, entry in self.entries.items() if entry.penalty]
+        reasons = {student: entry.open for student, entry in self.entries.items()}
+        return explained(self.lesson, reasons) + listed(f"{self.lesson}: late penalties", late, 10)
+
 
 class Term:
     """The class, and the lessons that were released to it."""
 
     def __init__(self, course: Course) -> None:
         self.course, roster = course, read_roster(course)
+        self.due = course.due_dates()
         self.authors = {
             lesson: Authors.of(course, lesson, roster)
-            for lesson in course.due_dates()
+            for lesson in self.due
             if course.release(lesson).is_dir() or course.students(lesson)
         }
         own = {student for authors in self.authors.values() for student in authors.own}
@@ -92,92 +101,73 @@ class Term:
         return [name for name in self.students if not self.authors[lesson].hand_ins(name)]
 
     def results(self, lesson: str) -> LessonResults:
-        doubted = doubts(self.course, lesson)  # It also brings the late penalties up to date.
-        with self.course.gradebook() as gradebook:
-            assignment = gradebook.find_assignment(lesson)
-            results = LessonResults(
-                lesson, assignment.duedate, assignment.max_score, self.authors[lesson]
-            )
-            graded = _entries(gradebook, assignment)
-        graded |= dict.fromkeys(doubted.stale, Entry(STALE))
-        for student in self.students:
-            match results.authors.hand_ins(student):
-                case [] if student in results.authors.receipts:  # It is another student's.
-                    results.entries[student] = Entry(ABSENT)
-                case []:
-                    results.entries[student] = graded.get(student, Entry(ABSENT))
-                case [hand_in]:
-                    results.entries[student] = graded.get(hand_in, Entry(UNGRADED))
-                case _:
-                    results.entries[student] = Entry(SEVERAL)
-        for note, (remark, most) in REMARKS.items():
-            noted = [student for student, entry in results.entries.items() if entry.note == note]
-            results.remarks += listed(f"{lesson}: {remark}", noted, most)
-        late = [student for student, entry in results.entries.items() if entry.penalty]
-        results.remarks += [
-            *listed(f"{lesson}: late penalties", late, 10),
-            *listed(f"{lesson}: flagged in the class report", doubted.flagged, 10),
-            *listed(
-                f"{lesson}: graded by release 1.0, so grade again if their files have changed",
-                doubted.unverified,
-                10,
-            ),
-        ]
+        now = datetime.now(UTC).replace(tzinfo=None)
+        with open_ledger(self.course, lesson) as ledger:
+            standings = Standings(self.course, ledger)
+            results = LessonResults(lesson, ledger.due, ledger.most, self.authors[lesson])
+            entries = {hand_in: Entry.of(standings.of(hand_in)) for hand_in in standings.hand_ins}
+            for student in self.students:
+                hand_ins = results.authors.hand_ins(student)
+                if len(hand_ins) == 1 and hand_ins[0] in entries:
+                    results.entries[student] = entries[hand_ins[0]]
+                elif hand_ins:
+                    results.entries[student] = Entry(open=[_several(lesson, student, hand_ins)])
+                else:
+                    results.entries[student] = Entry(open=unfinished_collecting(standings))
+                    if (deadline := standings.lateness.deadline([student])) and deadline > now:
+                        results.extended.add(student)
         return results
 
+    def side_by_side(self, lessons: list[str]) -> list[LessonResults]:
+        """Results that will stand under one student's name, which a name alone cannot justify."""
+        everything = [self.results(lesson) for lesson in lessons]
+        listed_ids, holders = read_aliases(self.course), defaultdict(list)
+        for member in self.students.values():
+            holders[letters(member.name)].append(member.id)
+        for results in everything:
+            for student in self._known_by_name_alone(results.authors):
+                namesakes = holders[letters(self.students[student].name)]
+                others = (other for other in everything if other is not results)
+                is_joined = any(o.authors.hand_ins(name) for o in others for name in namesakes)
+                is_unique = namesakes == [student] and student in listed_ids
+                if is_joined and not is_unique:
+                    for name in namesakes:
+                        if name == student or results.entries[name].note == ABSENT:
+                            results.entries[name] = Entry(open=[_unlinked(results.lesson)])
+        return everything
 
-def total(results: list[LessonResults], student: str) -> Entry:
-    """The sum of a student's scores. A missing hand-in counts as 0. A blank leaves it blank."""
-    entries = {result.lesson: result.entries[student] for result in results}
-    note = "; ".join(f"{lesson}: {entry.note}" for lesson, entry in entries.items() if entry.note)
-    handed_in = [entry for entry in entries.values() if entry.note != ABSENT]
-    if any(entry.raw is None for entry in handed_in):
-        return Entry(note)
-    return Entry(note, sum(entry.score or 0.0 for entry in handed_in))
+    def _known_by_name_alone(self, authors: Authors) -> list[str]:
+        """Those whose hand-in has only a name and a number that holds for this lesson alone."""
+        students = []
+        for student, hand_in in authors.own.items():
+            receipt, member = authors.receipts[hand_in], self.students[student]
+            is_linked = member.email and authors.lesson_roster.keys.get(receipt.key) == student
+            if system_named(receipt.lms).namesake_advice and not is_linked:
+                students.append(student)
+        return students
 
 
-def _entries(gradebook: api.Gradebook, assignment: api.Assignment) -> dict[str, Entry]:
-    """Each graded hand-in's points, in one query: nbgrader's objects take one for each total."""
-    tests = {
-        cell.id
-        for notebook in assignment.notebooks
-        for cell in notebook.grade_cells
-        if cell.name not in {answer.name for answer in notebook.solution_cells}
-    }
-    submission, notebook = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
-    grade = api.Grade.__table__
-    query = (
-        select(
-            grade,
-            submission.c.student_id,
-            submission.c.timestamp,
-            notebook.c.late_submission_penalty,
-        )
-        .select_from(submission.join(notebook).join(grade))
-        .where(submission.c.assignment_id == assignment.id)
+def _several(lesson: str, student: str, hand_ins: list[str]) -> Open:
+    why = f"The team has the hand-ins {in_words(hand_ins)}. Name the one that counts."
+    return Open(SEVERAL, why, command("adjust", lesson, "--student", student, "--use", hand_ins[0]))
+
+
+def _unlinked(lesson: str) -> Open:
+    why = (
+        "Only a name links this hand-in to those of other assignments, and two students may share "
+        "it. Import this assignment's grading worksheet, with the email addresses in it."
     )
-    grades = defaultdict(list)
-    for row in gradebook.db.execute(query):
-        grades[row.student_id].append(row)
-    entries = {}
-    for student, rows in grades.items():
-        scores = {
-            r.cell_id: r.auto_score if r.manual_score is None else r.manual_score for r in rows
-        }
-        if any(scores.get(test) is None for test in tests):
-            entries[student] = Entry(UNGRADED)
-            continue
-        raw = sum(
-            scores[r.cell_id] + (r.extra_credit or 0.0)
-            for r in rows
-            if scores[r.cell_id] is not None
-        )
-        note = ""
-        if None in scores.values():
-            note = UNMARKED
-        elif any(map(awaits_review, rows)):
-            note = OUTDATED
-        entries[student] = Entry(
-            note, raw, rows[0].late_submission_penalty or 0.0, rows[0].timestamp
-        )
-    return entries
+    return Open(DOUBTFUL, why, command("roster", "WORKSHEET", "--lesson", lesson))
+
+
+def total(results: list[LessonResults], student: str) -> tuple[float | None, str]:
+    """The sum of a student's scores, and a note. A missing hand-in counts as 0 once it is due."""
+    notes, is_final = [], True
+    for result in results:
+        entry = result.entries[student]
+        if entry.open or student in result.extended:
+            is_final = False
+        if entry.note:
+            notes.append(f"{result.lesson}: {entry.note}")
+    points = sum(result.entries[student].score or 0.0 for result in results)
+    return points if is_final else None, "; ".join(notes)

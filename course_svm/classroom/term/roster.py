@@ -11,11 +11,12 @@ from nbgrader.api import Student
 from sqlalchemy import insert, select, update
 
 from ...errors import CourseError
+from ...files import folded
 from ...wording import counted, listed
 from ..course import Course
 from ..lms import system_of
 from ..lms.sheet_file import OTHER_ENCODING, SheetFile
-from ..lms.table import Listing, Member, folded, id_key, letters
+from ..lms.table import Listing, Member, id_key, letters
 from .aliases import add_aliases, aliases_in, read_aliases
 from .authors import LessonRoster
 from .identity import ids, index, link, spellings, student_id
@@ -96,15 +97,19 @@ def import_roster(
     if lesson:
         keep_worksheet(course, lesson, table)
         lesson_roster = LessonRoster.read(course, lesson)
+        before = dict(lesson_roster.teams)
+        if teams:  # The file lists all teams, so whoever it leaves out has none.
+            lesson_roster.teams, lesson_roster.chosen = {}, {}
         for (row, entry), member in zip(listings.items(), members):
             if entry.key:
                 lesson_roster.lms, lesson_roster.keys[entry.key] = system.name, member.id
-            if teams:
-                lesson_roster.join(member.id, table.grade(table.rows[row]))
+            if teams and (team := table.grade(table.rows[row])):
+                lesson_roster.teams[member.id] = team
         lesson_roster.write(course, lesson)
         if teams:
             team_names = set(lesson_roster.teams.values())
             remarks.append(f"{lesson} has {counted(len(team_names), 'team')}.")
+            remarks += listed("No longer in a team", sorted(before.keys() - lesson_roster.teams))
     return remarks
 
 

@@ -19,7 +19,6 @@ from course_svm.classroom.demo.samples import to_bytes
 from course_svm.classroom.grading import workers
 from course_svm.classroom.grading.batch import grade
 from course_svm.classroom.grading.sandbox import kernel
-from course_svm.classroom.grading.standing import doubts
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.releasing.release import release
 from course_svm.classroom.reporting.export import export_csv
@@ -49,9 +48,19 @@ def needs_review(course, student):
         return gradebook.find_grade("why", LESSON, LESSON, student).needs_manual_grade
 
 
-def exported(course):
+def exported(course, column="score"):
     with open(export_csv(course, LESSON)[0], encoding="utf-8-sig", newline="") as file:
-        return {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+        return {row["student_id"]: row[column] for row in csv.DictReader(file)}
+
+
+def stale(course):
+    notes = exported(course, "note")
+    return [student for student in notes if notes[student] == "changed since it was graded"]
+
+
+def mark_all(course):
+    for student in course.students(LESSON):
+        mark(course, student, 0, "")
 
 
 def test_regrading_runs_only_what_changed_and_keeps_manual_marks(course):
@@ -66,9 +75,9 @@ def test_regrading_runs_only_what_changed_and_keeps_manual_marks(course):
 
     summary = grade(course, LESSON, jobs=1)
     assert summary.executed == 2
-    assert ["Review your mark on why" in str(r.flags) for r in summary.rows[:3]] == [0, 0, 1]
-    assert "your old mark counts (1): c" in "".join(export_csv(course, LESSON)[1])
-    assert exported(course) == {"a": "3.5", "b": "5.5", "c": "3.5", "d": ""}
+    assert ["since you marked why" in str(r.flags) for r in summary.rows[:3]] == [0, 0, 1]
+    assert f"Run: course-svm mark {LESSON}" in "".join(export_csv(course, LESSON)[1])
+    assert exported(course) == {"a": "3.5", "b": "5.5", "c": "", "d": ""}
     assert [needs_review(course, student) for student in "abc"] == [False, False, True]
     assert "Say &lt;why&gt;." in small.feedback(course, "a")
     assert "not been graded" in small.feedback(course, "d")
@@ -88,8 +97,10 @@ def test_nbgraders_late_policy_and_extensions_apply(course):
     for student, text in times.items():
         hand_in(course, student, {f"{LESSON}.ipynb": worked(course), "timestamp.txt": text})
     rows = grade(course, LESSON, jobs=1).rows
-    assert exported(course) == {"early": "5", "late": "0", "odd": "5"}
+    mark_all(course)
+    assert exported(course) == {"early": "5", "late": "0", "odd": ""}
     assert "late penalties (1): late" in "".join(export_csv(course, LESSON)[1])
+    grade(course, LESSON)
     assert "late penalty of 5" in small.feedback(course, "late")
     assert "timestamp.txt" in rows[2].flags[0]
     with course.gradebook() as gradebook:
@@ -174,10 +185,10 @@ def test_a_result_is_stale_once_the_hand_in_or_the_assignment_changes(course):
     assert press(course, "autograde", "a")["success"]
     assert "1 of 2 hand-ins graded" in report(course) and "Written on" in report(course)
     grade(course, LESSON, timeout=20)
-    assert doubts(course, LESSON).stale == {}
+    assert stale(course) == []
 
     hand_in(course, "b", worked(course))
-    assert list(doubts(course, LESSON).stale) == ["b"]
+    assert stale(course) == ["b"]
     assert press(course, "generate_feedback")["success"]
     assert "squared length" in small.feedback(course, "a")
     assert "squared length" not in small.feedback(course, "b")
@@ -188,10 +199,10 @@ def test_a_result_is_stale_once_the_hand_in_or_the_assignment_changes(course):
     small.cell(source, "test_double").metadata.nbgrader.points = 4
     nbformat.write(source, course.source(LESSON))
     release(course, LESSON)
-    assert list(doubts(course, LESSON).stale) == ["a", "b"]
+    assert stale(course) == ["a", "b"]
     assert exported(course) == {"a": "", "b": ""}
     assert [row.score for row in grade(course, LESSON).rows] == [6, 8]
-    assert doubts(course, LESSON).stale == {}
+    assert stale(course) == []
 
 
 def test_formgrader_shows_no_old_notebook_for_an_unreadable_new_one(course):
@@ -204,7 +215,7 @@ def test_formgrader_shows_no_old_notebook_for_an_unreadable_new_one(course):
     assert "could not be graded" in notice.source
     hand_in(course, "a", worked(course, why="New words."))
     (row,) = grade(course, LESSON).rows
-    assert row.score == 6 and "Review your mark on why" in row.flags[0]
+    assert exported(course) == {"a": ""} and "since you marked why" in row.flags[0]
 
 
 def test_a_late_plug_in_in_the_course_folder_follows_the_marks(course):
@@ -249,10 +260,11 @@ def test_a_renamed_notebook_gets_its_feedback_through_the_exchange(course):
     receipts = {"timestamp.txt": b"2027-01-01 12:00:00 UTC", "submission_secret.txt": b"abc"}
     hand_in(course, "a", {"my work.ipynb": worked(course), **receipts})
     grade(course, LESSON)
+    mark(course, "a", 1, "Given after the page was written.")
     assert press(course, "release_feedback")["success"]
     wanted = notebook_hash(secret="abc", notebook_id="my work")  # as fetch_feedback asks
     (page,) = course.root.with_name("exchange").rglob(f"{wanted}.html")
-    assert "5 of 6 points" in page.read_text("utf-8")
+    assert "6 of 6 points" in page.read_text("utf-8")
 
 
 def test_nbgraders_settings_are_honoured_refused_or_named(course, monkeypatch):
@@ -304,6 +316,7 @@ def test_a_killed_run_leaves_no_process_and_is_finished_by_the_next(course):
     assert family
     wait_for(lambda: not any(map(is_running, family)))
     assert 0 < grade(course, LESSON, jobs=1).executed < 10
+    mark_all(course)
     assert exported(course) == expected
 
 
@@ -328,6 +341,7 @@ def test_a_dask_cluster_gives_the_same_scores_though_a_worker_is_killed(course):
         summary = grade(course, LESSON, scheduler=cluster.scheduler_address, progress=kill_midway)
         assert not is_running(victim)
     assert summary.executed == 10
+    mark_all(course)
     assert exported(course) == expected
 
 

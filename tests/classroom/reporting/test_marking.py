@@ -117,6 +117,8 @@ def test_two_markers_mark_a_class_and_every_mark_arrives(course, run, visit):
     assert f"entered: 0. Already in the gradebook: {len(expected)}." in run(
         "mark essay --import", *files
     )
+    run("adjust essay --task table --drop")
+    run("adjust essay --task essay_task --drop")
     run("export")
     run("feedback essay")
     with open("grades.csv", encoding="utf-8-sig", newline="") as file:
@@ -145,6 +147,8 @@ def test_the_page_shows_what_a_marker_needs_and_no_name(course, run, visit):
     assert "My discussion." in current(page)
     page.keyboard.type("2cGood.\n")
     run("mark essay --import", saved(page))
+    for task in ("why", "table"):
+        run(f"adjust essay --student rich --task {task} --full")
     assert re.search(r"(?s)\(2 of 2\).*My discussion.*Good\.", feedback(course, "rich").read_text())
     run("mark essay --names")
     assert "Generated Zoë" in share().read_text("utf-8")
@@ -227,6 +231,8 @@ def test_feedback_has_the_question_and_nothing_of_the_instructors(course, run):
     with course.gradebook() as gradebook:
         gradebook.find_grade("test_double", LESSON, LESSON, "rich").extra_credit = 0.5
         gradebook.db.commit()
+    for task in ("why", "table", "essay_task"):
+        run(f"adjust essay --task {task} --full")
     run("feedback essay")
     page = feedback(course, "rich").read_text("utf-8")
     assert re.search(r"(?s)Squares.*Why is <span[^>]*><svg.*<img src=\"data:.*Since", page)
@@ -252,7 +258,8 @@ def test_a_changed_picture_or_added_cell_puts_the_mark_up_for_review(course):
             ledger.mark("rich", name, 1, "")
     path = course.submitted("rich", LESSON) / f"{LESSON}.ipynb"
     path.write_bytes(path.read_bytes().replace(b"iVBOR", b"iVBOS").replace(b"My disc", b"Our disc"))
-    assert "Review your mark on essay_task, why:" in (str(grade(course, LESSON, jobs=1).rows))
+    reasons = [each.why for row in grade(course, LESSON, jobs=1).rows for each in row.open]
+    assert sorted(why.split()[-1] for why in reasons if "changed" in why) == ["essay_task.", "why."]
 
 
 def marks_file(course, name, /, *marks, **about):

@@ -1,7 +1,9 @@
 """Read files of marks into the gradebook. What cannot be entered safely is reported instead."""
 
 import json
+import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,10 +29,13 @@ class SavedMark:
     out_of: float
     mark: Mark
     replaces: list[Mark]
+    page: str  # stands for one page in one browser; empty in the files of release 2.0
+    save: int  # counts that page's files
 
 
 @dataclass
 class Imported:
+    also_read: list[Path] = field(default_factory=list)
     entered: int = 0
     unchanged: int = 0
     refused: list[str] = field(default_factory=list)
@@ -40,11 +45,17 @@ class Imported:
 def import_marks(course: Course, lesson: str, paths: list[Path]) -> Imported:
     """Every file is read before any mark is entered. Feedback and the report are written again."""
     saved: dict[str, dict[str, list[SavedMark]]] = defaultdict(lambda: defaultdict(list))
-    for path in paths:
-        for mark in _read(path, lesson, code_for(course, lesson, "")):
+    done, course_code = Imported(), code_for(course, lesson, "")
+    everything = [mark for path in paths for mark in _read(path, lesson, course_code)]
+    for path in _other_saves(paths):
+        with suppress(CourseError):  # It may be last year's file.
+            everything += _read(path, lesson, course_code)
+            done.also_read.append(path)
+    last_save = {mark.page: mark.save for mark in sorted(everything, key=lambda mark: mark.save)}
+    for mark in everything:
+        if mark.save == last_save[mark.page]:
             saved[mark.code][mark.question].append(mark)
     students = {code_for(course, lesson, s): s for s in course.students(lesson)}
-    done = Imported()
     with open_ledger(course, lesson) as ledger:
         standings = Standings(course, ledger)
         for code, by_question in saved.items():
@@ -65,6 +76,19 @@ def import_marks(course: Course, lesson: str, paths: list[Path]) -> Imported:
                     done.entered += 1
     done.waiting = sum(row.unmarked for row in pages.refresh(course, lesson))
     return done
+
+
+def _other_saves(paths: list[Path]) -> list[Path]:
+    """The files beside these that the same pages saved, under a number of ours or the browser's."""
+
+    def page(path: Path) -> str:
+        found = re.fullmatch(r"(.+?-of-\d+)(?:-save-\d+)?-marks[ (_-]*\d*\)?\.json", path.name)
+        return found[1] if found else ""
+
+    named = {path.resolve() for path in paths}
+    pages = {(path.parent, page(path)) for path in named if page(path)}
+    beside = {path for folder, name in pages for path in folder.iterdir() if page(path) == name}
+    return sorted(beside - named)
 
 
 def _answer(standing: Standing | None, question: str) -> Answer:
@@ -126,6 +150,8 @@ def _read(path: Path, lesson: str, course_code: str) -> list[SavedMark]:
                 float(_of_type(entry["out_of"], int, float)),
                 _mark(entry["points"], entry["comment"]),
                 [_mark(*old) for old in _of_type(entry["replaces"], list)],
+                _of_type(saved.get("page", ""), str),
+                _of_type(saved.get("save", 0), int),
             )
             for entry in _of_type(saved["marks"], list)
         ]

@@ -56,19 +56,21 @@ def write_shares(
     course.released(lesson)
     with open_ledger(course, lesson) as ledger:
         answers, left_out = {}, []
-        for standing in map(Standings(course, ledger).of, course.students(lesson)):
+        standings = Standings(course, ledger)
+        for standing in map(standings.of, standings.hand_ins):
             if standing.is_graded:
                 answers[code_for(course, lesson, standing.student)] = answers_of(standing)
             else:
                 left_out.append(standing.student)
-        points, full_names = ledger.points, ledger.names
+        points = {name: most for name, most in ledger.points.items() if name not in ledger.rulings}
+        full_names = ledger.names
     if not answers:
         raise CourseError(f"No result is up to date. Run `course-svm grade {lesson}`.")
     source = read_notebook(course.source(lesson))
     questions = [
         _question(course, lesson, part, source, points[part.name], answers)
         for part in parts(read_notebook(course.released(lesson)))
-        if part.by_hand
+        if part.by_hand and part.name in points
     ]
     if not questions:
         raise CourseError(f"{lesson} has no question that is marked by hand.")

@@ -134,9 +134,13 @@ function save() {
     store(pathOf(a), { ...work, replaces: [...replaces, mark], saved: mark });
   }
   const link = document.createElement("a");
-  const text = JSON.stringify({ ...about, marks }, null, 1);
+  // Each save has its own name, so that the name in the notice is that of the newest file.
+  const { label } = page.dataset;
+  const [id, before] = load(["saves", label]) ?? [Math.random().toString(36).slice(2), 0];
+  store(["saves", label], [id, before + 1]);
+  const text = JSON.stringify({ ...about, page: id, save: before + 1, marks }, null, 1);
   link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  link.download = `${page.dataset.label}-marks.json`;
+  link.download = `${label}${before ? `-save-${before + 1}` : ""}-marks.json`;
   link.click();
   return `${marks.length} marks are in your downloads, as ${link.download}.`;
 }
