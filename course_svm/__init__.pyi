@@ -6,6 +6,9 @@ from .models import KernelRidgeRegressor as KernelRidgeRegressor
 from .models import KernelSVC as KernelSVC
 from .models import LinearSVM as LinearSVM
 from .models import SoftmaxClassifier as SoftmaxClassifier
+from .notation import Eq as Eq
+from .notation import Sum as Sum
+from .notation import dot as dot
 from .notebook import borrow as borrow
 from .notebook import check as check
 from .notebook import solution as solution
@@ -91,9 +94,7 @@ from .steps.subgradient import hinge_loss as hinge_loss
 from .steps.subgradient import hinge_subgradient as hinge_subgradient
 from .steps.subgradient import hinge_subgradient_step as hinge_subgradient_step
 from .steps.subgradient import subgradient_descent as subgradient_descent
-from .tasks.derivation.notation import Eq as Eq
-from .tasks.derivation.notation import Sum as Sum
-from .tasks.derivation.notation import dot as dot
+from .tasks.derivation.duals import Derivation as Derivation
 from .tasks.function.compare import AfterMap as AfterMap
 from .tasks.function.compare import AsSet as AsSet
 from .tasks.function.compare import Close as Close

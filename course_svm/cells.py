@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +56,12 @@ def is_figure(cell: Cell) -> bool:
 def is_worked(cell: Cell) -> bool:
     """Whether a cell prints the solution of the exercise above it."""
     return "worked" in cell.get("metadata", {}).get("tags", ())
+
+
+def students_text(cells: Iterable[Cell]) -> str:
+    """The Markdown that students get to read: no worked solution and no model answer."""
+    texts = (cell for cell in cells if cell.get("cell_type") == "markdown")
+    return "\n\n".join(source_of(c) for c in texts if not (is_worked(c) or is_answer(c)))
 
 
 @dataclass(frozen=True)

@@ -14,17 +14,21 @@ _GREEN, _ORANGE, _GREY = "0,158,115", "213,94,0", "128,128,128"
 
 @dataclass(frozen=True)
 class Step:
-    """The verdict on one line. It earns credit if it is `right`, or `follows` a small slip."""
+    """The verdict on one line. It earns credit if it is `right`, or `follows` a small slip.
+
+    A line that the notebook's text states is `waiting` until the lines that it follows from count.
+    """
 
     name: str
-    status: Literal["right", "follows", "wrong", "unwritten"]
+    status: Literal["right", "follows", "waiting", "wrong", "unwritten"]
     shown: str = ""
     comment: str = ""
     html: str = ""  # `shown`, typeset
 
     @property
     def mark(self) -> str:
-        return {"right": "✓", "follows": "→", "wrong": "✗", "unwritten": "○"}[self.status]
+        marks = {"right": "✓", "follows": "→", "waiting": "◐", "wrong": "✗", "unwritten": "○"}
+        return marks[self.status]
 
     @property
     def earns_credit(self) -> bool:
@@ -166,7 +170,7 @@ class Report:
         if self.hidden:
             return f"{mark} {self.name}: {round(self.points, 2):g} of {self.max_points:g} points"
         if self.steps:
-            right = sum(step.status == "right" for step in self.steps)
+            right = sum(step.status in ("right", "waiting") for step in self.steps)
             return f"{mark} {self.name}: {right} of {len(self.steps)} lines are right"
         return f"{mark} {self.name}: {'passes the visible cases' if self.passed else 'not yet'}"
 

@@ -1,9 +1,9 @@
 """A primal problem, from which the recipe derives and solves the dual."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from .errors import Unbounded
 from .forms import is_vector
 from .lines import Dual, Lines, Program
 from .solving import Fit
+
+if TYPE_CHECKING:
+    from ..checking.report import Report
 
 
 class Primal(Program):
@@ -121,6 +124,18 @@ class Primal(Program):
     def derivation(self) -> Lines:
         """Every line from the standard form to the dual's constraints, with its reason."""
         return Lines(self._board.derivation())
+
+    def check(self, lines: Callable[..., Any]) -> "Report":
+        """The report on a function that assigns `dual` and `constraints`, and returns `locals()`.
+
+        Its parameters are any of the primal's letters. It may assign the middle lines too, under
+        their names in `derivation()`.
+        """
+        from ..tasks.derivation.duals import Derivation
+
+        name = getattr(lines, "__name__", "")
+        key = Derivation(name if name.isidentifier() else "derivation", self, 1).record(None)
+        return key.judge(key.prompt.collect(lines))
 
     def solve(self, /, kernel: Any = None, **data: Any) -> Fit:
         """The optimum for these data, from the dual. Give each letter of the data by its name.

@@ -68,8 +68,21 @@ def transposed(tree: Tree) -> Tree:
     return renamed(tree, {FIRST: LAST, LAST: FIRST}) if len(axes(tree)) == 2 else tree
 
 
+def column(tree: Tree) -> Tree:
+    return renamed(tree, {LAST: FIRST})
+
+
 def outer(left: Tree, right: Tree) -> Tree:
-    return multiply(renamed(left, {LAST: FIRST}), right)
+    return multiply(column(left), right)
+
+
+def entrywise(left: Tree, right: Tree) -> Tree:
+    """The product entry by entry. A column times the examples' vectors scales each of them."""
+    if is_vector(left) or is_vector(right):
+        left, right = (
+            renamed(t, {FIRST: LAST}) if axes(t) == (FIRST,) else t for t in (left, right)
+        )
+    return multiply(left, right)
 
 
 def diagonal(tree: Tree) -> Tree:
@@ -79,11 +92,19 @@ def diagonal(tree: Tree) -> Tree:
 
 def product(left: Tree, right: Tree) -> Tree:
     """The matrix product. It runs over the features if both have them, else over the examples."""
+    if bool(axes(left)) != bool(axes(right)) and not (is_vector(left) and is_vector(right)):
+        left, right = map(_as_whole, (left, right))
     if (is_vector(left) and is_vector(right)) or not (axes(left) and axes(right)):
         return Dot(renamed(left, {LAST: FIRST}) if axes(right) else left, right)
     index = unused_index(left, right)
     term = multiply(renamed(left, {LAST: index}), renamed(right, {axes(right)[0]: index}))
     return Total(index, term if LAST in axes(term) else renamed(term, {FIRST: LAST}))
+
+
+def _as_whole(tree: Tree) -> Tree:
+    """A line about one example, such as `g`, as the whole vector of its values."""
+    free = free_indices(tree)
+    return renamed(tree, {free[0]: LAST}) if len(free) == 1 else tree
 
 
 def constant(array: np.ndarray) -> Tree:

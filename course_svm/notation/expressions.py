@@ -111,7 +111,7 @@ class Expression(_Written):
             return Expression(arrays.outer(self.tree, other.tree))
         if self.tree == other.tree and trees.is_vector(self.tree):
             return self**2
-        return Expression(trees.multiply(self.tree, other.tree), self.row or other.row)
+        return Expression(arrays.entrywise(self.tree, other.tree), self.row or other.row)
 
     def __rmul__(self, other: Any) -> "Expression":
         return _expression(other) * self
@@ -156,7 +156,12 @@ class Expression(_Written):
         return _compared(self, ">", other)
 
     def __getitem__(self, indices: Any) -> "Expression":
-        names = tuple(map(_index_name, indices if isinstance(indices, tuple) else [indices]))
+        places = indices if isinstance(indices, tuple) else (indices,)
+        if any(place is None for place in places):  # `y[:, None]` is a column
+            return self if places[0] is None else Expression(arrays.column(self.tree))
+        if trees.is_vector(self.tree) and isinstance(places[-1], slice):  # as in x[t, :]
+            places = places[:1]
+        names = tuple(arrays.LAST if isinstance(p, slice) else _index_name(p) for p in places)
         if len(names) == 1 and len(arrays.axes(self.tree)) == 2:  # a row, as in K[i][j]
             names += (arrays.LAST,)
         return Expression(arrays.indexed(self.tree, names))
@@ -176,9 +181,9 @@ class Expression(_Written):
         return self.__array_function__(ufunc, (), inputs, options)
 
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> Any:
-        if function.__name__ not in _NUMPY or options:
+        if function.__name__ not in _NUMPY or set(options) - {"axis"}:
             raise NotationError(f"A line cannot use `np.{function.__name__}` in this way.")
-        return _NUMPY[function.__name__](*map(_expression, inputs))
+        return _NUMPY[function.__name__](*map(_expression, inputs), **options)
 
     @property
     def _is_number(self) -> bool:
@@ -204,8 +209,10 @@ class Expression(_Written):
         """The length of a vector."""
         return (self @ self) ** Fraction(1, 2)
 
-    def sum(self) -> "Expression":
+    def sum(self, axis: int | None = None) -> "Expression":
         """The sum of the entries of a whole vector or matrix."""
+        if axis is not None and (axis != 0 or len(arrays.axes(self.tree)) != 1):
+            raise NotationError("Name the index to sum over, as in `Sum(K[i, j], j)`.")
         # `theta**2` is a squared length already, so `sum(theta**2)` adds nothing to it.
         if not arrays.axes(self.tree) and not isinstance(self.tree, Dot):
             raise NotationError("Name the index to sum over, as in `Sum(y[t], t)`.")
@@ -272,6 +279,8 @@ class Statement(_Written):
             return last.left == last.right  # as a dict or a list asks
         if last == Relation(Entry(trees.N), "<=", trees.ZERO):
             return False  # as `np.eye(n)` asks
+        if last.sign in ("<", ">"):  # as `max` and `min` ask too
+            raise NotationError("A line cannot hold `<`, `>`, `max` or `min`. Use `<=` or `>=`.")
         if waiting is None:
             raise NotationError("Write `a <= b <= c` as two constraints here.")
         waiting[:] = self.relations
@@ -365,11 +374,17 @@ def number(value: float) -> Number:
     return Number(simple if float(simple) == value else Fraction(value))
 
 
+def is_statement(written: Any) -> bool:
+    """Whether it is an equation, an inequality or several of them, ours or SymPy's."""
+    of_sympy = any(getattr(written, kind, False) for kind in ("is_Relational", "is_Boolean"))
+    return isinstance(written, Statement) or of_sympy
+
+
 def relations_of(written: Any) -> tuple[Relation, ...]:
     """The relations of a statement, ours or SymPy's."""
     if isinstance(written, Statement):
         return written.relations
-    if getattr(written, "is_Relational", False) or getattr(written, "is_Boolean", False):
+    if is_statement(written):
         from . import symbolic
 
         return symbolic.relations_from(written)

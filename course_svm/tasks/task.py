@@ -132,6 +132,10 @@ class Task(ABC):
         """The task at its place in the course, after the tasks with the `earlier` names."""
         return self
 
+    def within(self, text: str) -> "Task":
+        """The task in an assignment whose students read this Markdown `text`."""
+        return self
+
     def confirming(self) -> Any:
         """Public data for `Key.locate`, which a kit reads only when a check fails."""
         return ()

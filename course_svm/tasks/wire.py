@@ -7,10 +7,13 @@ import numpy as np
 
 from ..checking.report import Finding, Report, Step
 from ..checking.run import Outcome, Reply
+from ..notation.trees import Letter
 from .derivation.chain import Chain, Line, Target
-from .derivation.letters import Letter
+from .derivation.regions import Constraint
 from .derivation.rules import Contains, Feasible, Stationary, Substitution
+from .derivation.sample import Sample
 from .derivation.task import ChainKey, ChainPrompt
+from .derivation.terms import Term
 from .function.arguments import Function, Keyword, Symbols
 from .function.compare import AfterMap, AsSet, Close, HeldOut, Optimal
 from .function.recording import Case, Outcomes, Recording
@@ -24,7 +27,7 @@ from .variants import Sheet
 _COMMON = (Outcome, Reply, Finding, Report, Step, Page, Picture, Sheet)
 _OF_FUNCTIONS = (Calls, Case, Recording, Function, Keyword, Symbols)
 _COMPARISONS = (Close, AsSet, AfterMap, Optimal, HeldOut, FeatureMap, NotPSD)
-_OF_DERIVATIONS = (ChainKey, ChainPrompt, Chain, Line, Target, Letter)
+_OF_DERIVATIONS = (ChainKey, ChainPrompt, Chain, Line, Letter, Sample, Target, Term, Constraint)
 _RULES = (Contains, Feasible, Stationary, Substitution)
 _OF_PROBLEMS = (Form, FormKey, Part)
 _CLASSES = {

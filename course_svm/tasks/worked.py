@@ -68,8 +68,13 @@ def _folded(title: str, text: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"
 
 
-def worked(name: str, reference: Callable[..., Any], lines: tuple[str, ...] = ()) -> Worked:
+def worked(name: str, reference: Callable[..., Any]) -> Worked:
     """From the course's lessons. An instructor's own exercise has only its reference to show."""
+    return from_lessons(name) or Worked(name, "", inspect.getsource(reference).strip())
+
+
+def from_lessons(name: str, lines: tuple[str, ...] = ()) -> Worked | None:
+    """The answer in the course's lessons, if one of them has this task."""
     for path in sorted(SOLUTIONS.glob("*/*.ipynb")):
         cells = json.loads(path.read_bytes())["cells"]
         ids = [grade_id(cell) for cell in cells]
@@ -84,4 +89,4 @@ def worked(name: str, reference: Callable[..., Any], lines: tuple[str, ...] = ()
             reasoning.append(_FOLDING.sub("", source_of(below[0])).strip())
         code = _MARKER.sub("", source.replace(comment, "", 1)).strip()
         return Worked(name, "\n\n".join(reasoning).strip(), code, lines)
-    return Worked(name, "", inspect.getsource(reference).strip())
+    return None

@@ -163,7 +163,7 @@ def test_a_section_keeps_its_number_only_where_the_text_refers_to_it(course):
 
 def test_the_instructor_is_told_what_to_read_twice(course):
     notebook, said = composed(course, "hw", "hard_margin_dual", "solve_dual", "written_report")
-    assert "may state the result of hard_margin_dual." in said
+    assert "hard_margin_dual" not in said
     assert 'written_report speaks of "your model"' in said
     assert "`Sum(term, t)`" in notebook.cells[0].source
 

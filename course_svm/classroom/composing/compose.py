@@ -34,9 +34,10 @@ _EXCERPTS = """
 The tasks come from longer lessons. Above a task, **Background and notation** opens the text that
 leads up to it. That text may mention figures and other tasks which are not in this notebook."""
 _FORMULAS = r"""
-**Formulas in Python.** In a derivation, the parameters are SymPy symbols. Write `y[t]` for $y_t$,
+**Formulas in Python.** In a derivation, the parameters are letters. Write `y[t]` for $y_t$,
 `dot(u, v)` for $u^\top v$, `Sum(term, t)` for a sum over the examples, `Sum(term, i, j)` for a
-double sum, and `Eq(left, right)` for an equation."""
+double sum, and `left == right` for an equation. If the text of this notebook states a line of a
+derivation, that line earns points only together with the lines that it follows from."""
 
 
 def compose(course: Course, name: str, names: Sequence[str]) -> list[str]:
@@ -94,13 +95,6 @@ def _title(name: str, choice: Choice) -> NotebookNode:
 
 def _cautions(choice: Choice) -> Iterator[str]:
     """What only a reader of the text can judge."""
-    tasks = [task for lesson in choice.lessons for task in choice.of(lesson)]
-    followed = [t for t in tasks[:-1] if t in choice.excerpts or t.lesson != tasks[-1].lesson]
-    if names := [task.name for task in followed if task.kind == "derivation"]:
-        yield (
-            f"The text of a later task may state the result of {', '.join(names)}. "
-            "To keep it from students, delete that text, or assign the later task in another week."
-        )
     for task in choice.excerpts:
         if task.kind == "written" and (shown := _SHOWN.search(task.text)):
             yield f'{task.name} speaks of "{shown[0]}", which only its whole lesson has.'

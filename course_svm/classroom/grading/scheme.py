@@ -11,7 +11,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from ...catalog import OWN_EXERCISES
-from ...cells import grade_id, is_answer, is_figure, is_test, parse_test, points
+from ...cells import grade_id, is_answer, is_figure, is_test, parse_test, points, students_text
 from ...errors import CourseError
 from ...tasks import wire
 from ...tasks.task import Key, Task
@@ -78,7 +78,8 @@ def prepare(
     timeout: float = TIMEOUT,
 ) -> Scheme:
     """`sources` are the instructor's test cells by grade id, with their hidden tests."""
-    exercises = course.exercises(lesson)
+    text = students_text(released.cells)
+    exercises = {name: task.within(text) for name, task in course.exercises(lesson).items()}
     try:
         tests = {
             grade_id(cell): _test(cell, sources[grade_id(cell)], exercises, course.seed)

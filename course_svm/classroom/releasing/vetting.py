@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 
 import course_svm
 
-from ...cells import grade_id, is_test, parse_test, points
+from ...cells import grade_id, is_test, parse_test, points, students_text
 from ...checking import graph
 from ...errors import CourseError
 from ...tasks.task import Task
@@ -39,7 +39,7 @@ def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Task]:
                 f"{name} is worth {declared[name].points:g}. Change one to match the other."
             )
         else:
-            checked[name] = declared[name]
+            checked[name] = declared[name].within(students_text(notebook.cells))
     if faults := faults or _missing_from_the_kit(notebook, checked):
         raise CourseError("\n".join(faults))
     return checked

@@ -1,5 +1,6 @@
 """Derivations that are checked line by line.
 
-`notation` turns a student's SymPy expressions into trees of plain data, in her process. The other
-modules evaluate and judge those trees with NumPy alone.
+`reading` runs a student's function and returns her lines as trees. `chain` records the values of
+the right lines at random numbers, and `verdict` compares hers with them, without running her code.
+`duals` makes such a task of any primal. No module here can derive a dual.
 """

@@ -1,89 +1,143 @@
-"""How a chain is declared, and what is recorded of it: numbers, and no line of the reference."""
+"""How a derivation's lines are declared, and what is recorded of them: numbers, and no formula."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from ...checking.values import Array
-from .letters import Letter, Numbers, drawn
-from .rules import Relation, Rule
-from .trees import Tree, is_equation, names, residual, terms, value, vet
+from ...notation.trees import Entry, Letter, Relation, Tree
+from . import regions
+from .reading import Written, relations_in
+from .regions import Constraint
+from .rules import Rule
+from .sample import GENERAL, SETS, Sample, drawn
+from .terms import Term, unlike_terms
+
+_MOST_SAMPLES, _MOST_DRAWS = 10, 200
 
 
 @dataclass(frozen=True)
 class Line:
-    """A line of a derivation: a formula, an equation, or a list of constraints.
+    """A line of a derivation.
 
+    form: an `objective` is a formula that counts only on the allowed multipliers, up to its sign.
+    advice: what to say if it is wrong and no slip is recognised.
     without: the letters that must have been eliminated.
     follows: how it follows from earlier lines, if it does.
-    advice: what to say if it is wrong and no slip is recognised.
+    optional: a right result earns full points without it.
+    stated: the text around the task may state it, so it earns nothing alone.
     """
 
     name: str
-    form: Literal["formula", "equation", "constraints"]
+    form: Literal["standard", "formula", "equation", "objective", "constraints"]
     advice: str
     without: tuple[str, ...] = ()
     follows: Rule | None = None
+    optional: bool = False
+    stated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A right formula or relation, as the values of its terms and a description of each."""
+    """A right formula or relation: its `terms`, and its values at the `allowed` multipliers."""
 
-    equation: bool  # false for an inequality
-    terms: Array
-    descriptions: tuple[str, ...]
-
-    @property
-    def total(self) -> Array:
-        return self.terms.sum(axis=0)
-
-    @property
-    def relation(self) -> Relation:
-        return Relation(self.equation, self.total)
+    terms: tuple[Term, ...]
+    total: Array
+    allowed: Array
+    constraint: Constraint | None = None  # if it is one of the dual's
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """All that judging a derivation needs."""
+    """All that judging a derivation needs.
+
+    allowed: points that meet the dual's equations.
+    targets: by line. Only a list of constraints has other than one.
+    ties: the equations that give the `eliminated` multipliers.
+    objective: the dual objective on one small data set, as the matrix of a quadratic.
+    """
 
     lines: tuple[Line, ...]
-    letters: dict[str, Letter]
-    numbers: Numbers
-    targets: dict[str, tuple[Target, ...]]  # by line; only constraints have other than one
+    sample: Sample
+    allowed: Array
+    targets: dict[str, tuple[Target, ...]]
+    eliminated: tuple[str, ...]
+    ties: tuple[Constraint, ...]
+    objective: Array | None
 
 
-def chain_at_random_numbers(
-    lines: tuple[Line, ...],
-    given: tuple[Letter, ...],
-    reference: Mapping[str, Tree],
-    rng: np.random.Generator,
-) -> Chain:
-    """Evaluate the reference's trees, in which like terms must be collected, at random numbers."""
-    letters, numbers = {letter.name: letter for letter in given}, drawn(given, rng)
-    targets = {}
-    for line in lines:
-        vet(tree := reference[line.name], letters)
-        parts = tree[1:] if line.form == "constraints" else [tree]
-        targets[line.name] = tuple(_target(part, letters, numbers) for part in parts)
-    return Chain(lines, letters, numbers, targets)
+@dataclass(frozen=True, eq=False)
+class Worksheet:
+    """A derivation with its `right` lines, which no kit holds."""
+
+    letters: tuple[Letter, ...]
+    unknowns: tuple[str, ...]
+    multipliers: tuple[str, ...]
+    lines: tuple[Line, ...]
+    right: Mapping[str, Written]
+    eliminated: Mapping[Entry, Tree] = field(default_factory=dict)  # by multiplier
+
+    def recorded(self, rng: np.random.Generator) -> Chain:
+        """The values of the right lines at random numbers."""
+        listed = [line.name for line in self.lines if line.form == "constraints"]
+        relations = [r for name in listed for r in relations_in(self.right[name])]
+        sample = self._telling(relations, rng)
+        ties = tuple(
+            constraint_of(Relation(m, "==", f), sample) for m, f in self.eliminated.items()
+        )
+        region = [*(constraint_of(relation, sample) for relation in relations), *ties]
+        allowed = regions.onto_equations(sample.joined(), region)
+
+        def target(tree: Tree, constraint: Constraint | None = None) -> Target:
+            terms = tuple(unlike_terms(tree, sample).values())
+            return Target(terms, sample.of(tree), sample.at(allowed).of(tree), constraint)
+
+        targets, objective = {}, None
+        for line in self.lines:
+            parts = residuals(self.right[line.name])
+            targets[line.name] = tuple(
+                map(target, parts, region if line.name in listed else [None])
+            )
+            if line.form == "objective":
+                objective = sample.quadratic(parts[0])
+        eliminated = tuple(multiplier.letter.name for multiplier in self.eliminated)
+        return Chain(self.lines, sample, allowed, targets, eliminated, ties, objective)
+
+    def _telling(self, relations: Sequence[Relation], rng: np.random.Generator) -> Sample:
+        """A sample in which each constraint matters, as a bound C does only if it is small."""
+        for _ in range(_MOST_SAMPLES):
+            sample = self._solvable(relations, rng)
+            region = [constraint_of(relation, sample) for relation in relations]
+            if regions.allow_zero(region) or not any(
+                regions.implied(each, [other for other in region if other is not each])
+                for each in region
+            ):
+                break
+        return sample
+
+    def _solvable(self, relations: Sequence[Relation], rng: np.random.Generator) -> Sample:
+        """A sample in whose sets some multipliers meet the constraints. Not every ν allows that."""
+        sample = drawn(self.letters, self.unknowns, self.multipliers, rng)
+        for _ in range(_MOST_DRAWS):
+            region = [constraint_of(relation, sample) for relation in relations]
+            if regions.allow_zero(region) or not (empty := regions.empty_sets(region)):
+                return sample
+            other = drawn(self.letters, self.unknowns, self.multipliers, rng).numbers
+            taken = rng.integers(1, SETS, len(empty))
+            for name in other.keys() - {"n"}:
+                sample.numbers[name][empty] = other[name][taken]
+        raise ValueError(
+            "the dual's constraints allow no multipliers for a few random examples, so no answer "
+            "can be checked. Use a letter in place of each fixed number in the primal."
+        )
 
 
-def _target(tree: Tree, letters: Mapping[str, Letter], numbers: Numbers) -> Target:
-    parts = terms(residual(tree))
-    values = np.array(np.broadcast_arrays(*(value(part, numbers) for part in parts)))
-    descriptions = tuple(_described(part, letters) for part in parts)
-    return Target(is_equation(tree), values, descriptions)
+def residuals(line: Written) -> list[Tree]:
+    """A formula itself, or what each relation says is 0 or at most 0."""
+    return [relation.residual for relation in line] if isinstance(line, tuple) else [line]
 
 
-def _described(term: Tree, letters: Mapping[str, Letter]) -> str:
-    """Enough to find a term by, and too little to write it down from."""
-    held = [letters[name] for name in names(term)]
-    unknowns = [letter.shown for letter in held if letter.role == "unknown"]
-    if not unknowns:
-        return "that holds no unknown"
-    if len(set(unknowns)) > 1:
-        return f"that holds both {' and '.join(sorted(set(unknowns)))}"
-    return f"that is {'quadratic' if len(unknowns) > 1 else 'linear'} in {unknowns[0]} alone"
+def constraint_of(relation: Relation, sample: Sample) -> Constraint:
+    return Constraint(relation.sign == "==", sample.coefficients(relation.residual))

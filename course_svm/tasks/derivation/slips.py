@@ -1,35 +1,30 @@
-"""Whether a line is right, and if not, which small slip explains it.
+"""What is wrong with a line, in terms of the student's own terms.
 
-A wrong line is fitted as a combination of the right line's terms. The coefficients name the slip,
-however the line was written.
+Her line and the right one are both multiplied out. Terms whose values are proportional are paired,
+and their ratio names the slip, however the line was written.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from ...checking.values import Array
-from .chain import Target
-from .letters import ALL_POSITIVE
-from .rules import Relation
+from ...notation import trees, typeset
+from ...notation.trees import Add, Entry, Letter, Relation, Tree
+from ...wording import in_words
+from . import regions
+from .chain import Chain, Target, constraint_of
+from .sample import GENERAL, ONES, Sample, close, is_zero, ratio
+from .terms import Term, coefficient, unlike_terms
 
-_LABELS = "It would be right if every yₜ were 1: a factor yₜ is missing, or in the wrong place."
-_TERM = {
-    -1.0: "A term {} has the wrong sign.",
-    2.0: "A term {} is twice as large as it should be. Was a ½ dropped?",
-    0.5: "A term {} is half as large as it should be. Is there a ½ too many, or a 2 missing?",
-    -2.0: "A term {} has the wrong sign and twice the right size. Was a ½ dropped?",
-    -0.5: "A term {} has the wrong sign and half the right size.",
-    0.0: "A term {} is missing.",
-}
-_FACTOR = "A term {} has the wrong factor. Note that Python reads `a / b * c` as `(a / b) * c`."
-_ONE_SET = slice(-1, None)
-_FACTOR_OF_2 = "One term is off by a factor of 2. Was a ½ dropped, or the 2 from the square?"
-_RELATIVE = {
-    -1.0: "A sign is wrong. Take care when a term crosses to the other side.",
-    2.0: _FACTOR_OF_2,
-    0.5: _FACTOR_OF_2,
+_SMALL = {
+    -1.0: "has the wrong sign",
+    2.0: "is twice as large as it should be",
+    0.5: "is half as large as it should be",
+    -2.0: "has the wrong sign, and twice the right size",
+    -0.5: "has the wrong sign, and half the right size",
 }
 
 
@@ -38,113 +33,267 @@ class Diagnosis:
     """What is wrong. After a `small` slip, later lines can earn follow-through credit."""
 
     text: str
-    small: bool = True
+    small: bool = False
 
 
-def equal(yours: Array, right: Array) -> bool:
-    return yours.shape == right.shape and bool(np.all(np.abs(yours - right) < 1e-7))
+def equivalent(yours: Array, right: Array) -> bool:
+    """Whether two equations differ by a factor that holds only data, and is not 0."""
+    factor = ratio(yours, right, axes=(1,))
+    return factor is not None and bool(np.all(np.abs(factor) > 1e-9))
 
 
-def equivalent(yours: Relation, right: Relation) -> bool:
-    """Whether one is the other times a factor that holds no unknown, positive for an inequality."""
-    a, b = yours.values, right.values
-    if yours.equation != right.equation or a.shape != b.shape:
-        return False
-    factor = np.sum(a * b, axis=1, keepdims=True) / np.sum(b**2, axis=1, keepdims=True)
-    allowed = np.abs(factor) > 1e-9 if right.equation else factor > 1e-9
-    return bool(allowed.all()) and equal(a / factor, b)
-
-
-def same_set(yours: Sequence[Relation], right: Sequence[Relation]) -> bool:
-    return not unmatched(yours, right) and not unmatched(right, yours)
-
-
-def unmatched(these: Sequence[Relation], those: Sequence[Relation]) -> list[int]:
-    return [k for k, this in enumerate(these) if not any(equivalent(this, t) for t in those)]
-
-
-def in_formula(yours: Array, target: Target) -> Diagnosis | None:
-    if slip := _in_shape(yours, target.total):
+def in_formula(tree: Tree, target: Target, sample: Sample) -> Diagnosis | None:
+    if slip := _in_shape(tree, target, sample):
         return slip
-    if equal(yours[ALL_POSITIVE], target.total[ALL_POSITIVE]):
-        return Diagnosis(_LABELS)
-    if (weights := _fitted(yours, target)) is None:
-        return _in_factor(yours, target)
-    if len(weights) > 1 and np.all(weights == -1):
-        return Diagnosis("The whole line has the wrong sign.")
-    return _in_terms(weights, target)
+    factor = ratio(sample.of(tree), target.total)
+    if factor is not None and not is_zero(factor) and len(target.terms) > 1:
+        fault = _fault(tree, factor.ravel(), sample)
+        return Diagnosis(f"The whole line {fault}.", _constant(factor) in _SMALL)
+    return _in_terms(unlike_terms(tree, sample), target.terms, sample)
 
 
-def in_relation(yours: Relation, target: Target) -> Diagnosis | None:
-    equation, values = yours
-    if slip := _in_shape(values, target.total):
+def in_objective(tree: Tree, target: Target, chain: Chain) -> Diagnosis | None:
+    """The slip in an objective to maximise, or in one to minimise if that is nearer to hers."""
+    sample, allowed = chain.sample, chain.sample.at(chain.allowed)
+    yours = unlike_terms(tree, sample)
+    # A term that the constraints make 0 does no harm.
+    yours = {t: term for t, term in yours.items() if not is_zero(allowed.of(t)[GENERAL])}
+    if slip := _in_shape(tree, target, sample):
         return slip
-    if equivalent(Relation(True, values), Relation(True, target.total)):
-        if equation == target.equation:
-            return Diagnosis("An inequality points the wrong way: check its sign.")
-        return Diagnosis("An equation and an inequality are confused.")
-    positive = slice(ALL_POSITIVE, ALL_POSITIVE + 1)
-    right = Relation(target.equation, target.total[positive])
-    if equivalent(Relation(equation, values[positive]), right):
-        return Diagnosis(_LABELS)
-    # A relation's free factor may depend on the data, so it is fitted in one data set.
-    if (weights := _fitted(values, target, _ONE_SET)) is None:
+    if any(set(term.variables) & set(chain.eliminated) for term in yours.values()):
         return None
-    weights = (weights / weights[np.argmax(np.abs(weights) > 1e-6)]).round(4)
-    wrong = set(weights) - {1.0}
-    if len(wrong) == 1 and (text := _RELATIVE.get(wrong.pop())):
-        return Diagnosis(text)
-    return _in_terms(weights, target)
+    signs = [np.sign(factor[-1]) for _, _, factor in _matches(yours, target.terms)]
+    negated = [_scaled(term, np.array([-1.0])) for term in target.terms]
+    slip = _in_terms(yours, negated if sum(signs) < 0 else target.terms, sample)
+    if slip and "sign" in slip.text:
+        goal = "minimise" if sum(signs) < 0 else "maximise"
+        return Diagnosis(f"Read as an objective to {goal}: {_lower(slip.text)}", slip.small)
+    return slip
 
 
-def in_constraints(yours: Sequence[Relation], targets: Sequence[Target]) -> Diagnosis | None:
-    right = [target.relation for target in targets]
-    extra, missing = unmatched(yours, right), unmatched(right, yours)
-    if not extra:
-        what = "an equation" if targets[missing[0]].equation else "an inequality"
-        return Diagnosis(f"A constraint is missing: {what}.", small=False)
-    for k in missing:
-        if (slip := in_relation(yours[extra[0]], targets[k])) and slip.small:
-            return Diagnosis(f"In constraint {extra[0] + 1}: {slip.text}")
-    return Diagnosis(f"Constraint {extra[0] + 1} is not a constraint of this dual.", small=False)
-
-
-def _in_shape(yours: Array, right: Array) -> Diagnosis | None:
-    if yours.shape == right.shape or not yours.any():
+def in_equation(tree: Tree, target: Target, sample: Sample) -> Diagnosis | None:
+    """An equation has no size of its own, so its terms are compared with one of them."""
+    if slip := _in_shape(tree, target, sample):
+        return slip
+    yours = unlike_terms(tree, sample)
+    matches = [match for match in _matches(yours, target.terms) if np.all(match[2] != 0)]
+    if not matches:
+        if len(yours) == len(target.terms) == 1:  # Only its letters can be wrong.
+            (term,), (right,) = yours.values(), target.terms
+            factor = ratio(term.values[ONES], right.values[ONES])
+            scale = np.ones(1) if factor is None or is_zero(factor) else factor.ravel()
+            return _in_terms(yours, [_scaled(right, scale)], sample)
         return None
-    if yours.shape[-1] != right.shape[-1]:
-        wanted = "vectors" if right.shape[-1] > 1 else "numbers, not vectors"
-        return Diagnosis(f"This line should be about {wanted}.", small=False)
-    if right.shape[2] == 1:
-        return Diagnosis("An index is not summed over. Is a `Sum` missing?", small=False)
-    return Diagnosis(
-        "This line is about one example, so one index must stay unsummed.", small=False
-    )
+    anchor, _, scale = max(matches, key=lambda m: sum(np.allclose(m[2], o[2]) for o in matches))
+    slip = _in_terms(yours, [_scaled(term, scale) for term in target.terms], sample)
+    if slip and any(not np.allclose(factor, scale) for _, _, factor in matches):
+        return Diagnosis(f"Compared with {_shown(anchor)}, {_lower(slip.text)}", slip.small)
+    return slip
 
 
-def _in_factor(yours: Array, target: Target) -> Diagnosis | None:
-    """One term is off by a factor that depends on the data, such as C or λ."""
-    weights = _fitted(yours, target, _ONE_SET)
-    if weights is None or len(wrong := np.flatnonzero(weights != 1)) != 1:
+def in_constraints(yours: Sequence[Relation], targets: Sequence[Target], chain: Chain) -> Diagnosis:
+    right = [target.constraint for target in targets if target.constraint]
+    own = [constraint_of(relation, chain.sample) for relation in yours]
+    missing = [t for t, each in zip(targets, right) if not regions.implied(each, own)]
+    for relation, constraint in zip(yours, own):
+        if regions.implied(constraint, [*right, *chain.ties]):
+            continue
+        text = f"Your constraint {typeset.text(relation)} excludes multipliers that are allowed."
+        others = [each for each in own if each is not constraint]
+        unmet = [t for t, each in zip(targets, right) if not regions.implied(each, others)]
+        slips = (_in_constraint(relation, target, chain.sample) for target in unmet)
+        return Diagnosis(" ".join([text, *next(([slip] for slip in slips if slip), [])]))
+    assert missing[0].constraint
+    what = "an equation" if missing[0].constraint.equation else "an inequality"
+    names = {name for term in missing[0].terms for name in term.variables}
+    about = in_words([_letter(name) for name in sorted(names)])
+    return Diagnosis(f"Your constraints allow too much: {what} for {about} is missing or too weak.")
+
+
+def _in_constraint(relation: Relation, target: Target, sample: Sample) -> str:
+    """How a constraint differs from a right one that has the same multipliers, if that is clear."""
+    values = sample.of(relation.residual)
+    assert target.constraint
+    if equivalent(values, target.total):
+        if (relation.sign == "==") != target.constraint.equation:
+            return (
+                "It should not be an equation." if relation.sign == "==" else "It is an equation."
+            )
+        return "It points the wrong way."
+    yours = {term.variables for term in unlike_terms(relation.residual, sample).values()}
+    alike = values.shape == target.total.shape and yours == {t.variables for t in target.terms}
+    if not alike or (relation.sign == "==") != target.constraint.equation:
+        return ""
+    slip = in_equation(relation.residual, target, sample)
+    return slip.text if slip else ""
+
+
+def _in_shape(tree: Tree, target: Target, sample: Sample) -> Diagnosis | None:
+    yours, right = sample.of(tree), target.total
+    if is_zero(yours):
+        return Diagnosis("The line is 0 for all values of its letters.")
+    if yours.shape[3] != right.shape[3]:
+        wanted = "vectors, and not numbers" if right.shape[3] > 1 else "numbers, and not vectors"
+        return Diagnosis(f"This line should be about {wanted}.")
+    if yours.shape[2] > right.shape[2]:
+        loose = next((t for t in unlike_terms(tree, sample) if trees.free_indices(t)), tree)
+        return Diagnosis(f"The index in {_shown(loose)} is not summed over. Is a `Sum` missing?")
+    if yours.shape[2] < right.shape[2]:
+        return Diagnosis("This line is about one example, so it needs an index that is not summed.")
+    return None
+
+
+def _matches(yours: dict[Tree, Term], right: Sequence[Term]) -> list[tuple[Tree, Term, Array]]:
+    """Each of her terms that is a multiple of a right one, with that one and each set's factor.
+
+    No term is paired twice, and a constant factor goes before one that holds data.
+    """
+    found = [
+        (tree, term, factor.ravel())
+        for term in right
+        for tree, own in yours.items()
+        if (factor := ratio(own.values, term.values)) is not None
+    ]
+    pairs: list[tuple[Tree, Term, Array]] = []
+    for tree, term, factor in sorted(found, key=lambda pair: _constant(pair[2]) is None):
+        if all(tree != other and term is not taken for other, taken, _ in pairs):
+            pairs.append((tree, term, factor))
+    return pairs
+
+
+def _unsettled(these: Collection[Term], those: Collection[Term]) -> list[Term]:
+    """`these` without the terms whose multiples add up to the same among `these` and `those`."""
+
+    def total(term: Term, side: Collection[Term]) -> Array:
+        like = (each.values for each in side if ratio(each.values, term.values) is not None)
+        return sum(like, np.zeros_like(term.values))
+
+    return [term for term in these if not close(total(term, these), total(term, those))]
+
+
+def _in_terms(yours: dict[Tree, Term], right: Sequence[Term], sample: Sample) -> Diagnosis | None:
+    if not yours or not right:
         return None
-    return Diagnosis(_FACTOR.format(target.descriptions[wrong[0]]), small=False)
+    faults: dict[Tree, str] = {}
+    missing, open_terms = _unsettled(right, yours.values()), _unsettled(yours.values(), right)
+    extra, small = {tree: term for tree, term in yours.items() if term in open_terms}, True
+    for tree, term, factor in _matches(extra, missing):
+        del extra[tree]
+        missing.remove(term)
+        if _constant(factor) != 1:
+            faults[tree] = _fault(tree, factor, sample)
+            small &= _constant(factor) in _SMALL
+    for tree, own in extra.items():
+        alike = [term for term in missing if term.variables == own.variables]
+        meant = min(alike, key=lambda term: len(set(term.data) ^ set(own.data)), default=None)
+        faults[tree] = _unlike(own, meant, sample) if meant else "does not belong in this line"
+        missing = [term for term in missing if term is not meant]
+    sentences = [
+        f"Your term {_shown(each[0])} {fault}."
+        if len(each := [tree for tree in faults if faults[tree] == fault]) == 1
+        else f"Each of your terms {in_words([_shown(tree) for tree in each[:3]])} {fault}."
+        for fault in dict.fromkeys(faults.values())
+    ]
+    sentences += [f"A term {_described(term, right)} is missing." for term in missing]
+    small &= not extra and len(missing) <= 1 and len(right) > 2 * len(missing)
+    difference = np.sum([t.values for t in yours.values()] + [-t.values for t in right], axis=0)
+    only_labels = bool(extra) and is_zero(difference[ONES])
+    if len(sentences) > 3:
+        sentences[3:] = ["Other terms are wrong too."]
+    return Diagnosis(" ".join(sentences), small or only_labels) if sentences else None
 
 
-def _fitted(yours: Array, target: Target, sets: slice = slice(None)) -> Array | None:
-    """How much of each right term the line holds, if it is made of those terms alone."""
-    if yours.shape != target.total.shape or not np.isfinite(yours).all() or not yours.any():
-        return None
-    columns, goal = target.terms[:, sets].reshape(len(target.terms), -1).T, yours[sets].ravel()
-    weights = np.linalg.lstsq(columns, goal, rcond=None)[0]
-    if not equal(columns @ weights, goal):
-        return None
-    return weights.round(6)
+def _fault(tree: Tree, factor: Array, sample: Sample) -> str:
+    """What to say of a term that is the right one times `factor`."""
+    if (number := _constant(factor)) is not None:
+        return _SMALL.get(number, f"is {_fraction(number)} times what it should be")
+    held = [letter.name for letter in trees.letters(tree)]
+    for letter in sample.letters:
+        if letter.kind != "scalar" or letter.name in sample.variables:
+            continue
+        for power in (1, -1, 2, -2):
+            if (rest := _constant(factor / sample.numbers[letter.name].ravel() ** power)) is None:
+                continue
+            shown = _letter(letter.name) + ("²" if abs(power) == 2 else "")
+            if letter.name in held:
+                text = f"has a factor {'' if power > 0 else '1/'}{shown} too many"
+            else:
+                text = f"lacks a factor {'1/' if power > 0 else ''}{shown}"
+            if rest != 1:
+                text += ", and has the wrong " + ("sign" if rest == -1 else "constant factor")
+            return text
+    return "has the wrong factor"
 
 
-def _in_terms(weights: Array, target: Target) -> Diagnosis | None:
-    other = "A term {} has the wrong constant factor."
-    wrong = [(w, text) for w, text in zip(weights, target.descriptions) if w != 1]
-    sentences = dict.fromkeys(_TERM.get(w, other).format(text) for w, text in wrong)
-    missing = np.sum(weights == 0)
-    small = all(w in _TERM for w, _ in wrong) and missing <= 1 and len(weights) > 2 * missing
-    return Diagnosis(" ".join(list(sentences)[:2]), bool(small)) if wrong else None
+def _unlike(own: Term, right: Term, sample: Sample) -> str:
+    """What to say of a term that has the variables of a right one, but is no multiple of it."""
+    if right.pairs and not own.pairs and set(right.data) & set(own.data) & _vectors(sample):
+        return "pairs each example only with itself. Each of two sums needs its own index"
+    factor = ratio(own.values[ONES], right.values[ONES])
+    if factor is None or is_zero(factor):
+        return f"should be another term {_described(right, [right])}"
+    each = [letter.name for letter in sample.letters if letter.kind in ("labels", "scalars")]
+    lacking = [_letter(name, "t") for name in each if name in set(right.data) - set(own.data)]
+    surplus = [_letter(name, "t") for name in each if name in set(own.data) - set(right.data)]
+    held = [_letter(name, "t") for name in each if name in own.data]
+    if lacking:
+        text = f"lacks a factor {in_words(lacking)}"
+    elif surplus:
+        text = f"should have no factor {in_words(surplus)}"
+    elif held:
+        text = f"has a factor {' or '.join(held)} too few, too many, or with the wrong index"
+    else:
+        return f"should be another term {_described(right, [right])}"
+    return text + (", and has the wrong sign" if _constant(factor) == -1 else "")
+
+
+def _described(term: Term, among: Sequence[Term]) -> str:
+    """A right term by its variables, and by a letter of the data if another term has them too."""
+    names = [_letter(name) for name in dict.fromkeys(term.variables)]
+    if len(names) == 1:
+        text = f"that is {'linear' if len(term.variables) == 1 else 'quadratic'} in {names[0]}"
+    else:
+        text = f"with {in_words(names)}" if names else "with no unknown or multiplier"
+    others = [other for other in among if other is not term and other.variables == term.variables]
+    own = [name for name in term.data if all(name not in other.data for other in others)]
+    if others and own:
+        return (
+            f"{text} and holds {_letter(own[0])}"
+            if len(names) == 1
+            else f"{text}, with {_letter(own[0])},"
+        )
+    return text
+
+
+def _vectors(sample: Sample) -> set[str]:
+    return {letter.name for letter in sample.letters if letter.kind == "vectors"}
+
+
+def _scaled(term: Term, factor: Array) -> Term:
+    return Term((term.values.T * factor).T, term.variables, term.data, term.pairs)
+
+
+def _constant(factor: Array) -> float | None:
+    """The factor, if it is the same in every set."""
+    return round(float(factor.flat[0]), 7) if np.allclose(factor, factor.flat[0], atol=0) else None
+
+
+def _fraction(number: float) -> str:
+    simple = Fraction(number).limit_denominator(20)
+    return (str(simple) if abs(simple - number) < 1e-6 else f"{number:.7g}").replace("-", "−")
+
+
+def _shown(term: Tree) -> str:
+    """A term of hers without its sign, which depends on the side that it stands on."""
+    first = term.terms[0] if isinstance(term, Add) else term
+    if coefficient(first) < 0:
+        term = trees.add(*map(trees.negative, trees.children(term) if first != term else [term]))
+    return typeset.text(term)
+
+
+def _letter(name: str, *indices: str) -> str:
+    return typeset.text(Entry(Letter(name, "scalar"), indices))
+
+
+def _lower(text: str) -> str:
+    return text[0].lower() + text[1:]

@@ -1,20 +1,24 @@
 """A derivation as a task."""
 
+import copy
 import functools
+from abc import abstractmethod
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ...checking.raised import described, variables_so_far
 from ...checking.report import Report
-from ...checking.run import Arguments, Reply, collect
+from ...checking.run import Arguments, Outcome, Reply, collect
 from ...checking.watch import Watch
+from ...notation import Eq, Sum, dot
+from ...notation.trees import Letter, N
 from ..task import Key, Prompt, Seed, Task, generator
-from .chain import Chain, Line, chain_at_random_numbers
-from .letters import Letter
-from .trees import parsed
-from .typeset import as_html
-from .verdict import NOTATION, judged_lines, summary
+from . import reading
+from .chain import Chain, Worksheet
+from .source import function_source
+from .stated import guarded
+from .verdict import Marking
 
 if TYPE_CHECKING:
     from ..worked import Worked
@@ -22,25 +26,33 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class ChainPrompt(Prompt):
-    """The answer is called once, with these letters, and may call no reference."""
+    """The answer is called once, and may call no reference.
+
+    An answer that takes only the `fewer` letters of the result has no `middle` lines.
+    """
 
     letters: tuple[Letter, ...]
+    fewer: tuple[Letter, ...]
+    lines: tuple[str, ...]
+    middle: tuple[str, ...]
 
     def collect(self, answer: Any) -> Reply:
-        return collect(answer, [self.letters], _call, allowed=())
+        return collect(answer, [()], self._call, allowed=())
 
-
-def _call(answer: Any, letters: Arguments, watch: Watch, facts: dict[str, Any]) -> None:
-    """After an exception, the lines before it count."""
-    from .notation import symbol, vector_methods, written
-
-    stopped = {}
-    with vector_methods():
+    def _call(self, answer: Any, case: Arguments, watch: Watch, facts: dict[str, Any]) -> None:
+        """After an exception, the lines before it count."""
+        handed = reading.arguments(answer, self.letters, self.fewer)
         try:
-            lines = watch.call(answer, *map(symbol, letters))
+            variables = reading.called(functools.partial(watch.call, answer), handed)
         except Exception as error:
-            stopped, lines = described(error, answer), variables_so_far(error, answer)
-    facts |= stopped | {"written": written(lines, [letter.name for letter in letters])}
+            variables = variables_so_far(error, answer)
+            facts |= described(error, answer)
+        has_middle = not handed or not set(handed.values()) <= {*self.fewer, N}
+        facts["written"] = {
+            name: reading.encoded(variables[name])
+            for name in self.lines
+            if not reading.is_blank(variables.get(name)) and (has_middle or name not in self.middle)
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,60 +68,86 @@ class ChainKey(Key):
 
     @property
     def prompt(self) -> ChainPrompt:
-        return ChainPrompt(tuple(self.chain.letters.values()))
+        sample, lines = self.chain.sample, self.chain.lines
+        gone = (*sample.unknowns, *self.chain.eliminated)
+        fewer = tuple(letter for letter in sample.letters if letter.name not in gone)
+        middle = tuple(line.name for line in lines if line.optional)
+        return ChainPrompt(sample.letters, fewer, tuple(line.name for line in lines), middle)
 
     def _judged(self, report: Report, reply: Reply, broken: Collection[str]) -> Report:
         (outcome,) = reply.outcomes
         if outcome.unusable:
             return replace(report, mistake=outcome.unusable)
-        trees = parsed(outcome.written if isinstance(outcome.written, str) else "")
+        written = outcome.written if isinstance(outcome.written, dict) else {}
         # The blank's `raise` may be left below her lines. It only marks where they end.
         ends_at_blank = outcome.error == "NotImplementedError"
-        if ends_at_blank and not trees:
+        if ends_at_blank and not written:
             return replace(report, attempted=False)
         stopped = bool(outcome.error) and not ends_at_blank
-        steps = judged_lines(self.chain, trees, "Not reached." if stopped else "Not written yet.")
+        marking = Marking(self.chain, written, "Not reached." if stopped else "Not written yet.")
         report = replace(
             report,
-            score=sum(step.earns_credit for step in steps) / len(steps),
-            steps=tuple(replace(step, html=as_html(step.shown)) for step in steps),
-            formula="\n".join(f"{step.mark} {step.name}: {step.shown}" for step in steps),
+            score=marking.score,
+            mistake=marking.summary(),
+            remark="" if self.seeded else marking.gap(),
+            steps=tuple(marking.steps),
+            formula="\n".join(f"{step.mark} {step.name}: {step.shown}" for step in marking.steps),
             printed=outcome.printed,
         )
         if not stopped:
-            return replace(report, attempted=bool(trees), mistake=summary(steps))
-        mistake = (
-            f"Your derivation stopped with `{outcome.error}`. Only the lines before the error are "
-            f"judged. {NOTATION}"
-        )
-        if any(step.status == "wrong" for step in steps):
-            mistake = f"{summary(steps)} {mistake}"
+            return report
+        wrong = [report.mistake] if any(step.status == "wrong" for step in report.steps) else []
+        mistake = " ".join(filter(None, [*wrong, self._stopped(outcome)]))
         return replace(report, mistake=mistake, error=outcome.shown_error)
+
+    def _stopped(self, outcome: Outcome) -> str:
+        kind, _, why = outcome.message.partition(": ")
+        if not kind.endswith("NotationError"):
+            why = f"Your derivation stopped with `{outcome.error}`."
+        for name in (*(letter.name for letter in self.chain.sample.letters), "n"):
+            if outcome.error == "NameError" and f"name '{name}' is" in outcome.message:
+                why = f"To use `{name}`, add it to the parameters of your function."
+        return f"{why} Only the lines before this error are judged."
 
 
 @dataclass(frozen=True, eq=False)
 class ChainTask(Task):
-    """The task to write the `lines` that `reference` returns for these `letters`."""
+    """The task to write the lines of a worksheet. `around` is the text of its assignment."""
 
     name: str
-    points: float
-    reference: Callable[..., Any]
-    letters: tuple[Letter, ...]
-    lines: tuple[Line, ...]
+    around: str = field(default="", init=False, repr=False)
 
     kind = "derivation"
 
     @property
+    @abstractmethod
+    def worksheet(self) -> Worksheet:
+        """Its letters and its right lines."""
+
+    @property
     def stand_in(self) -> Callable[..., Any]:
-        return self.reference
+        namespace: dict[str, Any] = {"Eq": Eq, "Sum": Sum, "dot": dot}
+        exec(function_source(self.name, self.worksheet), namespace)
+        return namespace[self.name]
+
+    def within(self, text: str) -> "ChainTask":
+        placed = copy.copy(self)
+        object.__setattr__(placed, "around", text)
+        return placed
 
     def record(self, seed: Seed | None) -> ChainKey:
         return _record(self, seed)
 
     def solution(self, student: str) -> "Worked":
-        from ..worked import worked
+        from ..worked import Worked, from_lessons
 
-        return worked(self.name, self.reference, tuple(line.name for line in self.lines))
+        lines = tuple(line.name for line in self.worksheet.lines)
+        own = Worked(self.name, self.reasoning(), function_source(self.name, self.worksheet), lines)
+        return from_lessons(self.name, lines) or own
+
+    def reasoning(self) -> str:
+        """Why each line is right, in Markdown."""
+        return ""
 
     def offer(self) -> str:
         return (
@@ -120,10 +158,21 @@ class ChainTask(Task):
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Formulas(ChainTask):
+    """A derivation that is no dual, and so comes with its worksheet."""
+
+    given: Worksheet
+    points: float
+
+    @property
+    def worksheet(self) -> Worksheet:
+        return self.given
+
+
 @functools.lru_cache(maxsize=64)
 def _record(task: ChainTask, seed: Seed | None) -> ChainKey:
     """A seed only changes the numbers that are put in place of the letters."""
-    (outcome,) = collect(task.reference, [task.letters], _call, allowed=None).outcomes
     rng = generator(task.name, "hidden" if seed is not None else "visible", seed)
-    chain = chain_at_random_numbers(task.lines, task.letters, parsed(outcome.written), rng)
+    chain = guarded(task.worksheet, task.around).recorded(rng)
     return ChainKey(task.name, float(task.points), chain, seed is not None)

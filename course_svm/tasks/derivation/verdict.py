@@ -1,127 +1,262 @@
 """Judging a derivation line by line. It evaluates trees, and runs none of the student's code."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from ...checking.report import Step
-from . import slips
-from .chain import Chain, Line
-from .rules import Relation, Rule, Work
+from ...checking.values import Array
+from ...notation import typeset
+from ...notation.trees import ZERO, Entry, NotationError, Relation, letters
+from ...wording import as_code, in_words
+from . import regions, slips
+from .chain import Chain, Line, constraint_of, residuals
+from .gap import gap
+from .reading import Written, decoded, relations_in
+from .regions import Constraint
+from .rules import Feasible, Work
+from .sample import GENERAL, close, is_zero
 from .slips import Diagnosis
-from .trees import RELATIONS, Tree, Unreadable, is_equation, kind, names, residual, value, vet
-from .typeset import typeset
-
-NOTATION = (
-    "In a derivation, write `y[t]` or `K[i, j]` for an entry, `Sum(term, t)` for a sum, "
-    "`dot(u, v)` for an inner product and `Eq(left, right)` for an equation. "
-    "Write `a <= b <= c` as two inequalities. Your own earlier lines take no index."
-)
 
 
-def judged_lines(chain: Chain, trees: dict[str, Tree], absent: str) -> tuple[Step, ...]:
-    """The verdict on each line. One that is not in `trees` has the comment `absent`."""
-    right = {name: targets[0].total for name, targets in chain.targets.items() if targets}
-    work = Work({}, chain.numbers, right)
-    steps: list[Step] = []
-    sound: set[str] = set()  # the lines on which follow-through credit may rest
-    for line in chain.lines:
-        if line.name in trees:
-            steps.append(_step(chain, line, trees[line.name], work, sound))
-        else:
-            steps.append(Step(line.name, "unwritten", comment=absent))
-    return tuple(steps)
+class Marking:
+    """The verdicts on a student's lines, as `steps`. One that she did not write is `absent`."""
+
+    def __init__(self, chain: Chain, written: Mapping[str, Any], absent: str) -> None:
+        self.chain, self.allowed = chain, chain.sample.at(chain.allowed)
+        right = {name: targets[0].total for name, targets in chain.targets.items() if targets}
+        self.work = Work({}, chain.sample, right)
+        self.read: dict[str, Written] = {}
+        self.right: set[str] = set()
+        self.sound: set[str] = set()  # the lines on which follow-through credit may rest
+        self.steps: list[Step] = []
+        for line in chain.lines:
+            if line.name in written:
+                self.steps.append(self._step(line, written[line.name]))
+            elif not line.optional:
+                self.steps.append(Step(line.name, "unwritten", comment=absent))
+        if any(line.stated for line in chain.lines):
+            self._withhold()
+
+    @property
+    def score(self) -> float:
+        """The share of all lines that earn credit, or of the required ones if that is more.
+
+        With a right result, the optional lines that she left out count too.
+        """
+        lines = self.chain.lines
+        required = [line.name for line in lines if not line.optional]
+        results = sum(step.status == "right" for step in self.steps if step.name in required)
+        earned = sum(step.earns_credit for step in self.steps)
+        if results == len(required):
+            return (earned + len(lines) - len(self.steps)) / len(lines)
+        return max(earned / len(lines), results / len(required))
+
+    def summary(self) -> str | None:
+        """What to work on next, or None if every line is right."""
+        wrong = next((step for step in self.steps if step.status == "wrong"), None)
+        if wrong is None:
+            left = next((step for step in self.steps if not step.earns_credit), None)
+            if left and left.status == "waiting":
+                return f"`{left.name}` is right. {left.comment}"
+            return f"The next line to write is `{left.name}`." if left else None
+        text = f"The first wrong line is `{wrong.name}`. {wrong.comment}"
+        if following := [f"`{step.name}`" for step in self.steps if step.status == "follows"]:
+            text += f" These follow from your own earlier lines, and count: {', '.join(following)}."
+        middle = {line.name for line in self.chain.lines if line.optional}
+        if middle and not any(step.name in middle for step in self.steps):
+            text += " To find the step where it happened, write the middle lines too."
+        return text
+
+    def gap(self) -> str:
+        """What solving her dual shows, if she has written one that is not right."""
+        own = {line.form: self.read.get(line.name) for line in self.chain.lines}
+        objective, relations = own.get("objective"), own.get("constraints")
+        results = {
+            line.name for line in self.chain.lines if line.form in ("objective", "constraints")
+        }
+        if objective is None or relations is None or results <= self.right:
+            return ""
+        return gap(residuals(objective)[0], relations_in(relations), self.chain)
+
+    def _step(self, line: Line, data: Any) -> Step:
+        shown = ""
+        try:
+            yours = _in_form(line, decoded(data, self.chain.sample.letters))
+            parts = yours if isinstance(yours, tuple) else [yours]
+            shown = ",   ".join(map(typeset.text, parts)) or "none"
+            self._require_meaning(line, yours)
+            step = self._verdict(line, yours)
+        except NotationError as problem:
+            step = Step(line.name, "wrong", comment=str(problem))
+        except OverflowError:
+            step = Step(line.name, "wrong", comment="A number in this line is far too large.")
+        return replace(step, shown=shown, html=typeset.as_html(shown))
+
+    def _require_meaning(self, line: Line, yours: Written) -> None:
+        """Raise NotationError unless the line has a value that depends on no forbidden letter."""
+        sample = self.chain.sample
+        for tree in residuals(yours):
+            values = sample.of(tree)
+            if not np.isfinite(values).all():
+                raise NotationError("This line divides by 0, or takes a negative number's root.")
+            left = [
+                typeset.text(Entry(letter))
+                for letter in letters(tree)
+                if letter.name in line.without
+                and not close(
+                    sample.changed({letter.name: 2 * sample.numbers[letter.name] + 1}).of(tree),
+                    values,
+                )
+            ]
+            if left:
+                raise NotationError(
+                    f"It still contains {in_words(left)}, which this line must not."
+                )
+
+    def _verdict(self, line: Line, yours: Written) -> Step:
+        right = self._is_right(line, yours)
+        repeated = [name for name, earlier in self.read.items() if earlier == yours]
+        if line.form == "constraints":  # They may well repeat a stationarity condition.
+            repeated = []
+        follows = not right and not repeated and self._follows(line, yours)
+        sources = set(line.follows.sources if line.follows else ())
+        self.read[line.name] = yours
+        if line.form != "constraints":
+            self.work.trees[line.name] = residuals(yours)[0]
+        if right or (follows and sources <= self.right):
+            self.right.add(line.name)
+            self.sound.add(line.name)
+            return Step(line.name, "right", comment=self._aside(line, yours))
+        if repeated:
+            return Step(
+                line.name, "wrong", comment=f"It only repeats `{repeated[0]}`. {line.advice}"
+            )
+        if follows and sources <= self.sound:
+            self.sound.add(line.name)
+            return Step(line.name, "follows", comment="Follows from your own earlier lines.")
+        if follows:
+            comment = (
+                "It follows from your earlier lines, but they are too far from right to count."
+            )
+            return Step(line.name, "wrong", comment=comment)
+        slip = self._slip(line, yours) or Diagnosis(line.advice)
+        if slip.small:
+            self.sound.add(line.name)
+        return Step(line.name, "wrong", comment=slip.text)
+
+    def _is_right(self, line: Line, yours: Written) -> bool:
+        targets = self.chain.targets[line.name]
+        if line.form == "constraints":
+            right = [target.constraint for target in targets if target.constraint]
+            return self._allow_the_same(yours, right, [*right, *self.chain.ties])
+        (tree,), (target,) = residuals(yours), targets
+        if _agree(line, self.chain.sample.of(tree), target.total):
+            return True
+        # The dual's own equations may simplify its objective, or the formula for an unknown.
+        if line.form not in ("objective", "equation") or is_zero(target.allowed[GENERAL]):
+            return False
+        return _agree(line, self.allowed.of(tree)[GENERAL], target.allowed[GENERAL])
+
+    def _allow_the_same(
+        self, yours: Written, kept: Sequence[Constraint], whole: Sequence[Constraint]
+    ) -> bool:
+        """She may keep the multipliers of the `whole` list, or eliminate them as in `kept`."""
+        own = [constraint_of(relation, self.chain.sample) for relation in relations_in(yours)]
+        return all(regions.implied(each, own) for each in kept) and all(
+            regions.implied(each, whole) for each in own
+        )
+
+    def _follows(self, line: Line, yours: Written) -> bool:
+        rule, sample = line.follows, self.chain.sample
+        if rule is None or not set(rule.sources) <= set(self.work.trees):
+            return False
+        try:
+            if not isinstance(rule, Feasible):
+                values = sample.of(residuals(yours)[0])
+                return not is_zero(values) and _agree(
+                    line, values, rule.result(line.name, self.work)
+                )
+            whole = rule.constraints(self.work)
+        except NotationError:
+            return False
+        gone = [name in self.chain.eliminated for name in sample.columns()]
+        return self._allow_the_same(yours, regions.eliminated(whole, gone), whole)
+
+    def _slip(self, line: Line, yours: Written) -> Diagnosis | None:
+        targets = self.chain.targets[line.name]
+        if line.form == "constraints":
+            return slips.in_constraints(relations_in(yours), targets, self.chain)
+        (tree,), (target,) = residuals(yours), targets
+        if line.form == "objective":
+            return slips.in_objective(tree, target, self.chain)
+        if line.form == "equation":
+            return slips.in_equation(tree, target, self.chain.sample)
+        return slips.in_formula(tree, target, self.chain.sample)
+
+    def _aside(self, line: Line, yours: Written) -> str:
+        """What to say of a right line."""
+        if line.form != "objective":
+            return ""
+        values, (target,) = self.allowed.of(residuals(yours)[0]), self.chain.targets[line.name]
+        if close(-values[GENERAL], target.allowed[GENERAL]):
+            return "This is the negative of the dual function, so it is to be minimised."
+        return ""
+
+    def _withhold(self) -> None:
+        """Take the credit from each right line that could be a copy of the text around the task.
+
+        It keeps its credit if its sources are right, or if it follows from her own earlier lines.
+        """
+        required = [line for line in self.chain.lines if not line.optional]
+        if all(line.name in self.right for line in required) and not all(
+            line.stated for line in required
+        ):
+            return
+        lines = {line.name: line for line in self.chain.lines}
+        waiting: set[str] = set()
+        for k, step in enumerate(self.steps):
+            line = lines[step.name]
+            if not (step.earns_credit and line.follows):
+                continue
+            sources = set(line.follows.sources)
+            own = sources <= self.sound and self._follows(line, self.read[line.name])
+            lacking = sources & waiting if own else sources - (self.right - waiting)
+            if lacking and (line.stated or step.status == "follows"):
+                waiting.add(line.name)
+                names = as_code(name for name in lines if name in lacking)
+                comment = (
+                    f"This line counts when {names} {'count' if len(lacking) > 1 else 'counts'} "
+                    "too, because the notebook's text may state results of this derivation."
+                )
+                self.steps[k] = replace(step, status="waiting", comment=comment)
 
 
-def summary(steps: Sequence[Step]) -> str | None:
-    """What to work on next, or None if every line is right."""
-    wrong = next((step for step in steps if step.status == "wrong"), None)
-    if wrong is None:
-        left = next((step for step in steps if step.status == "unwritten"), None)
-        return f"The next line to write is `{left.name}`." if left else None
-    text = f"The first wrong line is `{wrong.name}`. {wrong.comment}"
-    if following := [f"`{step.name}`" for step in steps if step.status == "follows"]:
-        text += f" These follow from your own earlier lines, and count: {', '.join(following)}."
-    return text
-
-
-def _step(chain: Chain, line: Line, tree: Tree, work: Work, sound: set[str]) -> Step:
-    """Judge one line, and add it to `work` and to `sound` if it belongs there."""
-    shown = ""
-    try:
-        vet(tree, chain.letters)
-        tree = _in_form(line, tree)
-        shown = typeset(tree, chain.letters)
-        yours = _relations(chain, line, tree)
-    except Unreadable as problem:
-        return Step(line.name, "wrong", shown, str(problem))
-    repeated = [name for name, earlier in work.trees.items() if earlier == tree]
-    work.trees[line.name] = tree
-    targets = chain.targets[line.name]
-    if _agree(line, yours, [target.relation for target in targets]):
-        sound.add(line.name)
-        return Step(line.name, "right", shown)
-    if repeated:
-        return Step(line.name, "wrong", shown, f"It only repeats `{repeated[0]}`. {line.advice}")
-    if line.follows and _follows(line, line.follows, yours, work):
-        if sound.issuperset(line.follows.sources):
-            sound.add(line.name)
-            return Step(line.name, "follows", shown, "Follows from your own earlier lines.")
-        comment = "It follows from your earlier lines, but they are too far from right to count."
-        return Step(line.name, "wrong", shown, comment)
-    slip = _slip(chain, line, yours)
-    if slip and slip.small:
-        sound.add(line.name)
-        return Step(line.name, "wrong", shown, slip.text)
-    return Step(line.name, "wrong", shown, f"{slip.text} {line.advice}" if slip else line.advice)
-
-
-def _in_form(line: Line, tree: Tree) -> Tree:
-    """The tree in the form that the line asks for. A bare expression is taken to equal 0."""
-    if line.form == "constraints":
-        relations = tree[1:] if kind(tree) == "all" else [tree]
-        if any(kind(relation) not in RELATIONS for relation in relations):
-            raise Unreadable("List equations and inequalities, such as `[Eq(a, b), c <= d]`.")
-        return ["all", *relations]
-    if kind(tree) == "all" and len(tree) == 2:
-        tree = tree[1]
-    if kind(tree) not in ("all", *RELATIONS):
-        return tree if line.form == "formula" else ["==", tree, 0.0]
-    if line.form == "formula":
-        raise Unreadable("Write one expression here, with no `Eq`, inequality or list around it.")
-    if kind(tree) != "==":
-        raise Unreadable("Write one equation here, as `Eq(left, right)`.")
-    return tree
-
-
-def _relations(chain: Chain, line: Line, tree: Tree) -> list[Relation]:
-    if left := sorted(set(names(tree)) & set(line.without)):
-        listed = " and ".join(chain.letters[name].shown for name in left)
-        raise Unreadable(f"It still contains {listed}, which this line must not. {line.advice}")
-    parts = tree[1:] if kind(tree) == "all" else [tree]
-    if any(kind(part) in ("<", ">") for part in parts):
-        raise Unreadable("A constraint allows equality. Use `<=` or `>=`.")
-    return [Relation(is_equation(p), value(residual(p), chain.numbers)) for p in parts]
-
-
-def _agree(line: Line, yours: list[Relation], right: list[Relation]) -> bool:
-    if line.form == "formula":
-        return slips.equal(yours[0].values, right[0].values)
-    return slips.same_set(yours, right)
-
-
-def _follows(line: Line, rule: Rule, yours: list[Relation], work: Work) -> bool:
-    if not set(rule.sources) <= set(work.trees):
-        return False
-    try:
-        implied = rule.result(line.name, work)
-    except Unreadable:
-        return False
-    return all(each.values.any() for each in yours) and _agree(line, yours, implied)
-
-
-def _slip(chain: Chain, line: Line, yours: list[Relation]) -> Diagnosis | None:
-    targets = chain.targets[line.name]
-    if line.form == "constraints":
-        return slips.in_constraints(yours, targets)
+def _agree(line: Line, yours: Array, right: Array) -> bool:
     if line.form == "equation":
-        return slips.in_relation(yours[0], targets[0])
-    return slips.in_formula(yours[0].values, targets[0])
+        return slips.equivalent(yours, right)
+    return close(yours, right) or (line.form == "objective" and close(-yours, right))
+
+
+def _in_form(line: Line, yours: Written) -> Written:
+    """The line in the form that is asked for. A bare expression is taken to equal 0."""
+    if line.form == "constraints":
+        if any(relation.sign in ("<", ">") for relation in relations_in(yours)):
+            raise NotationError("A constraint allows equality. Use `<=` or `>=`.")
+        return yours
+    if not isinstance(yours, tuple):
+        return (Relation(yours, "==", ZERO),) if line.form == "equation" else yours
+    if line.form == "equation":
+        if len(yours) != 1 or yours[0].sign != "==":
+            raise NotationError("Write one equation here, as `Eq(left, right)`.")
+        return yours
+    if (
+        line.form == "standard"
+        and len(yours) == 1
+        and yours[0].sign in ("<=", "==")
+        and yours[0].right == ZERO
+    ):
+        return yours[0].left
+    raise NotationError("Write one expression here, with no `Eq`, inequality or list around it.")

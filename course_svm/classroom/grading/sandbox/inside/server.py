@@ -30,7 +30,7 @@ LIBRARIES = ("numpy", "scipy.linalg", "sympy", "cvxopt.solvers", "IPython")
 _LOADED_LATE = (
     "sympy.tensor.tensor",
     "cvxopt.misc",
-    "course_svm.tasks.derivation.notation",
+    "course_svm.tasks.derivation.task",
     "course_svm.checking.search",
 )
 

@@ -1,6 +1,7 @@
 """Derivation chains, written as students write them. Each line is given as its source."""
 
 import ast
+import functools
 import json
 import re
 import subprocess
@@ -87,7 +88,7 @@ RIGHT = {
 
 
 def answer(name, lines, rewrite=None):
-    parameters = ", ".join(letter.name for letter in CHAINS[name].letters)
+    parameters = ", ".join(letter.name for letter in CHAINS[name].worksheet.letters)
     body = "".join(f"    {line} = {source}\n" for line, source in lines.items())
     namespace = {"Eq": Eq, "Sum": Sum, "dot": dot, "sp": sp, "np": np}
     exec(f"def {name}({parameters}):\n{body}    return locals()", namespace)
@@ -96,9 +97,14 @@ def answer(name, lines, rewrite=None):
     return lambda *letters: {k: rewrite(v) for k, v in namespace[name](*letters).items()}
 
 
+@functools.cache
+def stored_key(name, seed):
+    return wire.loads(wire.dumps(CHAINS[name].record(seed)))
+
+
 def report(name, lines, seed=None, **how):
     """Judge as the grader does, with everything sent over the wire."""
-    recording = wire.loads(wire.dumps(CHAINS[name].record(seed)))
+    recording = stored_key(name, seed)
     attempt = recording.prompt.collect(answer(name, lines, **how))
     return recording.judge(wire.loads(wire.dumps(attempt)))
 
@@ -109,6 +115,7 @@ def statuses(report):
 
 def on_each_side(change):
     def rewrite(line):
+        line = line if isinstance(line, list) else sp.sympify(line)
         if isinstance(line, list | sp.And):
             return [rewrite(part) for part in reversed(getattr(line, "args", line))]
         if isinstance(line, sp.Rel):
@@ -143,11 +150,11 @@ STYLES = {
 @every_chain
 def test_every_way_of_writing_the_right_lines_passes(name):
     prompt = CHAINS[name].record(None).prompt
-    attempts = (prompt.collect(answer(name, RIGHT[name], rewrite)) for rewrite in STYLES.values())
-    assert len({attempt.outcomes[0].written for attempt in attempts}) >= 5
-    for style, rewrite in STYLES.items():
+    attempts = [prompt.collect(answer(name, RIGHT[name], rewrite)) for rewrite in STYLES.values()]
+    assert len({str(attempt.outcomes[0].written) for attempt in attempts}) >= 5
+    for style, attempt in zip(STYLES, attempts):
         for seed in (None, 1):
-            result = report(name, RIGHT[name], seed, rewrite=rewrite)
+            result = stored_key(name, seed).judge(wire.loads(wire.dumps(attempt)))
             assert result.points == CHAINS[name].points, f"{style}: {result}"
 
 
@@ -169,14 +176,14 @@ def test_an_inner_product_may_be_written_as_for_arrays(product, square):
     }
     assert report("hard_margin_dual", lines, seed=1).score == 1
     slipped = report("hard_margin_dual", lines | {"dual": lines["dual"].removesuffix(" / 2")})
-    assert "`dual`" in slipped.mistake and "½" in slipped.mistake
+    assert "`dual`" in slipped.mistake and "twice as large" in slipped.mistake
     assert not hasattr(sp.Symbol("x"), "T")
 
 
 @every_chain
 @pytest.mark.parametrize(
     ("old", "new", "said"),
-    [(" / 2", "", "½"), (" - ", " + ", "wrong sign"), (r"y\[.\]", "1", "yₜ")],
+    [(" / 2", "", "twice as large"), (" - ", " + ", "wrong sign"), (r"y\[.\]", "1", "yₜ")],
     ids=["half", "sign", "label"],
 )
 def test_a_slip_in_the_dual_is_named(name, old, new, said):
@@ -194,38 +201,49 @@ def test_each_missing_constraint_is_named(name):
     for missing in sources:
         rest = ", ".join(source for source in sources if source != missing)
         result = report(name, RIGHT[name] | {"constraints": f"[{rest}]"})
-        assert "A constraint is missing" in result.mistake
+        assert "is missing or too weak" in result.mistake
 
 
 @pytest.mark.parametrize(
     ("line", "source", "said"),
     [
-        ("g_slack", "xi[t]", "wrong sign"),
-        ("g_margin", "1 - y[t] * dot(theta, x[t]) - theta0 - xi[t]", "yₜ"),
+        ("g_slack", "xi[t]", "Your term ξₜ has the wrong sign."),
+        ("g_margin", "1 - y[t] * dot(theta, x[t]) - theta0 - xi[t]", "term θ₀ lacks a factor yₜ."),
+        ("g_margin", "1 - y[t] * dot(theta, x[t]) + theta0 - xi[t]", "yₜ, and has the wrong sign"),
+        ("g_margin", "2 - 2 * y[t] * (theta @ x[t] + theta0) - 2 * xi[t]", "whole line is twice"),
         ("J", "dot(theta, theta) / 2 + Sum(C * xi[t] + alpha[t] * g_margin, t)", "β and ξ is miss"),
-        ("J", "dot(theta, theta) / 2 + alpha[t] * g_margin", "not summed"),
-        ("for_theta", f"Eq(theta, -{W})", "A sign is wrong"),
-        ("for_theta", f"Eq(2 * theta, {W})", "factor of 2"),
-        ("for_theta", f"theta == {W}", "`Eq(left, right)`"),
+        ("J", "theta**2 / 2 + sum(xi) + alpha @ g_margin - beta @ xi", "ξₜ lacks a factor C."),
+        ("J", "dot(theta, theta) / 2 + alpha[t] * g_margin", "αₜ is not summed"),
+        ("for_theta", f"Eq(theta, -{W})", "with θ, your term Σₜ αₜ yₜ xₜ has the wrong sign"),
+        ("for_theta", f"2 * theta == {W}", "with 2 θ, your term Σₜ αₜ yₜ xₜ is half as large"),
         ("for_theta", "Eq(theta, Sum(alpha[t] * y[t], t))", "A vector and a number"),
-        ("for_theta0", "Eq(Sum(alpha[t], t), 0)", "yₜ"),
+        ("for_theta0", "Eq(Sum(alpha[t], t), 0)", "Σₜ αₜ lacks a factor yₜ"),
         ("for_xi", "Eq(Sum(C - alpha[t] - beta[t], t), 0)", "one example"),
         ("dual", "Sum(alpha[t], t) - dot(theta, theta) / 2", "still contains θ"),
-        ("dual", f"Sum(alpha[t], t) - {W} ** 2 / 2", "`dot(u, v)`"),
+        ("dual", f"Sum(alpha[t], t) - {W} * x[t] / 2", "`dot(u, v)`"),
         ("dual", "theta.norm()", "still contains θ"),
-        ("dual", "alpha.T @ y", "`Sum(term, t)`"),
-        ("dual", "Sum(alpha * y, t)", "`alpha[t]`"),
-        ("dual", "dot(alpha, y)", "`Sum(term, t)`"),
-        ("J", "Sum(alpha[t] * g_margin[t], t)", "earlier lines take no index"),
+        ("dual", "sum(alpha) - Sum(alpha[t]**2 * K[t, t], t) / 2", "Kₜₜ pairs each example only"),
+        ("dual", f"{DUAL} - C * sum(alpha**2)", "C Σₜ αₜ² does not belong"),
+        ("dual", f"sum(alpha) + {NORM} / 2", "to maximise: your term ½ Σᵢ"),
+        ("dual", f"{NORM} - sum(alpha)", "Kᵢⱼ is twice as large"),
+        ("dual", "sum(alpha)", "A term that is quadratic in α is missing."),
         ("dual", "alpha[t + 1]", "index must be a letter"),
         ("dual", "alpha[i] * alpha[j]", "`i` and `j` are not summed"),
         ("dual", "sp.exp(C)", "may contain only"),
         ("dual", "sp.Symbol('w')", "`w` is not one of"),
-        ("dual", "sum(alpha)", "`Sum(term, t)`"),
-        ("constraints", "[0 <= alpha[t] <= C]", "two inequalities"),
+        ("dual", "sum(alpha) / n", "To use `n`, add it to the parameters"),
+        ("dual", "sum(alpha) / (C - C)", "divides by 0"),
+        ("constraints", "[0 <= alpha[t] <= C]", "an equation for α is missing"),
         ("constraints", f"[{BALANCE}, alpha[t] > 0, alpha[t] <= C]", "allows equality"),
+        ("constraints", f"[{BALANCE}, 0 < alpha[t] < C]", "Use `<=` or `>=`"),
         ("constraints", f"[{BALANCE}, alpha[t] >= 0, alpha[t] >= C]", "points the wrong way"),
-        ("constraints", f"[{BALANCE}, alpha[t] >= 0, beta[t] >= 0]", "still contains β"),
+        ("constraints", f"[{BALANCE}, alpha[t] >= 0, beta[t] >= 0]", "inequality for α is missing"),
+        ("constraints", f"[{BALANCE}, alpha >= 0, alpha + beta == C]", "inequality for α is miss"),
+        ("constraints", f"[{BALANCE}, 0 <= alpha <= 2 * C]", "missing or too weak"),
+        ("constraints", f"[{BALANCE}, 0 <= alpha <= C, alpha <= 2]", "αₜ ≤ 2 excludes"),
+        ("constraints", f"[{BALANCE}, 0 <= alpha <= C, sum(alpha) <= C]", "Σₜ αₜ ≤ C excludes"),
+        ("constraints", "[sum(alpha) == 0, 0 <= alpha <= C]", "lacks a factor yₜ"),
+        ("constraints", f"[{BALANCE}, 0 <= alpha <= C, alpha * beta == 0]", "must be linear"),
     ],
 )
 def test_what_is_said_of_a_wrong_line(line, source, said):
@@ -234,17 +252,101 @@ def test_what_is_said_of_a_wrong_line(line, source, said):
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new"),
-    [("squared_slack_dual", "/ (4 * C)", "/ 4 * C"), ("ridge_dual", " / 2 / lam", " / 2")],
+    ("name", "line", "old", "new", "said"),
+    [
+        ("squared_slack_dual", "dual", "/ (4 * C)", "/ 4 * C", "αₜ² has a factor C² too many."),
+        ("squared_slack_dual", "dual", "/ (4 * C)", "/ (2 * C)", "(1/(2 C)) Σₜ αₜ² is twice"),
+        ("squared_slack_dual", "dual", " / 2 -", " -", "Kᵢⱼ is twice"),
+        ("ridge_dual", "dual", " / 2 / lam", " / 2", "Kᵢⱼ lacks a factor 1/λ."),
+        ("ridge_dual", "J", "lam", "lam**2", "½ λ² ‖θ‖² has a factor λ too many."),
+    ],
 )
-def test_a_wrong_factor_of_c_or_lambda_is_named(name, old, new):
-    result = report(name, RIGHT[name] | {"dual": RIGHT[name]["dual"].replace(old, new)})
-    assert "has the wrong factor" in result.mistake
+def test_the_term_with_a_wrong_factor_is_named(name, line, old, new, said):
+    result = report(name, RIGHT[name] | {line: RIGHT[name][line].replace(old, new)})
+    assert said in result.mistake
+
+
+@pytest.mark.parametrize(
+    ("line", "source"),
+    [
+        ("g_slack", "-xi"),
+        ("g_margin", "1 - xi - y * (x @ theta + theta0)"),
+        ("J", "theta**2 / 2 + C * sum(xi) + Sum(alpha[i] * g_margin[i], i) - beta.T @ xi"),
+        ("for_theta", "Eq(sp.diff(J, theta), 0)"),
+        ("for_theta", "theta == x.T @ (alpha * y)"),
+        ("for_theta", "theta == np.sum((alpha * y)[:, None] * x, axis=0)"),
+        ("for_theta0", "sp.diff(J, theta0) == 0"),
+        ("for_xi", "J.diff(xi[t]) == 0"),
+        ("for_xi", "alpha + beta == C"),
+        ("dual", f"Sum(alpha[t], t) - {W} ** 2 / 2"),
+        ("dual", "substituted + theta0 * (alpha @ y) - xi @ (C - alpha - beta)"),
+        ("dual", "sum(alpha) - sp.Rational(1, 2) * alpha.T @ (np.outer(y, y) * K) @ alpha"),
+        ("dual", "alpha.sum() - Sum(alpha[i] * y[i] * (K[:, i] @ (alpha * y)), i) / 2"),
+        ("dual", f"{NORM} / 2 - sum(alpha)"),
+        ("dual", f"Sum(C - beta[t], t) - {NORM} / 2 + 3 * dot(alpha, y)"),
+        ("constraints", "[0 <= alpha[t] <= C, dot(alpha, y) == 0]"),
+        ("constraints", "C >= alpha >= 0, 0 == y.T @ alpha"),
+        ("constraints", "[alpha[t] >= 0 and alpha[t] <= C, for_theta0]"),
+        ("constraints", "[0 <= alpha / C <= 1, for_theta0, Sum(alpha[t], t) >= 0, alpha <= 2 * C]"),
+        ("constraints", "[alpha >= 0, beta >= 0, for_xi, for_theta0]"),
+        ("constraints", "[alpha >= 0, beta >= 0, alpha + beta <= C, 0 <= alpha @ y <= 0]"),
+        ("constraints", "[sp.And(alpha[t] >= 0, sp.Le(alpha[t], C)), sp.Eq(alpha @ y, 0)]"),
+    ],
+)
+def test_a_right_line_passes_as_other_books_write_it(line, source):
+    for seed in (None, 1):
+        result = report("soft_margin_dual", RIGHT["soft_margin_dual"] | {line: source}, seed)
+        assert result.passed, str(result)
+
+
+MIDDLE = {
+    "g": "1 - xi[t] - y[t] * (dot(theta, x[t]) + theta0)",
+    "J": "theta**2 / 2 + C * sum(xi**2) + alpha @ g",
+    "for_theta": f"theta == {W}",
+    "for_xi": "2 * C * xi[t] == alpha[t]",
+}
+
+
+def test_middle_lines_are_optional_and_show_the_step_of_a_slip():
+    name = "squared_slack_dual"
+    assert report(name, MIDDLE | RIGHT[name]).passed
+    slipped = RIGHT[name] | {"dual": f"{DUAL} - sum(alpha**2) / (2 * C)"}
+    alone = report(name, slipped)
+    assert alone.score == 1 / 2 and "write the middle lines too" in alone.mistake
+    carried = MIDDLE | {"J": MIDDLE["J"].replace("C *", "C / 2 *"), "for_xi": "C * xi == alpha"}
+    result = report(name, carried | slipped)
+    assert "first wrong line is `J`" in result.mistake and result.score == 5 / 8
+    assert report(name, MIDDLE | {"for_xi": "xi == alpha"} | RIGHT[name]).score == 7 / 8
+
+
+def test_a_function_with_fewer_or_renamed_parameters_gets_its_letters():
+    def squared_slack_dual(a, x, y, K, C, t, i, j):
+        J = sum(a) - (a * y) @ K @ (a * y) / 2  # no Lagrangian, since it has no unknowns
+        dual, constraints = J - a @ a / (4 * C), [a >= 0, a @ y == 0]
+        return locals()
+
+    key = CHAINS["squared_slack_dual"].record(0)
+    assert key.judge(key.prompt.collect(squared_slack_dual)).passed
+    assert "`q` is none of these letters" in key.judge(key.prompt.collect(lambda q: {})).mistake
+
+
+def test_a_wrong_dual_is_solved_to_show_its_gap():
+    name = "squared_slack_dual"
+    slipped = RIGHT[name] | {"dual": f"{DUAL} - sum(alpha**2) / (2 * C)"}
+    found = re.search(
+        r"optimum is (\S+), and the primal's is (\S+)\. ", report(name, slipped).remark
+    )
+    numbers = CHAINS[name].record(None).chain.sample.numbers
+    X, y, C = (numbers[letter][1, 0] for letter in "xyC")
+    optima = [CHAINS[name].primal.solve(x=X, y=y, C=cost).value for cost in (C / 2, C)]
+    assert list(map(float, found.groups())) == pytest.approx(optima, rel=1e-3)
+    assert not report(name, slipped, seed=1).remark and not report(name, RIGHT[name]).remark
+    assert "no optimum" in report(name, RIGHT[name] | {"dual": "sum(alpha)"}).remark
 
 
 def test_an_equality_multiplier_has_no_sign():
     result = report("ridge_dual", RIGHT["ridge_dual"] | {"constraints": "[beta[t] >= 0]"})
-    assert "not a constraint of this dual" in result.mistake
+    assert "βₜ ≥ 0 excludes" in result.mistake
 
 
 def consistent(g="1 - y[t] * (dot(theta, x[t]) + theta0)", half="1 / 2", label="y[t]"):
@@ -297,14 +399,17 @@ def test_a_derivation_for_other_labels_earns_only_the_lines_that_are_right(name)
     lines = {line: re.sub(r"(y\[.\])", r"(3 * \1)", s) for line, s in RIGHT[name].items()}
     result = report(name, lines)
     assert statuses(result)["dual"] == "wrong" and "follows" not in statuses(result).values()
-    if any(line.follows for line in CHAINS[name].lines):
+    if any(line.follows for line in CHAINS[name].worksheet.lines) and len(lines) > 2:
         assert any("too far from right" in step.comment for step in result.steps)
 
 
 @every_chain
 def test_zero_and_a_copy_of_the_line_before_earn_nothing(name):
     for nothing in ("0", "Eq(0, 0)", "[Eq(0, 0)]"):
-        assert report(name, dict.fromkeys(RIGHT[name], nothing)).score == 0
+        result = report(name, dict.fromkeys(RIGHT[name], nothing))
+        earning = [step.name for step in result.steps if step.earns_credit]
+        # The dual of ridge regression has no constraints, and 0 = 0 is none.
+        assert earning == (["constraints"] if name == "ridge_dual" and nothing != "0" else [])
     lines = list(RIGHT[name])
     for k in range(1, len(lines)):
         copied = {line: RIGHT[name][line] for line in lines[:k]} | {lines[k]: lines[k - 1]}
@@ -314,7 +419,7 @@ def test_zero_and_a_copy_of_the_line_before_earn_nothing(name):
 def test_a_chain_is_written_one_line_at_a_time_and_shown_as_on_the_board():
     result = report("hard_margin_dual", {k: consistent()[k] for k in ("g", "for_theta0")})
     assert result.mistake == "The next line to write is `J`."
-    assert result.steps[0].shown == "1 − yₜ (θ₀ + θᵀxₜ)"
+    assert result.steps[0].shown == "1 − yₜ (θᵀxₜ + θ₀)"
     assert result.steps[3].shown == "Σₜ αₜ yₜ = 0"
     assert "<i>y</i><sub>t</sub>" in result._repr_html_()
     assert float(repr(result)) == pytest.approx(4 * 2 / 7)  # what stock nbgrader reads
@@ -326,15 +431,15 @@ def test_the_lines_before_an_exception_still_count():
     recording = CHAINS[name].record(0)
     result = recording.judge(recording.prompt.collect(stops))
     assert list(statuses(result).values()) == ["right"] * 3 + ["unwritten"] * 4
-    assert result.score == pytest.approx(3 / 7) and "stopped with `TypeError`" in result.mistake
-    assert all("Sum takes a term" in text for text in (str(result), result._repr_html_()))
+    assert result.score == pytest.approx(3 / 7) and "before this error" in result.mistake
+    assert all("Name the index to sum over" in text for text in (str(result), result._repr_html_()))
 
 
 def test_a_wrong_line_before_an_exception_is_explained():
     name = "hard_margin_dual"
     slips = {"for_theta": f"Eq(theta + {W}, 0)", "for_theta0": "Sum(alpha[t] * y[t])"}
     said = report(name, RIGHT[name] | slips).mistake
-    assert "first wrong line is `for_theta`" in said and "stopped with `TypeError`" in said
+    assert "first wrong line is `for_theta`" in said and "Name the index" in said
 
 
 def test_the_lines_above_the_blanks_raise_count():
@@ -379,6 +484,7 @@ def nested(depth):
 )
 def test_a_malformed_tree_is_a_wrong_line(tree):
     text = json.dumps(dict.fromkeys(RIGHT["hard_margin_dual"], tree))
+    text = json.loads(text, parse_int=float)
     result = CHAINS["hard_margin_dual"].record(0).judge(Reply((Outcome(written=text),)))
     assert result.score == 0 and "<script>" not in result._repr_html_()
 

@@ -1,0 +1,248 @@
+"""The task to derive the dual of a given primal. The primal itself supplies the right lines."""
+
+import functools
+import keyword
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from ...notation import trees, typeset
+from ...notation.trees import Entry, Letter, Tree
+from ...wording import as_code, counted, in_words
+from ..task import Cells
+from .chain import Line, Worksheet, residuals
+from .reading import line_of
+from .rules import Contains, Feasible, Stationary, Substitution
+from .source import function_source
+from .task import ChainTask
+
+if TYPE_CHECKING:
+    from ...duality import Primal
+
+RESULT = ("dual", "constraints")
+_ADVICE = {
+    "standard": "Move all terms to one side, and do not rescale them.",
+    "lagrangian": "Add each constraint's expression, times its multiplier, to the objective.",
+    "stationarity": "Find every term of `J` with {}, differentiate, and set the total to 0.",
+    "substituted": "Put the best {} into every term of `J`, and keep all the other terms.",
+    "dual": "Put the stationarity conditions into `J`, until only multipliers and data are left.",
+    "constraints": "They come from the multipliers' signs, and from the stationarity conditions "
+    "that contain no primal unknown.",
+}
+_NOTATION = (
+    "Write `a[t]` for an entry, `Sum(term, t)` for a sum over the examples, `dot(u, v)` for an "
+    "inner product, and `left == right` for an equation. `0 <= a[t] <= 1` works too, and so do "
+    "whole vectors, as in `sum(a)` and `a @ b`."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Derivation(ChainTask):
+    """The task to derive the dual of `primal`, line by line.
+
+    The lines `dual` and `constraints` earn all the points. The middle lines may be left out. They
+    show where a slip happened, and earn partial credit.
+
+    lines: the names of the lines to ask for instead. All of these are required.
+    called: other names for some lines, such as `{"g_alpha": "g_margin"}`.
+    text: Markdown that introduces the primal in an assignment.
+    gram: the name for the matrix of the examples' inner products, or "" for none.
+
+    >>> from course_svm import Derivation, Primal
+    >>> from course_svm.notation import scalar
+    >>> u, a, alpha = scalar("u"), scalar("a"), scalar("alpha")
+    >>> task = Derivation("nearest", Primal(u**2, over=[u], subject_to={alpha: u >= a}), points=2)
+    >>> [line.name for line in task.worksheet.lines]
+    ['g', 'J', 'for_u', 'dual', 'constraints']
+    """
+
+    primal: "Primal"
+    points: float
+    _: KW_ONLY
+    lines: Sequence[str] | None = None
+    called: Mapping[str, str] = field(default_factory=dict)
+    text: str = ""
+    gram: str = "K"
+
+    def __post_init__(self) -> None:
+        for name in (self.name, *self.called.values()):
+            if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
+                raise ValueError(f"{name!r} cannot name a derivation or a line: use a Python name")
+        if not hasattr(self.primal, "derivation"):
+            raise ValueError(f"{self.name}: the second argument must be a Primal")
+        if not (isinstance(self.points, int | float) and 0 < self.points < math.inf):
+            raise ValueError(f"{self.name}: points must be a positive number")
+
+    @functools.cached_property
+    def worksheet(self) -> Worksheet:
+        right = {name: line_of(line.value) for name, line in self._asked.items()}
+        eliminated = {_entry(m): f.tree for m, f in self.primal.dual().eliminated.items()}
+        return Worksheet(
+            self._letters([tree for line in right.values() for tree in residuals(line)]),
+            _names(self.primal.unknowns),
+            _names(self.primal.multipliers),
+            tuple(map(self._line, self._asked)),
+            right,
+            eliminated,
+        )
+
+    @functools.cached_property
+    def _board(self) -> dict[str, Any]:
+        """All the lines of the primal's own derivation, by their names in this task."""
+        return {self.called.get(line.name, line.name): line for line in self.primal.derivation()}
+
+    @functools.cached_property
+    def _asked(self) -> dict[str, Any]:
+        if self.lines is None:
+            useful = self._has_substitution()
+            return {
+                n: line for n, line in self._board.items() if useful or line.step != "substituted"
+            }
+        if not self.lines or not set(self.lines) <= set(self._board):
+            raise ValueError(f"{self.name}: lines must be among {as_code(self._board)}")
+        return {name: line for name, line in self._board.items() if name in self.lines}
+
+    def _has_substitution(self) -> bool:
+        """Whether `J` with the best unknowns is one formula that differs from `J` and the dual."""
+        solved = [
+            line.value.rhs for line in self._of("stationarity").values() if self._solves(line)
+        ]
+        best = list(self.primal.minimizers.values())
+        same = [each.tree for each in solved] == [each.tree for each in best]
+        return same and 0 < len(best) < len(self.primal.unknowns)
+
+    def _of(self, step: str) -> dict[str, Any]:
+        return {name: line for name, line in self._board.items() if line.step == step}
+
+    def _solves(self, stationarity: Any) -> bool:
+        return _names([stationarity.about])[0] in _names(self.primal.minimizers)
+
+    def _line(self, name: str) -> Line:
+        step, about = self._board[name].step, self._board[name].about
+        unknowns, solved = _names(self.primal.unknowns), _names(self.primal.minimizers)
+        equations = self._of("stationarity")
+        solve = {_names([e.about])[0]: n for n, e in equations.items() if self._solves(e)}
+        (J,), (substituted,) = self._of("lagrangian"), self._of("substituted")
+        line = Line(
+            name, "formula", _ADVICE[step], optional=self.lines is None and step not in RESULT
+        )
+        match step:
+            case "standard":
+                return replace(line, form="standard")
+            case "lagrangian":
+                weights = {n: _names([g.about])[0] for n, g in self._of("standard").items()}
+                line = replace(line, follows=Contains(dict(weights)))
+            case "stationarity":
+                rule = Stationary(J, _names([about])[0])
+                line = replace(
+                    line, form="equation", advice=line.advice.format(about), follows=rule
+                )
+            case "substituted":
+                advice = line.advice.format(
+                    in_words(map(repr, self.primal.minimizers or ["values"]))
+                )
+                line = replace(line, advice=advice, without=solved, follows=Substitution(J, solve))
+            case "dual":
+                linear = tuple(unknown for unknown in unknowns if unknown not in solved)
+                if self.lines is not None and substituted in self.lines:
+                    follows = Substitution(substituted, {}, linear)
+                else:
+                    follows = Substitution(J, solve, linear)
+                line = replace(line, form="objective", without=unknowns, follows=follows)
+            case "constraints":
+                signed = [
+                    m for m, each in self.primal.constraints if each.relations[0].sign != "=="
+                ]
+                conditions = tuple(name for name in equations if name not in solve.values())
+                feasible = Feasible(_names(signed), conditions)
+                line = replace(line, form="constraints", without=unknowns, follows=feasible)
+        assert line.follows
+        return (
+            line if set(line.follows.sources) <= set(self._asked) else replace(line, follows=None)
+        )
+
+    def _letters(self, right: Sequence[Tree]) -> tuple[Letter, ...]:
+        """The unknowns, the multipliers, the examples' data, other data, and the indices."""
+        primal = self.primal
+        letters = [_entry(each).letter for each in (*primal.unknowns, *primal.multipliers)]
+        data = sorted(primal.data, key=lambda d: (not d.rank, not d.vector, d.name != "y"))
+        examples = [letter for letter in data if letter.kind == "vectors"]
+        taken = {letter.name for letter in (*letters, *data)}
+        if self.gram and self.gram not in taken and len(examples) == 1:
+            data.insert(1 + ("y" in taken), Letter(self.gram, "gram", examples[0].name))
+        nodes = [node for tree in right for node in trees.nodes(tree)]
+        summed = [node.index for node in nodes if isinstance(node, trees.Total)]
+        indices = dict.fromkeys([primal.index, *summed, *(i for i in "ij" if i not in taken)])
+        counted_by = [trees.N] if Entry(trees.N) in nodes else []
+        return (*letters, *data, *(Letter(name, "index") for name in indices), *counted_by)
+
+    def reasoning(self) -> str:
+        return self.primal.derivation()._repr_markdown_()
+
+    def statement(self) -> str:
+        """The primal, its multipliers and the table of lines, in Markdown."""
+        primal, sheet = self.primal, self.worksheet
+        unknowns = in_words(f"${unknown.latex()}$" for unknown in primal.unknowns)
+        rows = [f"| `{name}` | {self._meaning(line)} |" for name, line in self._asked.items()]
+        data = [
+            f"${typeset.latex(Entry(d, (primal.index,)))}$ is $+1$ or $-1$."
+            for d in primal.data
+            if d.kind == "labels"
+        ]
+        for gram in (letter for letter in sheet.letters if letter.kind == "gram"):
+            data.append(f"`{gram.name}[i, j]` is `dot({gram.of}[i], {gram.of}[j])`.")
+        optional = (
+            "The last two lines earn all the points. Each middle line that you write is checked "
+            "too: it shows where a slip happened, and counts for partial credit."
+        )
+        parts = [
+            f"Derive the dual of this problem, whose unknowns are {unknowns}:",
+            f"$${primal.latex()}$$",
+            "\n".join(["| Line | What it is |", "|:--|:--|", *rows]),
+            self._multipliers(),
+            optional if self.lines is None else "",
+            " ".join([_NOTATION, *data]),
+        ]
+        return "\n\n".join(filter(None, parts))
+
+    def _multipliers(self) -> str:
+        names = [f"${multiplier.latex()}$" for multiplier in self.primal.multipliers]
+        if len(names) < 2:
+            return f"The multiplier is {names[0]}." if names else ""
+        return f"The constraints have the multipliers {in_words(names)}, in that order."
+
+    def _meaning(self, line: Any) -> str:
+        about = "" if line.about is None else f"${line.about.latex()}$"
+        match line.step:
+            case "standard" if line.shown[0].sign == "==":
+                return f"the left side minus the right side of the equation with {about}"
+            case "standard":
+                return (
+                    f"the $g$ for which the constraint with {about} is $g \\le 0$; do not rescale"
+                )
+            case "lagrangian":
+                return "the Lagrangian; add each constraint's expression times its multiplier"
+            case "stationarity":
+                return f"the stationarity equation for {about}"
+            case "substituted":
+                best = in_words(f"${u.latex()}$" for u in self.primal.minimizers)
+                return f"`J` with the best {best} put in; keep the terms with the other unknowns"
+            case "dual":
+                return "the dual objective, or its negative if you minimise"
+        return "a list of the dual's constraints; `[]` if there are none"
+
+    def cells(self) -> Cells:
+        heading = f"### Derivation: `{self.name}` ({counted(self.points, 'point')})"
+        text = "\n\n".join(filter(None, [heading, self.text, self.statement()]))
+        answer = function_source(self.name, self.worksheet, marks=True)
+        return Cells(text, answer, ["from course_svm import Eq, Sum, dot"])
+
+
+def _entry(expression: Any) -> Entry:
+    assert isinstance(expression.tree, Entry)
+    return expression.tree
+
+
+def _names(entries: Any) -> tuple[str, ...]:
+    return tuple(_entry(each).letter.name for each in entries)

@@ -1,0 +1,58 @@
+"""The lines of a derivation that the text of an assignment may state.
+
+Texts write a formula in many ways, so this looks only at which letters a formula holds. It would
+rather name too many lines than too few: whoever derives a line loses nothing by that.
+"""
+
+import re
+from dataclasses import replace
+
+from ...notation import typeset
+from ...notation.trees import Entry, Letter, Total, Tree, letters, nodes
+from .chain import Line, Worksheet, residuals
+
+_FORMULA = re.compile(r"\$\$.+?\$\$|\$.+?\$", re.DOTALL)
+_BREAK = re.compile(r"\\\\|\\q?quad|\\text\{[^}]*\}")
+_SYMBOL = re.compile(r"(\\[A-Za-z]+|[A-Za-z])(?:(_)\{?(\d?))?")
+
+
+def guarded(sheet: Worksheet, text: str) -> Worksheet:
+    """The worksheet, with the lines that a formula in the Markdown `text` may state marked so."""
+    parts = [part for formula in _FORMULA.findall(text) for part in _BREAK.split(formula)]
+    formulas = [_symbols(part) for part in parts]
+
+    def stated(line: Line) -> bool:
+        trees = residuals(sheet.right[line.name])
+        return bool(trees) and all(
+            any(_may_state(formula, tree, line, sheet) for formula in formulas) for tree in trees
+        )
+
+    return replace(sheet, lines=tuple(replace(line, stated=stated(line)) for line in sheet.lines))
+
+
+def _may_state(formula: set[str], tree: Tree, line: Line, sheet: Worksheet) -> bool:
+    """Whether the formula has the line's letters and sums, and no other unknown."""
+    wanted = {letter.name for letter in letters(tree)}
+    unknowns = [letter for letter in sheet.letters if letter.name in sheet.unknowns]
+    found = {letter.name for letter in sheet.letters if _symbol(letter, sheet) in formula} | {"n"}
+    # A matrix or a squared length may stand for the examples' inner products, with their labels.
+    if line.form != "equation" and formula & {"K", "Q", r"\top", r"\lVert"}:
+        found |= {x.name for x in sheet.letters if x.kind in ("vectors", "gram", "labels")}
+        unknowns = [letter for letter in unknowns if not letter.vector]
+    if any(isinstance(node, Total) for node in nodes(tree)) and not formula & {r"\sum", r"\top"}:
+        return False
+    return wanted <= found and all(u.name in wanted or u.name not in found for u in unknowns)
+
+
+def _symbols(latex: str) -> set[str]:
+    """Each letter or command with its digit, such as "a0", and "a_" too if it has a subscript."""
+    found = _SYMBOL.findall(latex)
+    return {name + digit for name, _, digit in found} | {
+        name + low for name, low, _ in found if low
+    }
+
+
+def _symbol(letter: Letter, sheet: Worksheet) -> str:
+    name, _, digit = _SYMBOL.findall(typeset.latex(Entry(letter)))[0]
+    is_data = letter.name not in (*sheet.unknowns, *sheet.multipliers)
+    return f"{name}_" if is_data and letter.kind == "scalars" else name + digit

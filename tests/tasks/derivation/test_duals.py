@@ -1,0 +1,97 @@
+"""Any primal as a task, and lines that the text around a task states."""
+
+import re
+
+import pytest
+
+from course_svm import Derivation, Eq, Sum, dot
+from course_svm.catalog import COURSE
+from course_svm.cells import students_text
+from course_svm.tasks.derivation.task import ChainTask
+from tests.duality.books import PRIMALS
+from tests.lessons import notebook
+
+
+def defined(source):
+    namespace = {"Eq": Eq, "Sum": Sum, "dot": dot}
+    exec(source, namespace)
+    return namespace[re.match(r"def (\w+)", source)[1]]
+
+
+def judged(task, answer, seed=1):
+    key = task.record(seed)
+    return key.judge(key.prompt.collect(answer))
+
+
+def changed(task, change):
+    """The task's own solution, with `change` applied to the dict of its variables."""
+    return lambda *letters: change(task.stand_in(*letters))
+
+
+def only(task, *names):
+    return changed(task, lambda lines: {name: lines[name] for name in names})
+
+
+@pytest.mark.parametrize("name", PRIMALS)
+def test_the_written_solution_passes_and_each_change_of_it_fails(name):
+    task = Derivation("own", PRIMALS[name], points=3)
+    assert judged(task, defined(task.cells().answer)).points == 3
+    assert judged(task, only(task, "dual", "constraints")).passed
+    doubled = changed(task, lambda lines: lines | {"dual": 2 * lines["dual"]})
+    assert "twice as large" in judged(task, doubled).mistake
+    for k in range(len(PRIMALS[name].dual().constraints)):
+        fewer = changed(
+            task,
+            lambda v, k=k: v | {"constraints": v["constraints"][:k] + v["constraints"][k + 1 :]},
+        )
+        assert "missing" in judged(task, fewer).mistake
+
+
+@pytest.mark.parametrize(
+    "centre", ["c == Sum(alpha[t] * x[t], t)", "sum(alpha) * c == alpha @ x", "J.diff(c) == 0"]
+)
+@pytest.mark.parametrize("radius", ["sum(alpha) == 1", "2 * R - 2 * R * sum(alpha) == 0"])
+def test_a_primal_checks_a_function_in_its_own_letters(centre, radius):
+    source = f"""def ball(c, R, alpha, x, K, t):
+        J = R**2 + Sum(alpha[t] * ((x[t] - c) ** 2 - R**2), t)
+        for_c, for_R = {centre}, {radius}
+        dual = Sum(alpha[t] * K[t, t], t) - alpha @ K @ alpha
+        constraints = [0 <= alpha <= 1, sum(alpha) == 1]
+        return locals()"""
+    report = PRIMALS["ball"].check(defined(source))
+    assert report.passed and len(report.steps) == 5, str(report)
+    slipped = PRIMALS["ball"].check(defined(source.replace("K @ alpha", "K @ alpha / 2")))
+    assert "half as large" in slipped.mistake and "gap" in slipped.remark
+
+
+def test_a_declaration_is_checked():
+    with pytest.raises(ValueError, match="must be a Primal"):
+        Derivation("own", None, points=1)
+    with pytest.raises(ValueError, match="positive"):
+        Derivation("own", PRIMALS["ball"], points=0)
+    with pytest.raises(ValueError, match="lines must be among `g`, `J`"):
+        Derivation("own", PRIMALS["ball"], points=1, lines=["L"]).record(None)
+
+
+def test_lines_that_the_text_states_count_only_with_their_sources():
+    alone = COURSE["hard_margin_dual"]
+    task = alone.within(students_text(notebook("03_dual").cells))
+    copied = ("for_theta", "for_theta0", "dual", "constraints")
+    assert judged(alone.within("$x^2$"), only(alone, *copied)).score == pytest.approx(4 / 7)
+    for seed in (None, 1):
+        assert judged(task, only(task, *copied), seed).score == 0
+    assert "counts when `J` counts too" in judged(task, only(task, *copied)).steps[2].comment
+    assert judged(task, only(task, "g", "J", *copied)).score == pytest.approx(5 / 7)
+    nonsense = changed(task, lambda lines: lines | {"J": lines["theta0"], "substituted": 0})
+    assert judged(task, nonsense).score == pytest.approx(1 / 7)
+    assert judged(task, task.stand_in).passed
+
+
+def test_a_right_result_passes_whatever_the_lessons_state():
+    lessons = ("02_lagrangian", "03_dual", "04_soft_margin", "04b_review", "09_kernels")
+    text = "\n".join(students_text(notebook(lesson).cells) for lesson in lessons)
+    for task in (task.within(text) for task in COURSE.values() if isinstance(task, ChainTask)):
+        required = [line.name for line in task.worksheet.lines if not line.optional]
+        assert judged(task, only(task, *required)).passed, task.name
+    costs = COURSE["class_cost_dual"].within(text)
+    assert judged(costs, only(costs, "dual")).score == 0
