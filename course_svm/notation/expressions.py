@@ -329,6 +329,10 @@ def Sum(term: Any, *indices: Any) -> Any:
     """
     if not indices:
         return sum(term)
+    if _is_sympy(term) and all(_is_sympy(i) or isinstance(i, tuple) for i in indices):
+        from . import symbolic
+
+        return symbolic.total(term, indices)
     tree = tree_of(term)
     names = [_summed_index(index) for index in indices]
     tree = trees.renamed(tree, dict(zip(arrays.axes(tree), names)))
@@ -344,8 +348,11 @@ def dot(u: Any, v: Any) -> Any:
     return _expression(u) @ v
 
 
-def Eq(left: Any, right: Any) -> Statement:
-    """The equation `left` = `right`, just as it is written."""
+def Eq(left: Any, right: Any) -> Any:
+    """The equation `left` = `right`, just as it is written. Of SymPy's formulas, it is SymPy's."""
+    sides = (left, right)
+    if any(map(_is_sympy, sides)) and not any(isinstance(side, Expression) for side in sides):
+        return sys.modules["sympy"].Eq(left, right, evaluate=False)
     return _compared(left, "==", right)
 
 
@@ -353,7 +360,7 @@ def tree_of(written: Any) -> Tree:
     """The tree of an expression, a number or a SymPy formula."""
     if isinstance(written, Expression):
         return written.tree
-    if type(written).__module__.startswith("sympy.") or hasattr(written, "is_Atom"):
+    if _is_sympy(written):
         from . import symbolic
 
         return symbolic.tree_from(written)
@@ -391,6 +398,11 @@ def relations_of(written: Any) -> tuple[Relation, ...]:
     raise NotationError("Write an equation or an inequality, such as `Eq(a, b)` or `a <= b`.")
 
 
+def _is_sympy(written: Any) -> bool:
+    sympy = sys.modules.get("sympy")
+    return sympy is not None and isinstance(written, sympy.Basic | sympy.MatrixBase)
+
+
 def _expression(written: Any) -> Expression:
     return written if isinstance(written, Expression) else Expression(tree_of(written))
 
@@ -404,7 +416,7 @@ def _compared(left: Any, sign: Sign, right: Any) -> Statement:
 
 
 def _index_name(index: Any) -> str:
-    tree = tree_of(index) if isinstance(index, Expression) or hasattr(index, "is_Atom") else None
+    tree = tree_of(index) if isinstance(index, Expression) or _is_sympy(index) else None
     if not isinstance(tree, Entry) or tree.indices:
         raise NotationError(_INDEX)
     return tree.letter.name

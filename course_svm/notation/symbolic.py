@@ -63,6 +63,11 @@ def to_sympy(line: Tree | tuple[Relation, ...]) -> Any:
     return each[0] if len(each) == 1 else sp.And(*each)
 
 
+def total(term: Any, indices: tuple[Any, ...]) -> Any:
+    """SymPy's sum. An index without limits runs over the examples."""
+    return sp.Sum(term, *(i if isinstance(i, tuple) else (i, 1, _N) for i in indices))
+
+
 def tree_from(formula: Any) -> Tree:
     """The tree of a SymPy formula."""
     match formula:

@@ -111,3 +111,11 @@ def test_typesetting():
     )
     assert repr(notation.scalars("xi_prime") * notation.scalar("theta0")) == "ξₜ′ θ₀"
     assert "<i>y</i><sub>t</sub> &lt; 1" in typeset.as_html("yₜ < 1")
+
+
+def test_the_same_words_serve_the_symbols_of_a_symbolic_exercise():
+    u, v, k = sp.symbols("u v k", real=True)
+    column = sp.Matrix([u, v])
+    assert (dot(column, column), Sum(column)) == (u**2 + v**2, u + v)
+    assert sp.solve(Eq(sp.exp(u), sp.exp(2 * v)), u) == [2 * v]
+    assert Sum(k * u, (k, 1, 3)).doit() == 6 * u

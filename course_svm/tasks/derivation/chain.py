@@ -12,7 +12,7 @@ from . import regions
 from .reading import Written, relations_in
 from .regions import Constraint
 from .rules import Rule
-from .sample import GENERAL, SETS, Sample, drawn
+from .sample import SETS, Sample, drawn
 from .terms import Term, unlike_terms
 
 _MOST_SAMPLES, _MOST_DRAWS = 10, 200

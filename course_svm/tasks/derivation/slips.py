@@ -21,8 +21,8 @@ from .terms import Term, coefficient, unlike_terms
 
 _SMALL = {
     -1.0: "has the wrong sign",
-    2.0: "is twice as large as it should be",
-    0.5: "is half as large as it should be",
+    2.0: "is twice as large as it should be, as if a ½ were dropped",
+    0.5: "is half as large as it should be, as if it had a ½ too many",
     -2.0: "has the wrong sign, and twice the right size",
     -0.5: "has the wrong sign, and half the right size",
 }
@@ -183,10 +183,13 @@ def _in_terms(yours: dict[Tree, Term], right: Sequence[Term], sample: Sample) ->
         if _constant(factor) != 1:
             faults[tree] = _fault(tree, factor, sample)
             small &= _constant(factor) in _SMALL
+    index = next((index for tree in yours for index in trees.free_indices(tree)), "t")
     for tree, own in extra.items():
         alike = [term for term in missing if term.variables == own.variables]
         meant = min(alike, key=lambda term: len(set(term.data) ^ set(own.data)), default=None)
-        faults[tree] = _unlike(own, meant, sample) if meant else "does not belong in this line"
+        faults[tree] = (
+            _unlike(own, meant, index, sample) if meant else "does not belong in this line"
+        )
         missing = [term for term in missing if term is not meant]
     sentences = [
         f"Your term {_shown(each[0])} {fault}."
@@ -225,7 +228,7 @@ def _fault(tree: Tree, factor: Array, sample: Sample) -> str:
     return "has the wrong factor"
 
 
-def _unlike(own: Term, right: Term, sample: Sample) -> str:
+def _unlike(own: Term, right: Term, index: str, sample: Sample) -> str:
     """What to say of a term that has the variables of a right one, but is no multiple of it."""
     if right.pairs and not own.pairs and set(right.data) & set(own.data) & _vectors(sample):
         return "pairs each example only with itself. Each of two sums needs its own index"
@@ -233,9 +236,9 @@ def _unlike(own: Term, right: Term, sample: Sample) -> str:
     if factor is None or is_zero(factor):
         return f"should be another term {_described(right, [right])}"
     each = [letter.name for letter in sample.letters if letter.kind in ("labels", "scalars")]
-    lacking = [_letter(name, "t") for name in each if name in set(right.data) - set(own.data)]
-    surplus = [_letter(name, "t") for name in each if name in set(own.data) - set(right.data)]
-    held = [_letter(name, "t") for name in each if name in own.data]
+    lacking = [_letter(name, index) for name in each if name in set(right.data) - set(own.data)]
+    surplus = [_letter(name, index) for name in each if name in set(own.data) - set(right.data)]
+    held = [_letter(name, index) for name in each if name in own.data]
     if lacking:
         text = f"lacks a factor {in_words(lacking)}"
     elif surplus:
