@@ -55,14 +55,12 @@ class Board:
         lines = []
         for unknown, parabola in self.work.stationary.items():
             u = self._letter(unknown)
-            words: Words = ("Stationarity for ", u, ". ", self._J)
+            words: Words = ("Stationarity. ", self._J)
             if parabola.curvature:
-                words += (" is quadratic in it, so set the derivative to 0 and solve.",)
+                words += (" is quadratic in ", u, ", so set the derivative to 0 and solve.")
                 relation = Relation(u, "==", self._minimizer(parabola))
             else:
-                words += (
-                    " is linear in it, so a minimum needs this condition on the multipliers.",
-                )
+                words += (" is linear in ", u, ", so it has a minimum only under this condition.")
                 relation = self.alphabet.relation(Condition(parabola.slope, True))
             about = Expression(
                 trees.Entry(

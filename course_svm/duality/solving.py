@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..solvers import EPS, Array
-from ..solvers.qp import NoOptimumError, NotConvexError, solve_qp
+from ..solvers.qp import NoOptimumError, NotConvexError, RoundingError, solve_qp
+from ..solvers.qp.validity import is_feasible
 from ..wording import as_code
 from .data import InnerProducts
 from .errors import Infeasible, NotConvex, Unbounded
@@ -70,6 +71,8 @@ def optimum(work: Work, numbers: Numbers) -> Numbers:
         numbers |= maximize(work.objective, work.constraints, kept, numbers)
     except (NoOptimumError, NotConvexError) as error:
         raise without_optimum(error, work.primal, numbers) from None
+    except RoundingError:
+        raise _inexact("the solver cannot reach the dual's optimum") from None
     formulas = work.eliminated | {u: work.parabolas[u].minimizer for u in work.quadratic}
     for letter, formula in formulas.items():
         numbers |= {
@@ -116,20 +119,20 @@ def require_positive(parabolas: Mapping[Entry, Parabola], numbers: Numbers) -> N
 
 def without_optimum(error: ValueError, primal: Standard, numbers: Numbers) -> ValueError:
     """What it says about the primal that the dual has no optimum."""
-    from scipy.optimize import linprog
-
     if isinstance(error, NotConvexError):
         return NotConvex(f"the matrix of its dual is not valid, since {error}.")
+    # A kernel's features have coordinates that are only rounding errors. They separate nothing.
+    tables = {name: X for name, X in numbers.arrays.items() if X.ndim == 2}
+    numbers |= {name: X * (abs(X).max(axis=0) > 1e-6 * abs(X).max()) for name, X in tables.items()}
     names = primal.unknown_names
     affine = [c for c in primal.constraints.values() if not c.function.of_degree(2, names)]
     G, h = numbers.system(affine, primal.unknowns, equations=False)
     A, b = numbers.system(affine, primal.unknowns, equations=True)
-    dual_is_unbounded = isinstance(error, NoOptimumError) and "unbounded" in str(error)
-    if dual_is_unbounded or not linprog(np.zeros(G.shape[1]), G, h, A, b, (None, None)).success:
+    if not is_feasible(G, h, A, b, *np.outer([-np.inf, np.inf], np.ones(G.shape[1]))):
         return Infeasible("with these data, no values of the unknowns meet all the constraints.")
-    return Unbounded(
-        "with these data, its objective has no lower bound, and its dual is infeasible."
-    )
+    if "unbounded" in str(error):
+        return _inexact("the dual seems unbounded, although the primal is feasible")
+    return Unbounded("with these data, its objective has no lower bound.")
 
 
 def linear_unknowns(
@@ -174,16 +177,15 @@ def certify(
     """The duality gap. It raises an error unless both points are feasible and the gap is small."""
     _require_met(constraints, numbers, "dual")
     size = _require_met(primal.constraints.values(), numbers, "primal")
-    linear = primal.objective.of_degree(1, primal.unknown_names)
     upper, lower = (float(numbers.value(form)) for form in (primal.objective, dual))
-    rounding = _ROUNDING * sum(numbers.value(form, size=True) for form in (primal.objective, dual))
-    # Each slack also has a rounding error, which matters where the optimum is 0.
-    rounding += 8 * EPS * max(size, 1) * abs(numbers.rows(linear, primal.unknowns)[0]).sum()
-    if not abs(upper - lower) <= GAP * abs(lower) + rounding + _ROUNDING**2:
-        raise _inexact(
-            f"the primal objective is {upper:.8g}, and the dual objective is {lower:.8g}"
-        )
-    return max(upper - lower, 0.0)
+    terms, dual_terms = (numbers.value(form, size=True) for form in (primal.objective, dual))
+    # Where the optimum is 0, both values are rounding errors: of their terms, and of each slack.
+    costs, _ = numbers.rows(primal.objective.of_degree(1, primal.unknown_names), primal.unknowns)
+    noise = 8 * EPS * (dual_terms + max(size, 1) * abs(costs).sum()) + _ROUNDING**2
+    gap = abs(upper - lower)
+    if not (gap <= GAP * abs(lower) + _ROUNDING * terms or abs(upper) + abs(lower) <= noise):
+        raise _inexact(f"the primal objective is {upper:.8g}, and the dual one is {lower:.8g}")
+    return gap
 
 
 def _require_met(conditions: Iterable[Condition], numbers: Numbers, side: str) -> float:

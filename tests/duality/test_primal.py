@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from course_svm import Primal
+from course_svm import Primal, datasets
 from course_svm.duality import Infeasible, NotConvex, OutOfScope, Unbounded
 from course_svm.notation import Eq, Sum, dot, gram, index, labels, scalar, scalars, vector, vectors
 from tests.duality.books import (
@@ -137,6 +137,19 @@ def test_a_refusal_says_which_kind_it_is(error, words, objective, over, constrai
 def test_data_without_an_optimum_are_refused(name, data, error, words):
     with pytest.raises(error, match=words):
         PRIMALS[name].solve(**data)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-5, 0), (1e5, 0), (1e8, 0), (1, 1e4), (1, 1e7)])
+def test_at_any_scale_the_result_is_right_or_rounding_is_blamed(scale, shift):
+    X, labels = datasets.overlapping(20, seed=1)
+    primal = PRIMALS["least squares"]
+    expected = primal.solve(x=X, y=labels, C=1).value
+    try:
+        fit = primal.solve(x=scale * X + shift, y=labels, C=1 / scale**2)
+    except ValueError as error:
+        assert shift and "Rounding errors" in str(error)
+    else:
+        assert fit.value * scale**2 == pytest.approx(expected, rel=1e-5)
 
 
 def test_a_negative_cost_of_a_square_is_not_convex():

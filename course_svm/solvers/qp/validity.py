@@ -49,7 +49,7 @@ def is_definite(P: Array, shift: float) -> bool:
 
 def require_optimum(p: QuadraticProgram) -> None:
     """Decide by linear programs whether some x is feasible and the objective is bounded below."""
-    if not _is_feasible(p.G, p.h, p.A, p.b, p.lower, p.upper):
+    if not is_feasible(p.G, p.h, p.A, p.b, p.lower, p.upper):
         raise NoOptimumError("no point meets all the constraints")
     below, above = np.isfinite(p.lower), np.isfinite(p.upper)
     if np.all(below & above) or not p.q.any():
@@ -62,11 +62,11 @@ def require_optimum(p: QuadraticProgram) -> None:
     # Any further along an eigenvector, and the rounding error of Px would outweigh q.
     most = np.r_[np.full(len(p.h) + len(p.b), np.inf), values[real] / (4 * EPS * values[-1])]
     least = np.r_[np.zeros(len(p.h)), -most[len(p.h) :]]
-    if not _is_feasible(rows, sides, M[:0], p.q[:0], least, most):
+    if not is_feasible(rows, sides, M[:0], p.q[:0], least, most):
         raise NoOptimumError("the objective is unbounded below")
 
 
-def _is_feasible(G: Array, h: Array, A: Array, b: Array, lower: Array, upper: Array) -> bool:
+def is_feasible(G: Array, h: Array, A: Array, b: Array, lower: Array, upper: Array) -> bool:
     from scipy.optimize import linprog
 
     if not len(lower):
