@@ -11,19 +11,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..tasks.function.arguments import NO_KEYWORD
-from ..tasks.function.compare import DIFFERS, AsSet, Close, HeldOut, Optimal
+from ..tasks.function.compare import DIFFERS, AsSet, Close, HeldOut
 from ..tasks.function.recording import Case, Recording
 from ..tasks.function.witnesses import Witness
+from . import differences
 from .advice import advice_for
 from .run import Outcome
 from .values import Value, arranged_like, flat, shape
 
-_TRANSPOSED = "Your result is the transpose of the expected one: rows and columns are swapped."
-_ORDINALS = ("first", "second", "third", "fourth")
-
 
 def known_mistake(recording: Recording, outcomes: Sequence[Outcome]) -> str | None:
-    """The diagnosis of the mistake that behaves like the answer on every visible case."""
+    """The diagnosis of the first mistake that behaves like the answer on every visible case."""
     written = len(recording.visible) - recording.samples
     for diagnosis, theirs in recording.mistakes.items():
         # The iterator gives the written cases first. The samples are run only if those agree.
@@ -73,7 +71,8 @@ def alike(case: Case, yours: Outcome, theirs: Outcome) -> bool:
         if yours.error != theirs.error:
             return False
         a, b = (re.sub(r"\d+", "", o.message + o.unusable) for o in (yours, theirs))
-        return difflib.SequenceMatcher(a=a, b=b).ratio() > 0.8
+        named = [re.findall(r"'\w'", text) for text in (a, b)]  # the arguments that are refused
+        return named[0] == named[1] and difflib.SequenceMatcher(a=a, b=b).ratio() > 0.8
     other = arranged_like(theirs.value, case.expected)
     got = arranged_like(arranged_like(yours.value, case.expected), other)
     same_form = shape(other) == shape(case.expected)
@@ -88,9 +87,11 @@ def generic(
     """Describe how `outcome` fails on `case`, with the pattern that all `results` share."""
     visible = case in recording.visible
     if outcome.error:
-        advice = advice_for(outcome.error, outcome.message, outcome.line)
+        advice = advice_for(outcome)
         named = re.match(r"[\w.]*?(\w{1,40})(:|$)", outcome.message) if visible else None
-        return f"Your function stopped with `{named[1] if named else outcome.error}`. {advice}"
+        return (
+            f"Your function stopped with `{named[1] if named else outcome.error}`. {advice}".strip()
+        )
     if outcome.value is None:
         return outcome.unusable if visible else "Your function did not return real numbers."
     got, expected = arranged_like(outcome.value, case.expected), case.expected
@@ -108,24 +109,33 @@ def generic(
     if shape(got) != shape(expected):
         return _wrong_form(got, case, visible)
     if np.isnan(flat(got)).any():
-        return "Your result holds NaN. Look for 0/0, inf − inf, or the mean or median of nothing."
+        return "Your result holds NaN, which stands for an undefined value, such as 0/0."
     if np.isinf(flat(got)).any() and np.isfinite(flat(expected)).all():
-        return (
-            "Your result is infinite where it should be finite. Look for an overflow, a 1/0, "
-            "or an `if` that rejects too much."
-        )
-    if found := _pattern(results, visible) or _wrong_part(got, case):
-        return found
-    if not visible or any(isinstance(rule, Optimal | HeldOut) for rule in case.comparisons):
-        return complaint
-    if outcome.formula:
-        return (
-            f"{complaint} Read your formula as Python understood it: are brackets missing? If it "
-            "is what you meant, redo the derivation with this case's numbers."
-        )
-    if any(o.value is not None and not c.complaint(o.value) for c, o in results):
-        return f"{complaint} Another case passes: what is special about this one?"
-    return f"{complaint} Work this case out by hand from the task, and print your steps beside it."
+        return "Your result is infinite where it should be finite."
+    return _wrong_values(results, case, got, complaint, visible)
+
+
+def _wrong_values(
+    results: Sequence[tuple[Case, Outcome]], case: Case, got: Value, complaint: str, visible: bool
+) -> str:
+    pairs = [
+        (arranged_like(outcome.value, each.expected), each.expected)
+        for each, outcome in results
+        if outcome.value is not None
+    ]
+    pairs = [(yours, right) for yours, right in pairs if shape(yours) == shape(right)]
+    is_all, by_entry = len(pairs) == len(results), complaint == DIFFERS
+    if is_all and not isinstance(case.comparisons[0], AsSet | HeldOut):
+        found = differences.in_all(pairs, visible)
+        if found := found or (differences.wrong_part(pairs) if by_entry else None):
+            return found
+    sentences = [complaint]
+    if visible and by_entry:
+        sentences.append(differences.entries(got, case.expected))
+        sentences.append(differences.direction(pairs) if is_all else "")
+    if visible and len(results) > 2 and sum(not c.passes(o) for c, o in results) == 1:
+        sentences.append("All other visible cases pass: what is special about this one?")
+    return " ".join(filter(None, sentences))
 
 
 def _wrong_form(got: Value, case: Case, visible: bool) -> str:
@@ -133,20 +143,17 @@ def _wrong_form(got: Value, case: Case, visible: bool) -> str:
     if isinstance(expected, tuple):
         if not isinstance(got, tuple) or len(got) != len(expected):
             return f"The task asks for {len(expected)} things, returned together as a tuple."
-        for ordinal, yours, right in zip(_ORDINALS, got, expected):
+        for ordinal, yours, right in zip(differences.ORDINALS, got, expected):
             if visible and yours.shape != right.shape:
                 return f"The {ordinal} thing that you return is {_form(yours)}, not {_form(right)}."
     elif isinstance(got, tuple):
         return "You return several things of different shapes, but the task asks for one."
     elif got.ndim == 2 and case.complaint(got.T) is None:
-        return _TRANSPOSED
+        return differences.TRANSPOSED
     elif expected.ndim == 0:
-        return "The task asks for a single number, but you return an array. Is a sum missing?"
+        return "The task asks for a single number, but you return an array."
     elif got.size == 1 < expected.size and not isinstance(case.comparisons[0], AsSet):
-        return (
-            "You return a single number, but the task asks for an array. Does a sum run over too "
-            "much, or is `return` inside a loop?"
-        )
+        return "You return a single number, but the task asks for an array."
     if not visible:
         return "Your result has the wrong shape."
     return f"Your result has shape {shape(got)}, but the expected one has {shape(expected)}."
@@ -154,51 +161,3 @@ def _wrong_form(got: Value, case: Case, visible: bool) -> str:
 
 def _form(array: np.ndarray) -> str:
     return f"an array of shape {array.shape}" if array.ndim else "a single number"
-
-
-def _pattern(results: Sequence[tuple[Case, Outcome]], visible: bool) -> str | None:
-    """A sign, factor, shift or rounding that explains every result."""
-    pairs = [
-        (arranged_like(outcome.value, case.expected), case.expected)
-        for case, outcome in results
-        if outcome.value is not None
-    ]
-    if len(pairs) < len(results) or any(shape(got) != shape(right) for got, right in pairs):
-        return None
-    if all(isinstance(got, np.ndarray) and Close().same(got.T, right) for got, right in pairs):
-        return _TRANSPOSED
-    yours, right = (np.concatenate([flat(value) for value in side]) for side in zip(*pairs))
-    finite = np.isfinite(right)
-    if not np.array_equal(yours[~finite], right[~finite]) or len(set(right[finite]) - {0}) < 2:
-        return None
-    yours, right = yours[finite], right[finite]
-    factor, shift = yours @ right / (right @ right), np.mean(yours - right)
-    scaled = np.allclose(yours, factor * right, atol=1e-4 * np.abs(yours).max())
-    if visible and np.ptp(yours) == 0:
-        return "Your function returns the same value in every visible case, and should not."
-    if scaled and np.isclose(factor, -1, atol=1e-3):
-        return "The size is right but the sign is reversed. Look for a lost or extra minus."
-    if scaled and abs(factor - 1) > 1e-3:
-        times = f"{factor:.4g} times" if visible else "a multiple of"
-        return f"Your result is {times} the right one: check the constant factor."
-    if abs(shift) > 1e-3 and np.allclose(yours - shift, right):
-        amount = f"{shift:+.4g}" if visible else "one amount"
-        return f"Your result is off by {amount} each time: a constant term is missing or extra."
-    if np.array_equal(yours, np.trunc(right)):
-        return "Your result has lost its fractions. Is it stored in an array of integers?"
-    if np.allclose(yours, right, rtol=1e-3, atol=1e-3):
-        return (
-            "Very close, but not close enough. Do you round, add a small constant, or stop early?"
-        )
-    return None
-
-
-def _wrong_part(got: Value, case: Case) -> str | None:
-    """Which part of a tuple is wrong, if the others are right."""
-    if not isinstance(case.expected, tuple) or case.complaint(got) != DIFFERS:
-        return None
-    same = map(case.comparisons[0].same, got, case.expected)
-    wrong = [ordinal for ordinal, right in zip(_ORDINALS, same) if not right]
-    if len(wrong) != 1:
-        return None
-    return f"Of the things that you return, only the {wrong[0]} is wrong."

@@ -29,7 +29,24 @@ def described(error: BaseException, answer: Any) -> dict[str, Any]:
     inside, answers_line = nested[-1]
     enclosing = variables_so_far(error, answer) if frame is inside else {}
     shapes = _shapes(line, frame, enclosing, with_values=isinstance(error, IndexError))
+    shapes = "\n".join(filter(None, [shapes, _refused_by_cvxopt(error)]))
     return facts | {"line": line, "number": answers_line or 0, "shapes": shapes[:MOST_TEXT]}
+
+
+def _refused_by_cvxopt(error: BaseException) -> str:
+    """What the argument is that cvxopt's message names, or ""."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    named = re.match(r"'(\w)' must", str(error))
+    if not named or frame.f_globals.get("__name__") != "cvxopt.coneprog":
+        return ""
+    value = frame.f_locals.get(named[1])
+    return f"the solver's {named[1]} {_matrix(value)}"
+
+
+def _matrix(value: Any) -> str:
+    if type(value).__module__ != "cvxopt.base":
+        return "is no cvxopt matrix"
+    return f"has size {value.size} and holds {'integers' if value.typecode == 'i' else 'floats'}"
 
 
 def variables_so_far(error: BaseException, answer: Any) -> dict[str, Any]:
@@ -54,8 +71,7 @@ def _shapes(line: str, frame: FrameType, enclosing: dict[str, Any], with_values:
         if isinstance(value, np.ndarray) or (sympy and isinstance(value, sympy.MatrixBase)):
             found.append(f"{name} has shape {value.shape}")
         elif cvxopt and isinstance(value, cvxopt.matrix):
-            holding = "integers" if value.typecode == "i" else "floats"
-            found.append(f"{name} has size {value.size} and holds {holding}")
+            found.append(f"{name} {_matrix(value)}")
         elif type(value) is list or type(value) is tuple:
             found.append(f"{name} is a {type(value).__name__} of {len(value)}")
         elif with_values and isinstance(value, int | float | np.integer) and -1e15 < value < 1e15:

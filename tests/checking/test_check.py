@@ -93,18 +93,18 @@ def test_check_never_raises(answer):
     ("name", "answer", "words"),
     [
         ("two_point_alpha", lambda a, b, c: a ^ 2, "a power is"),
-        ("two_point_alpha", lambda a, b, c: 2 / (a - 2) * b + c / 3, "brackets missing"),
+        ("two_point_alpha", lambda a, b, c: 2 / (a - 2) * b + c / 3, "your formula"),
         ("margin_from_multipliers", lambda alpha: 1 / (alpha * alpha), "a.dot(b)"),
         ("signed_gram", lambda K, y: K ^ 2, "a power is"),
         ("signed_gram", lambda K, y: y > 0 & K, "in brackets"),
         ("signed_gram", lambda K, y: np.max(0, K), "np.maximum"),
         ("signed_gram", lambda K, y: y[y > 1].max(), "group is empty"),
         ("signed_gram", lambda K, y: K[y], "must be an integer"),
-        ("signed_gram", lambda K, y: K(y), "`*` missing"),
+        ("signed_gram", lambda K, y: K(y), "needs its `*`"),
         ("signed_gram", lambda K, y: math.sqrt(K), "`math`"),
         ("signed_gram", lambda K, y: list(len(y)), "`range`"),
         ("signed_gram", lambda K, y: np.linalg.inv(0 * K), "with `LinAlgError`"),
-        ("signed_gram", lambda K, y: course_svm.theta_from_alpha(y, K, K), "earlier lesson"),
+        ("signed_gram", lambda K, y: course_svm.theta_from_alpha(y, K, K), "refuses what you pass"),
         ("two_point_alpha", lambda a, b, c: sp.Sum(b**a, (a, 0, sp.oo)), "infinite sum"),
         ("adagrad_update", then(update, reversed), "wrong order"),
         ("signed_gram", lambda K: K, "too few arguments"),
@@ -115,6 +115,36 @@ def test_check_never_raises(answer):
 )
 def test_a_slip_of_the_language_gets_advice(name, answer, words):
     assert words in str(check(name, answer))
+
+
+def _zeroed(K, *place):
+    K[place] = 0
+    return K
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda K: K[::-1], "right rows, but in another order"),
+        (lambda K: K[:, ::-1], "right columns, but in another order"),
+        (lambda K: _zeroed(K, 0), "wrong only in row 0 (counted from 0), where you have 0"),
+        (lambda K: K + np.eye(*K.shape), "wrong only on the diagonal"),
+        (lambda K: _zeroed(K, 0, 0), "wrong only at `[0, 0]`"),
+        (lambda K: K + np.abs(K), "each wrong number is too large"),
+        (np.abs, "some have the wrong sign"),
+    ],
+)
+def test_a_true_statement_is_made_about_the_values(change, words):
+    said = check("gram_matrix", then(gram, change)).mistake
+    assert words in said and "special" not in said
+
+
+def test_a_part_or_a_factor_is_blamed_only_if_every_case_agrees():
+    def averaged(theta, G, g, eta, eps):
+        return update(theta, 0.9 * G, g, eta, eps)
+
+    assert "only the" not in check("adagrad_update", averaged).mistake
+    assert "times" not in check("adagrad_update", averaged).mistake
 
 
 def test_a_traceback_shows_the_students_own_line():

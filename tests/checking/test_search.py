@@ -3,12 +3,14 @@
 import ast
 import importlib
 import inspect
+import itertools
 import json
 import linecache
 import random
 import subprocess
 import sys
 import textwrap
+import time
 import tracemalloc
 
 import numpy as np
@@ -17,7 +19,6 @@ from nbformat.v4 import new_notebook
 
 from course_svm import check
 from course_svm.catalog import COURSE, exercises_of, own_exercises
-from course_svm.checking import search
 from course_svm.checking.search.bounded import Budget, TooMuch
 from course_svm.checking.search.mutants import Mutants, unnoticed
 from course_svm.checking.search.rewriting import Rewriter
@@ -25,12 +26,6 @@ from course_svm.checking.search.source import extracted
 from course_svm.classroom.releasing.kit import build_kit
 from course_svm.lessons import module_of
 from tests.lessons import every_lesson
-
-
-@pytest.fixture(autouse=True)
-def only_steps_count(monkeypatch):
-    """What is found must not depend on the speed of the machine."""
-    monkeypatch.setattr(search, "SECONDS", 1e6)
 
 
 def cell(code, **variables):
@@ -61,6 +56,42 @@ def discriminant(alpha, theta0, K_new, y):
     return scores
 """
 FOUND = {
+    "made twice in lines 3 and 4": """
+        def dual_objective(alpha, K, y):
+            total = 0
+            for i in range(1, len(y)):  # slip
+                for j in range(1, len(K)):  # slip
+                    total += alpha[i] * alpha[j] * y[i] * y[j] * K[i, j]
+            return sum(alpha) - total / 2""",
+    "where a range or a count starts or ends": """
+        def theta_from_alpha(alpha, X, y):
+            n, theta = len(y), np.zeros(X.shape[1])
+            for t in range(n - 1):  # slip
+                theta += alpha[t] * y[t] * X[t]
+            return theta""",
+    "where the line stands": """
+        def gram_matrix(X, Z=None):
+            Z = X if Z is None else Z
+            K = np.zeros((len(X), len(Z)))
+            s = 0  # slip
+            for i in range(len(X)):
+                for j in range(len(Z)):
+                    for k in range(X.shape[1]):
+                        s += X[i, k] * Z[j, k]
+                    K[i, j] = s
+            return K""",
+    "NumPy broadcasts the shapes": """
+        def functional_margins(theta, theta0, X, y):
+            f = X @ theta + theta0
+            return y.reshape(-1, 1) * f  # slip""",
+    "never uses `C`": """
+        def kkt_violation(alpha, theta0, K, y, C, *, tol=1e-6):
+            margins = y * (K @ (alpha * y) + theta0)
+            return np.max(np.abs(alpha * (margins - 1)))  # slip""",
+    "Line 3 computes": """
+        def hinge_loss(theta, X, y):
+            margins = y * (X @ theta)
+            return np.logaddexp(0, -margins)  # slip""",
     "inside or outside a loop": NEVER_RESET,
     "which variable is used": '''
         def gram_matrix(X, Z=None):
@@ -70,11 +101,11 @@ FOUND = {
             for i, j in np.ndindex(K.shape):
                 K[i, j] = X[i] @ Z[i]  # slip
             return K''',
-    "an operator": """
+    "A small change in line 2": """
         def two_point_alpha(K11, K12, K22):
             distance = K11 - 2 * K12 - K22  # slip
             return 2 / distance""",
-    "a factor that is missing": """
+    "A small change in line 3": """
         def lagrangian_gradients(theta, theta0, alpha, X, y):
             slope = -np.sum(alpha * y)
             return theta - y @ X, slope  # slip""",
@@ -84,17 +115,17 @@ FOUND = {
             for i, j in np.ndindex(K.shape):
                 Q[i][j] = y[i] * y[j] * K[i, j]
             return Q""",
-    "neither an argument": """
+    "is not an argument": """
         labels = np.array([1.0, -1.0])
         def signed_gram(K, y):
             signs = np.outer(y, labels)  # slip
             return signs * K""",
-    "computed and then not kept": """
+    "neither stored nor returned": """
         def slacks(theta, theta0, X, y):
             short = 1 - y * (X @ theta + theta0)
             np.maximum(short, 0)  # slip
             return short""",
-    "more than one slip": """
+    "Line 3 computes numbers that the course's answer does not use": """
         def project_onto_boundary(theta, theta0, X):
             scores = X @ theta + theta0
             steps = scores / np.linalg.norm(theta)  # slip
@@ -109,37 +140,75 @@ def test_the_line_and_the_kind_of_slip_are_found(kind):
     assert kind in report.finding.note
 
 
-def test_a_slip_is_found_beside_a_known_mistake_that_no_edit_mends():
-    report, _ = checked("""
-        def ranking_loss(W, X, y, lam):
-            S = X @ W.T
-            lead = S[np.arange(len(y)), y] - S.max(axis=1)
-            penalty = lam / 2 * np.sum(W**2)  # slip
-            return np.maximum(0, 1 - lead).sum() + penalty""")
-    assert report.lines == (4, 5)  # The factor can be mended in both.
-    assert "more than one slip, and one is in either marked line" in str(report)
+def test_a_kind_of_slip_is_named_only_if_all_edits_that_work_agree_on_it():
+    report, slips = checked("""
+        def ridge_loo_residuals(K, y, lam=1.0):
+            G = np.linalg.inv(K + lam * np.eye(len(y)))
+            return G @ y / (1 - np.diag(G))  # slip""")
+    assert report.lines == slips and "Look at" not in str(report)
+
+
+def test_a_known_mistake_is_not_described_a_second_time_by_an_edit():
+    report, slips = checked("""
+        def dual_function(alpha, X, y):
+            if alpha @ y > 1e-6 or alpha.min() < -1e-6:  # slip
+                return -np.inf
+            theta = (alpha * y) @ X
+            return alpha.sum() - theta @ theta / 2""")
+    assert report.lines == slips and "Look at" not in str(report)
+
+
+SOLVE_DUAL = """
+def solve_dual(K, y):
+    from cvxopt import matrix, solvers
+    n = len(y)
+    parts = [np.outer(y, y) * K, -np.ones(n), -np.eye(n), np.zeros(n), y[None], np.zeros(1)]
+    parts[{}] = {}
+    return np.ravel(solvers.qp(*(matrix(1.0 * part) for part in parts))["x"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("position", "part", "words"),
+    [(1, "np.ones(n)", "in P and q"), (2, "np.eye(n)", "Gx ≤ h"), (4, "np.ones((1, n))", "Ax = b")],
+)
+def test_her_program_decides_between_mistakes_with_the_same_result(position, part, words):
+    report, _ = checked(SOLVE_DUAL.format(position, part))
+    assert "All your multipliers are 0" in report.mistake and words in report.finding.note
+
+
+def test_a_matrix_of_the_wrong_size_gets_no_advice_on_integers():
+    report, _ = checked(SOLVE_DUAL.format(2, "-np.eye(n + 1)"))
+    assert "size that does not fit" in report.mistake and "integers" not in str(report)
+    report, _ = checked(SOLVE_DUAL.format(4, "np.ones((1, n), int)").replace("1.0 * ", ""))
+    assert "holds integers" in report.mistake
+
+
+def test_the_report_does_not_depend_on_the_clock(monkeypatch):
+    before = str(checked(NEVER_RESET)[0])
+    for clock in ("time", "thread_time", "process_time", "perf_counter", "monotonic"):
+        monkeypatch.setattr(time, clock, itertools.count(step=100).__next__)
+    assert str(checked(NEVER_RESET)[0]) == before
+
+
+def test_a_route_holds_the_sizes_that_the_reference_and_its_steps_compute():
+    case = COURSE["geometric_margins"].confirming()[0]
+    theta, theta0, X, _ = case.arguments
+    for value in (X @ theta, X @ theta + theta0, np.linalg.norm(theta), case.expected):
+        assert np.isin(np.float32(np.abs(value)), case.route).all()
+    assert (np.diff(case.route) > 0).all() and case.route.min() > 0
 
 
 @pytest.mark.parametrize(
     "code",
     [
         """
-        def classify(scores):
-            labels = np.zeros(len(scores))  # slip
-            labels[np.asarray(scores) > 0] = 1  # slip
-            return labels""",
-        """
-        def hinge_subgradient(theta, x, y):
-            if y * theta @ x < 1:
-                return y * x  # slip
-            return 0  # slip""",
-        """
-        def kkt_violation(alpha, theta0, K, y, C):
+        def kkt_violation(alpha, theta0, K, y, C, *, tol=1e-6):
             worst = 0.0
             for a, margin in zip(alpha, y * (K @ (alpha * y) + theta0)):
-                if a <= 1e-6 * alpha.max():
+                if a <= tol * alpha.max():
                     worst = max(worst, 1 - margin)
-                elif a >= C * (1 - 1e-6):
+                elif a >= C * (1 - tol):
                     worst = max(worst, margin - 1)
                 else:
                     worst = max(worst, 1 - margin)  # slip
@@ -149,21 +218,35 @@ def test_a_slip_is_found_beside_a_known_mistake_that_no_edit_mends():
             feasible = min(y * (X @ theta + theta0)) >= 1 - 10e-6  # slip
             return theta @ theta / 2 if feasible else np.inf""",
     ],
-    ids=["rare case", "zero vector", "other branch", "tolerance"],
+    ids=["other branch", "tolerance"],
 )
 def test_exactly_the_lines_with_a_slip_are_marked(code):
     report, slips = checked(code)
     assert report.lines == slips
 
 
-def test_an_edit_that_puts_a_known_mistake_in_is_no_evidence():
+def test_a_line_is_marked_in_an_answer_with_two_different_slips():
+    report, slips = checked("""
+        def hinge_subgradient(theta, x, y):
+            if y * theta @ x < 1:
+                return y * x  # slip
+            return 0  # slip""")
+    assert set(slips) <= set(report.lines)
+    report, slips = checked("""
+        def classify(scores):
+            labels = np.zeros(len(scores))  # slip
+            labels[np.asarray(scores) > 0] = 1  # slip
+            return labels""")
+    assert report.lines and set(report.lines) <= set(slips)
+
+
+def test_no_small_change_is_promised_where_none_works():
     report, slips = checked("""
         def nystrom_features(K_new, K_landmarks):
             mu, U = np.linalg.eigh(K_landmarks)
             mu = np.maximum(mu, 1e-10 * mu.max())  # slip
             return K_new @ (U / np.sqrt(mu)) @ U.T""")
-    assert not report.passed
-    assert set(report.lines) <= set(slips)
+    assert set(slips) <= set(report.lines) and "small change" not in str(report)
 
 
 def test_the_report_shows_her_own_code_as_text_and_never_the_mended_line():
@@ -191,7 +274,6 @@ def test_a_slip_in_a_helper_is_shown_there_and_lines_holds_its_call():
     [
         "def hinge_loss(theta, X, y):\n    size = np.abs(X).sum(axis=1)\n    return np.sin(size)",
         "def kernel_margin(alpha, K, y):\n    top = np.trace(K)\n    return np.tanh(top) + 7",
-        # Taking the pull away would imitate the mistake that θ never leaves 0.
         """
         def subgradient_descent(X, y, C, order):
             theta = np.zeros(X.shape[1])
@@ -200,9 +282,11 @@ def test_a_slip_in_a_helper_is_shown_there_and_lines_holds_its_call():
             return theta""",
     ],
 )
-def test_no_line_is_suspected_in_an_answer_to_another_question(code):
+def test_an_answer_to_another_question_is_told_of_no_slip(code):
     report, _ = checked(code)
-    assert not report.passed and report.lines == () and "line" not in report.finding.note
+    assert (
+        not report.passed and "Look at" not in str(report) and "change" not in report.finding.note
+    )
 
 
 def test_an_edit_that_mends_only_the_visible_cases_is_not_believed(tmp_path, monkeypatch):
@@ -211,7 +295,8 @@ def test_an_edit_that_mends_only_the_visible_cases_is_not_believed(tmp_path, mon
         "E = Exercise(cube, 1, [(0.0,), (1.0,)], {'any': lambda rng: (rng.normal(),)})"
     )
     monkeypatch.chdir(tmp_path)
-    assert checked("def cube(x):\n    value = abs(x)\n    return value + 1")[0].lines == ()
+    report, _ = checked("def cube(x):\n    value = abs(x)\n    return value + 1")
+    assert not report.passed and "small change" not in str(report)
 
 
 def test_an_exception_shows_her_line_and_its_shapes_on_the_most_informative_case():
@@ -387,9 +472,9 @@ def test_edits_that_never_end_do_not_stop_the_search():
     ],
 )
 def test_code_that_loops_or_allocates_is_stopped(code):
-    budget, tree = Budget(20_000, 1e6), ast.parse(code)
+    budget, tree = Budget(20_000), ast.parse(code)
     compiled = compile(Rewriter([tree]).rewritten(tree), "<edited>", "exec")
-    namespace = budget.guards() | {"np": np, "large": np.ones(20_000)}
+    namespace = budget.guards() | Rewriter([]).names() | {"np": np, "large": np.ones(20_000)}
     importlib.import_module("sympy")
     hooks = sys.gettrace(), sys.getprofile()
     tracemalloc.start()
@@ -422,6 +507,6 @@ def test_the_limits_of_a_trial_leave_room_for_a_right_answer(lesson):
         if exercise.kind == "exercise" and name != "transform_and_fit":
             check(name, answer := getattr(loops, name))
             with unnoticed():
-                mutants = Mutants(extracted(answer), Budget(10**8, 1e6), [])
+                mutants = Mutants(extracted(answer), Budget(10**8), [])
                 cases = (*exercise.record(None).visible, *exercise.confirming())
                 assert all(case.passes(mutants.unedited(case)) for case in cases), name

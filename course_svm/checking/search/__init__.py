@@ -1,36 +1,35 @@
-"""Finding the line that holds a slip, by editing the student's own code until it works.
+"""Finding the line that holds a slip, in the student's own code.
 
-Only the line and the kind of slip leave this package, never the edit. It needs no reference and no
-hidden case, so it works in a kit and inside the grader's sandbox.
+Only lines, and what is known of them, leave this package, never an edit. It needs no reference and
+no hidden case, so it works in a kit and inside the grader's sandbox.
 """
 
 import ast
 import contextlib
-import functools
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from ...tasks.function.recording import Case, Recording
+from ...wording import in_words
 from ..diagnose import known_mistake, most_informative
 from ..report import Finding
 from ..run import Outcome, Reply
 from .bounded import Budget
-from .evidence import Evidence
+from .departure import Departure
 from .mutants import Mutants, unnoticed
-from .repairs import Repair, Search
+from .repairs import MOST_LINES, Repair, Search
 from .source import Extract, Source, extracted, source_of
-from .traps import traps
+from .traps import broadcast, solver_fault, traps, unused
 
-STEPS = 900_000
-STEPS_FOR_THE_LINE = 100_000  # of a mistake that has been recognised
-SECONDS = 1.4
+STEPS = 400_000
+STEPS_FOR_THE_LINE = 80_000  # of a mistake that has been recognised
 MOST_CODE = 24  # lines that a report shows
 
 
 def find(
     answer: Any,
     recording: Recording,
-    attempt: Reply,
+    reply: Reply,
     confirming: Callable[[], Sequence[Case]],
     exercises: Collection[str],
 ) -> Finding:
@@ -38,70 +37,106 @@ def find(
 
     The student's answers to other `exercises` have checks of their own, and are not suspected.
     """
-    results = dict(zip(recording.visible, attempt.outcomes))
+    results = dict(zip(recording.visible, reply.outcomes))
     failed = [case for case, outcome in results.items() if not case.passes(outcome)]
     unwritten = any(outcome.error == "NotImplementedError" for outcome in results.values())
     if not failed or unwritten:
         return Finding()
-    outcomes, shown = list(results.values()), results[most_informative(failed, results)]
-    is_named = known_mistake(recording, outcomes) is not None
+    shown = results[most_informative(failed, results)]
+    is_named = known_mistake(recording, list(results.values())) is not None
     # A student's code can be anything. Where the search cannot cope, the report goes without it.
+    with contextlib.suppress(Exception), unnoticed():
+        mutants = Mutants(extracted(answer), Budget(STEPS), recording.visible)
+        # The copy must behave as the answer does.
+        if all(case.passes(mutants.unedited(case)) == (case not in failed) for case in results):
+            cases = sorted(results, key=lambda case: (case not in failed, mutants.steps[case]))
+            return _searched(mutants, [*cases, *confirming()], shown, is_named, exercises)
     with contextlib.suppress(Exception):
-        extract = extracted(answer)
-        budget = Budget(STEPS if shown.error or not is_named else STEPS_FOR_THE_LINE, SECONDS)
-        trusted = {source for name, source in extract.functions.items() if name in exercises}
-        with unnoticed():
-            mutants = Mutants(extract, budget, recording.visible)
-            evidence = Evidence(mutants, recording, functools.cache(confirming))
-            if set(evidence.failed) == set(failed):  # The copy behaves as the answer does.
-                search = Search(mutants, evidence)
-                if repair := search.repair(trusted - {extract.answer}, one_slip=is_named):
-                    return _from_repair(extract, repair, shown)
-        if trap := next(traps(extract), None):
-            line, sentence = trap
-            return _finding(extract.answer, (line,), f"Look at line {line}. {sentence}")
-    with contextlib.suppress(Exception):
-        if not is_named:  # Its diagnosis may be about another line than the one that stops.
-            return _from_exception(source_of(answer), shown)
+        source = source_of(answer)
+        if not is_named and (stop := _stop(source, shown)):
+            return _finding(source, [stop], [f"Python stops in line {stop}."])
     return Finding()
 
 
-def _from_repair(extract: Extract, repair: Repair, shown: Outcome) -> Finding:
-    source, edits = repair.source, repair.edits
-    stop = shown.number - source.first + 1 if shown.number and source is extract.answer else 0
-    marked = tuple(edit.line for edit in edits)
-    name = next((name for name, other in extract.functions.items() if other is source), "")
-    where = "" if source is extract.answer else f" of `{name}`"
-    each = " ".join(f"In line {edit.line}{where}, look at {edit.kind}." for edit in edits)
-    if repair.more and len(edits) > 1 and not repair.together:
-        note = f"There seems to be more than one slip, and one is in either marked line. {each}"
-    elif repair.more:
-        note = f"There seems to be more than one slip. {each} Mend what you find, and check again."
-    elif len(edits) > 1:
-        note = f"The slip seems to be in one of the marked lines. {each}"
+def _searched(
+    mutants: Mutants, cases: list[Case], shown: Outcome, is_named: bool, exercises: Collection[str]
+) -> Finding:
+    extract, source = mutants.extract, mutants.extract.answer
+    departure, stop = Departure(mutants, cases), _stop(source, shown)
+    suspects = departure.suspects()
+    trusted = {other for name, other in extract.functions.items() if name in exercises} - {source}
+    scopes = [scope for scope in mutants.scopes if scope.source not in trusted]
+    mutants.budget.left = STEPS if shown.error or not is_named else STEPS_FOR_THE_LINE
+    repair = Search(mutants, cases, suspects).repair(scopes, complete=not is_named)
+    facts = [solver_fault(mutants, cases)]
+    if repair and repair.scope.source is not source:
+        return _in_helper(extract, repair, facts)
+    if trap := next(
+        (each for each in traps(extract) if not repair or each[0] in repair.lines), None
+    ):
+        marked, note = [trap[0]], f"Look at line {trap[0]}. {trap[1]}"
+    elif repair:
+        marked, note = list(repair.lines), _of_repair(repair, "")
+    elif is_named and not departure.first:  # Its diagnosis says more than the code can.
+        return Finding(note=facts[0])
     else:
-        note = f"The slip seems to be in line {marked[0]}{where}. Look at {edits[0].kind}."
-    if stop and stop not in marked:
+        marked, note = _of_departure(departure.first, suspects, stop)
+        facts.append("" if is_named else unused(source, cases))
+    if stop and (marked != [stop] or not note):
         note = f"Python stops in line {stop}. {note}"
-    if source is extract.answer:
-        return _finding(source, marked, note)
+    if not is_named:
+        facts.append(broadcast(mutants, cases, marked))
+    return _finding(source, marked, [*facts, note])
+
+
+def _of_repair(repair: Repair, where: str) -> str:
+    lines = repair.lines
+    if repair.together:
+        place = f"line {lines[0]}" if len(lines) == 1 else f"lines {in_words(map(str, lines))}"
+        note = f"The same small change, made twice in {place}{where}, makes your answer pass."
+    elif len(lines) == 1:
+        note = f"A small change in line {lines[0]}{where} makes your answer pass."
+    else:
+        note = f"A small change in any one of the marked lines{where} makes your answer pass."
+    kinds = {repair.scope.kind_of(edit) for edit in repair.edits}
+    if repair.is_complete and len(kinds) == 1 and all(kinds):
+        return f"{note} Look at {kinds.pop()}."
+    return note
+
+
+def _of_departure(first: int | None, suspects: list[int], stop: int) -> tuple[list[int], str]:
+    if stop:
+        return [stop, *(line for line in suspects if line < stop)][:MOST_LINES], ""
+    if first:
+        return suspects[:MOST_LINES], (
+            f"Line {first} computes numbers that the course's answer does not use. Another method "
+            "can be right too, so compare the marked code with the task."
+        )
+    if 0 < len(suspects) <= MOST_LINES:
+        return suspects, "The marked code decides your result. Compare it with the task."
+    return [], ""
+
+
+def _in_helper(extract: Extract, repair: Repair, facts: list[str]) -> Finding:
+    helper = repair.scope.source
+    name = next(name for name, other in extract.functions.items() if other is helper)
     nodes = ast.walk(extract.answer.tree)
     calls = {node.lineno for node in nodes if isinstance(node, ast.Name) and node.id == name}
-    return _finding(source, marked, note, tuple(sorted(calls)))
+    return _finding(helper, repair.lines, [*facts, _of_repair(repair, f" of `{name}`")], calls)
 
 
-def _from_exception(source: Source, shown: Outcome) -> Finding:
+def _stop(source: Source, shown: Outcome) -> int:
+    """The line of the answer in which its exception is raised, or 0."""
     line = shown.number - source.first + 1
-    if not shown.number or line not in source.code:
-        return Finding()
-    note = f"Python stops in line {line}. The slip is there, or in a value that the line uses."
-    return _finding(source, (line,), note)
+    return line if shown.number and line in source.code else 0
 
 
 def _finding(
-    source: Source, marked: tuple[int, ...], note: str, lines: tuple[int, ...] | None = None
+    source: Source, marked: Sequence[int], sentences: list[str], lines: Collection[int] = ()
 ) -> Finding:
-    code = source.code
+    note, code = " ".join(filter(None, sentences)).strip(), source.code
+    if not marked:
+        return Finding(note=note)
     nearest = sorted(code, key=lambda line: min(abs(line - mark) for mark in marked))[:MOST_CODE]
     listing = tuple((line, code[line][:200]) for line in sorted({1, *nearest}))
-    return Finding(marked if lines is None else lines, note, listing, marked)
+    return Finding(tuple(sorted(lines or marked)), note, listing, tuple(sorted(marked)))

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from .replacements import ARGUMENT, BOUNDS, FACTOR, INDEX, INTEGERS, NAME, ROWS, SIGN, VALUES
-from .scope import Edit, Scope, ValueType, changed, filled
+from .replacements import FACTOR, INDEX, INTEGERS, NAME, ROWS, SIGN
+from .scope import BOUNDS, Edit, Scope, ValueType, filled
 
 POWER = "a power or a root"
 SIZE = "whether a value may be negative"
@@ -23,7 +23,7 @@ def steps(scope: Scope) -> Iterator[Edit]:
     """Edits that apply one more operation to a value."""
     for node, seen in _numbers(scope):
         for template, kind in _steps(node, seen, scope):
-            yield Edit(node, filled(template, A=node), node.lineno, kind, lossy="max" in template)
+            yield Edit(node, filled(template, A=node), node.lineno, kind)
 
 
 def _steps(node: Any, seen: ValueType, scope: Scope) -> Iterator[tuple[str, str]]:
@@ -31,10 +31,6 @@ def _steps(node: Any, seen: ValueType, scope: Scope) -> Iterator[tuple[str, str]
         if seen.rank == 0 and not _is_part_of(node, _SUMS, scope):
             kind = INDEX if isinstance(scope.parent[node], ast.Subscript) else BOUNDS
             yield from (("A + 1", kind), ("A - 1", kind))
-        elif seen.rank > 0:
-            yield "~A", INDEX
-        if isinstance(node, ast.Name) and seen.rank == 0:
-            yield from ((f"{name}[A]", INDEX) for name in _index_vectors(node, scope))
         return
     if not _is_part_of(node, _PRODUCTS, scope):
         yield from (("-A", SIGN), ("2 * A", FACTOR), ("A / 2", FACTOR))
@@ -42,25 +38,20 @@ def _steps(node: Any, seen: ValueType, scope: Scope) -> Iterator[tuple[str, str]
         if node.value == 0 and isinstance(scope.parent[node], ast.Return | ast.Assign | ast.IfExp):
             yield from ((f"0.0 * {name}", SHAPE) for name, f in _others(node, scope) if f.rank)
         return
-    if isinstance(node, ast.Name) and node.id in scope.counters_at(node):
-        yield from ((f"{name}[A]", VALUES) for name, f in _others(node, scope) if f.rank == 1)
     yield from (("A ** 2", POWER), ("A ** 0.5", POWER))
     if not isinstance(node, ast.Name) or seen.whole or node.id not in scope.source.parameters:
         yield from (("1 / A", POWER), ("abs(A)", SIZE))
         if not _is_part_of(node, _SUMS, scope):
             yield from (("A + 1", MISSING_TERM), ("A - 1", MISSING_TERM), ("1 - A", MISSING_TERM))
         if not seen.symbolic:
-            yield from (("_np_.maximum(0, A)", SIZE), ("_np_.exp(A)", MISSING_STEP))
-            yield "_np_.log(A)", MISSING_STEP
+            yield from (("_np_.exp(A)", MISSING_STEP), ("_np_.log(A)", MISSING_STEP))
     if seen.rank > 0 and not seen.symbolic:
-        yield from (("_np_.sum(A)", MISSING_STEP), ("_np_.max(A)", MISSING_STEP), ("A[0]", SHAPE))
-        yield from ((f"A[{i}]", INDEX) for i in scope.counters_at(node))
+        yield from (("_np_.sum(A)", MISSING_STEP), ("_np_.max(A)", MISSING_STEP))
         yield from ((f"A[{name}]", INDEX) for name in _index_vectors(node, scope))
         if seen.whole:
             yield "_np_.array(A, float)", INTEGERS
         if seen.rank == 1:
             yield from (("A[:, None]", SHAPE), ("A[None]", SHAPE), ("_np_.diag(A)", SHAPE))
-            yield "_np_.array(A)", SHAPE
         else:
             yield from (("_np_.transpose(A)", ROWS), ("_np_.ravel(A)", SHAPE))
             yield "_np_.diag(A)", SHAPE
@@ -72,39 +63,26 @@ def variables(scope: Scope) -> Iterator[Edit]:
     for node, seen in _numbers(scope):
         for other, rank, read in _quantities(node, scope):
             templates = []
-            if not isinstance(node, ast.Name) and rank == seen.rank:
+            if rank == seen.rank and (not isinstance(node, ast.Name) or "(" in other):
                 templates.append(("B", NAME))
             if rank in (0, seen.rank) or (rank == 1 and seen.rank == 2):
                 if not _is_part_of(node, _SUMS, scope):
                     templates += [("A + B", MISSING_TERM), ("A - B", MISSING_TERM)]
-                if not _is_count(node, scope):
-                    if not _is_part_of(node, _PRODUCTS, scope):
-                        templates += [("A * B", MISSING_FACTOR), ("A / B", MISSING_FACTOR)]
-                    elif rank and _is_part_of(node, (ast.MatMult,), scope):
-                        templates.append(("A * B", MISSING_FACTOR))
-            if rank == 2 and seen.rank > 0 and not _is_part_of(node, _PRODUCTS, scope):
-                templates += [("A @ B", MISSING_FACTOR), ("B @ A", MISSING_FACTOR)]
-            if isinstance(node, ast.Call) and not read:
-                edits.append((read, _with_argument(node, other)))
+                if not _is_count(node, scope) and not _is_part_of(node, _PRODUCTS, scope):
+                    templates += [("A * B", MISSING_FACTOR), ("A / B", MISSING_FACTOR)]
+                elif rank and _is_part_of(node, (ast.MatMult,), scope):
+                    templates.append(("A * B", MISSING_FACTOR))
             for template, kind in templates:
                 new = filled(template, A=node, B=filled(other))
-                edits.append((read, Edit(node, new, node.lineno, kind, lossy=template == "B")))
+                edits.append((read, Edit(node, new, node.lineno, kind)))
     yield from (edit for _, edit in sorted(edits, key=lambda pair: pair[0]))
-
-
-def _with_argument(call: ast.Call, argument: str) -> Edit:
-    return Edit(call, changed(call, args=[*call.args, filled(argument)]), call.lineno, ARGUMENT)
 
 
 def _quantities(node: Any, scope: Scope) -> Iterator[tuple[str, int, bool]]:
     """Simple expressions that could be missing at `node`, their ranks, and if they are in use."""
-    counters = scope.counters_at(node)
     for name, seen in _others(node, scope):
         read = scope.reads[name] > 0
         yield name, seen.rank, read
-        if name in scope.source.parameters and seen.rank == 1:
-            yield from ((f"{name}[{i}]", 0, read) for i in counters)
-            yield f"max({name})", 0, True
         if name in scope.source.parameters and seen.rank > 0:
             yield f"len({name})", 0, True
 

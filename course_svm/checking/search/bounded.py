@@ -2,7 +2,7 @@
 
 A step is a call of a Python function, in the answer or in a library. The code is rewritten so
 that each turn of a loop is a call too, and so that sizes are looked at before a value is built.
-This needs no thread, signal or second process, and so works alike on every system.
+This needs no clock, thread, signal or second process, and so works alike on every system.
 """
 
 import math
@@ -10,7 +10,6 @@ import numbers
 import operator
 import pickle
 import sys
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -19,6 +18,7 @@ import numpy as np
 from ..watch import on_each_call
 
 MOST_ITEMS = 3000  # in an array or a list; the outer product of two such takes 72 MB
+ITEMS_IN_A_STEP = 200  # Building a large array counts as several steps.
 MOST_BITS = 4000  # in an integer
 MOST_POWER, MOST_POWER_OF_A_SUM = 200, 6
 
@@ -35,22 +35,17 @@ class TooMuch(BaseException):
 class Budget:
     """Counts the steps of a search, and stops a call that takes more than its share."""
 
-    def __init__(self, steps: int, seconds: float) -> None:
-        self.left, self._steps, self._floor = steps, steps, -sys.maxsize
-        self._seconds = seconds  # for a slow machine, or slow steps
-        self._deadline = time.thread_time() + seconds
+    def __init__(self, steps: int) -> None:
+        self.left, self._floor = steps, -sys.maxsize
         self._solved: dict[tuple[Any, bytes], Any] = {}
-
-    @property
-    def share(self) -> float:
-        """How much is left, from 1 down to 0."""
-        return min(self.left / self._steps, (self._deadline - time.thread_time()) / self._seconds)
+        if sympy := sys.modules.get("sympy"):  # What it remembers would change the count.
+            sympy.core.cache.clear_cache()
 
     def run(self, function: Callable[[], Any], steps: int) -> Any:
         """Return `function()`, or raise TooMuch once it has taken `steps` steps."""
         with on_each_call(self._count):
             try:
-                self._floor = max(0, self.left - steps)
+                self._floor = self.left - steps
                 return function()
             finally:
                 self._floor = -sys.maxsize
@@ -58,14 +53,12 @@ class Budget:
     def _count(self, frame: Any, event: str, _: object) -> None:
         if event == "call":
             self.left -= 1
-            if not self.left % 64 and time.thread_time() > self._deadline:
-                self.left = -1
             if self.left < self._floor:
                 raise TooMuch
 
     def guards(self) -> dict[str, Any]:
         """The names that rewritten code calls."""
-        return {"_turn_": self._turn, "_call_": self._call, "_operate_": _operate, "_op_": operator}
+        return {"_turn_": self._turn, "_call_": self._call, "_operate_": self._operate}
 
     def _turn(self) -> bool:
         # Python drops a hook that raises, so a bare `except:` would otherwise end the count.
@@ -80,12 +73,23 @@ class Budget:
         module = str(getattr(function, "__module__", ""))
         if module.startswith(_SOLVERS):
             return self._remembered(function, arguments, keywords)
-        if ".linalg" in module and not _all_finite(arguments):
-            raise TooMuch  # LAPACK may never return, or print where nothing can capture it.
+        if ".linalg" in module:
+            if not _all_finite(arguments):
+                raise TooMuch  # LAPACK may never return, or print where nothing can capture it.
+            self.left -= sum(getattr(argument, "size", 0) for argument in arguments) // 8
         if function is pow:
-            return _operate(operator.pow, *arguments)
-        result = _small(function(*arguments, **keywords))
+            return self._operate(operator.pow, *arguments)
+        result = self._paid(function(*arguments, **keywords))
         return self._counted(result) if type(result).__module__ == "itertools" else result
+
+    def _operate(self, operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+        _require_small_result(operation, a, b)
+        return self._paid(operation(a, b))
+
+    def _paid(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            self.left -= value.size // ITEMS_IN_A_STEP
+        return _small(value)
 
     def _remembered(self, function: Any, arguments: Any, keywords: dict[str, Any]) -> Any:
         """Most edits leave the problem that goes to a solver as it was."""
@@ -122,7 +126,7 @@ def _as_count(argument: Any, function: Any) -> float:
     return 0
 
 
-def _operate(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+def _require_small_result(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> None:
     for operand in (a, b):  # The notebook's own arrays can be large.
         if isinstance(operand, np.ndarray) and operand.size > MOST_ITEMS:
             raise TooMuch
@@ -135,7 +139,6 @@ def _operate(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
         for items, times in ((a, b), (b, a)):
             if isinstance(items, _SIZED) and len(items) * _as_count(times, None) > MOST_ITEMS:
                 raise TooMuch
-    return _small(operation(a, b))
 
 
 def _small(value: Any) -> Any:

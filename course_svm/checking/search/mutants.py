@@ -48,8 +48,10 @@ class Mutants:
         self.steps: dict[Case, int] = {}  # that the unedited answer takes
         sources = list(dict.fromkeys([extract.answer, *extract.functions.values()]))
         self._rewriter = Rewriter(source.tree for source in sources)
-        self._codes = {s: _compiled(self._rewriter.rewritten(s.tree)) for s in sources}
+        self._codes = {s: compiled(self._rewriter.rewritten(s.tree)) for s in sources}
         self._sizes = {source: len(list(ast.walk(source.tree))) for source in sources}
+        self._watcher = Rewriter((), lambda node, value: self._observe(node, value))
+        self._watched = {s: compiled(self._watcher.rewritten(s.tree)) for s in sources}
         self.unedited = self._mutant(self._codes)
         self.scopes = self._observed(sources, cases)
 
@@ -60,15 +62,27 @@ class Mutants:
             if node not in types:
                 types[node] = type_of_value(value)
 
-        rewriter, answer = Rewriter((), observe), self.extract.answer
-        codes = {source: _compiled(rewriter.rewritten(source.tree)) for source in sources}
+        answer = self.extract.answer
         for case in cases:
-            self.unedited(case)
-            self._call(codes, case, rewriter.names())
+            self.watched(case, observe)
             for name, argument in zip(answer.parameters, case.arguments):
                 types.setdefault((answer, name), type_of_value(realised(argument)))
         outside = {*self.extract.libraries, *self.extract.functions, *vars(builtins)}
         return [Scope(source, types, outside) for source in sources]
+
+    def watched(self, case: Case, observe: Callable[[Any, Any], None]) -> list[dict[str, Any]]:
+        """Tell `observe` each expression and its value. Return what the answer gave cvxopt."""
+        self.unedited(case)
+        self._observe, programs = observe, []
+        guarded = self.budget.guards()["_call_"]
+
+        def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+            if getattr(function, "__name__", "") == "qp":
+                programs.append(dict(zip("PqGhAb", arguments)) | keywords)
+            return guarded(function, *arguments, **keywords)
+
+        self._call(self._watched, case, self._watcher.names() | {"_call_": call}, times=20)
+        return programs
 
     def edited(self, scope: Scope, *edits: Edit) -> Mutant:
         """The answer with `edits` in one of its functions."""
@@ -76,7 +90,7 @@ class Mutants:
         above = {node for edit in edits for node in scope.ancestors(edit.old)}
         self.budget.left -= STEPS_TO_COMPILE_A_NODE * self._sizes[source]
         try:
-            code = _compiled(self._rewriter.rewritten(source.tree, new, above))
+            code = compiled(self._rewriter.rewritten(source.tree, new, above))
         except (SyntaxError, ValueError):
             return lambda case: _FAILED
         return self._mutant(self._codes | {source: code})
@@ -86,12 +100,14 @@ class Mutants:
 
         def mutant(case: Case) -> Outcome:
             if case not in outcomes:
-                outcomes[case] = self._call(codes, case, {}) if self.budget.share > 0 else _FAILED
+                outcomes[case] = self._call(codes, case, self._rewriter.names())
             return outcomes[case]
 
         return mutant
 
-    def _call(self, codes: dict[Source, Any], case: Case, more: dict[str, Any]) -> Outcome:
+    def _call(
+        self, codes: dict[Source, Any], case: Case, more: dict[str, Any], times: int = 4
+    ) -> Outcome:
         arguments = [realised(argument) for argument in case.arguments]
 
         def call() -> Outcome:
@@ -110,12 +126,12 @@ class Mutants:
 
         before = self.budget.left
         try:
-            return self.budget.run(call, 15_000 + 4 * self.steps.get(case, 50_000))
+            return self.budget.run(call, 15_000 + times * self.steps.get(case, 50_000))
         except (Exception, SystemExit, TooMuch):
             return _FAILED
         finally:
             self.steps.setdefault(case, before - self.budget.left)
 
 
-def _compiled(tree: ast.FunctionDef) -> Any:
+def compiled(tree: ast.FunctionDef) -> Any:
     return compile(ast.Module([tree], []), "<edited answer>", "exec")

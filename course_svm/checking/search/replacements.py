@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .scope import Edit, Scope, ValueType, changed, filled
+from .scope import BOUNDS, Edit, Scope, ValueType, changed, filled
 
 OPERATOR = "an operator"
 BRACKETS = "the brackets, which decide what is computed first"
 ORDER = "the order of two things"
 COMPARISON = "a comparison"
-CONDITION = "how conditions are combined"
 CONSTANT = "a constant"
 FACTOR = "a constant factor"
 SIGN = "a sign"
@@ -22,15 +21,11 @@ ARGUMENT = "the arguments of a call"
 AXIS = "the axis along which a function works"
 ROWS = "rows and columns: which is which"
 INDEX = "an index"
-BOUNDS = "where a range or a count starts or ends"
 NAME = "which variable is used"
 OUTSIDE = "a name that is neither an argument of the function nor set inside it"
 EXTRA = "a term, a factor or a step that does not belong there"
 ENTRYWISE = "an operation that NumPy applies to each entry, not to the matrix as a whole"
-POSITIONS = "whether a position counts within a selection or within the whole array"
-VALUES = "whether the values are wanted, or their positions"
 INTEGERS = "an array of integers, which cannot hold fractions"
-SHARED_ROWS = "a list that is repeated with `*`, so that all its rows are one and the same list"
 
 _OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -41,8 +36,6 @@ _OPERATORS: dict[type, list[type]] = {
     ast.FloorDiv: [ast.Div],
     ast.Pow: [ast.Mult],
     ast.BitXor: [ast.Pow],
-    ast.BitAnd: [ast.BitOr],
-    ast.BitOr: [ast.BitAnd],
 }
 _COMPARISONS = (
     (ast.Lt, ast.LtE, ast.Gt, ast.GtE),
@@ -64,8 +57,8 @@ _CONFUSED = [
     )
 ]  # fmt: skip
 
-# A change is the new tree, the kind of slip that it mends, and whether it is lossy.
-Changes = Iterator[tuple[Any, str, bool]]
+# A change is the new tree, and the kind of slip that it mends.
+Changes = Iterator[tuple[Any, str]]
 
 
 def replacements(scope: Scope) -> Iterator[Edit]:
@@ -74,57 +67,38 @@ def replacements(scope: Scope) -> Iterator[Edit]:
         rule = _RULES.get(type(node))
         is_read = isinstance(getattr(node, "ctx", None), ast.Load | None)
         if rule and (is_read or isinstance(node, ast.Subscript)):
-            for new, kind, lossy in rule(node, scope):
-                yield Edit(node, new, node.lineno, kind, lossy)
+            for new, kind in rule(node, scope):
+                yield Edit(node, new, _line_of(node, scope), kind)
+
+
+def _line_of(node: Any, scope: Scope) -> int:
+    """To replace a variable that is used only once is to change the line that sets it."""
+    is_once = isinstance(node, ast.Name) and scope.reads[node.id] == scope.writes[node.id] == 1
+    if is_once and node.id not in scope.source.parameters:
+        return scope.variables[node.id]
+    return node.lineno
 
 
 def _operation(node: ast.BinOp, scope: Scope) -> Changes:
     a, b, op = node.left, node.right, node.op
     ranks = [seen.rank if seen else -1 for seen in map(scope.type_of, (a, b))]
-    numbers = ranks == [0, 0]
     for other in _OPERATORS.get(type(op), []):
-        if not (numbers and other is ast.MatMult):
-            yield changed(node, op=other()), OPERATOR, False
+        if not (ranks == [0, 0] and other is ast.MatMult):
+            is_sign = {type(op), other} == {ast.Add, ast.Sub}
+            yield changed(node, op=other()), SIGN if is_sign else OPERATOR
     if isinstance(op, ast.Sub | ast.Div | ast.MatMult | ast.Pow):
-        yield changed(node, left=b, right=a), ORDER, False
-    if isinstance(op, ast.Mult | ast.MatMult) and not numbers:
-        yield filled("_np_.outer(A, B)", A=a, B=b), OPERATOR, False
-    if isinstance(op, ast.MatMult) and isinstance(a, ast.Attribute) and a.attr == "T":
-        yield filled("A @ B.T", A=a.value, B=b), ROWS, False
-    if isinstance(op, ast.Pow) and ranks[0] == 2:
-        yield filled("_np_.linalg.matrix_power(A, B)", A=a, B=b), ENTRYWISE, False
-    if isinstance(op, ast.Div) and ranks[1] == 2:
-        yield filled("_np_.dot(_np_.linalg.inv(B), A)", A=a, B=b), ENTRYWISE, False
-    if isinstance(op, ast.Add | ast.Sub) and ranks == [0, 2]:
-        yield changed(node, left=filled("A * _np_.eye(len(B))", A=a, B=b)), ENTRYWISE, False
+        yield changed(node, left=b, right=a), SIGN if isinstance(op, ast.Sub) else ORDER
     if isinstance(op, ast.Add | ast.Sub) and ranks == [2, 0]:
-        yield changed(node, right=filled("B * _np_.eye(len(A))", A=a, B=b)), ENTRYWISE, False
-    if isinstance(op, ast.Add) and ranks == [1, 1]:
-        yield filled("_np_.append(A, B)", A=a, B=b), ENTRYWISE, False
-    if isinstance(op, ast.Mult) and isinstance(a, ast.List) and len(a.elts) == 1:
-        yield filled("[A for _ in range(B)]", A=a.elts[0], B=b), SHARED_ROWS, False
+        yield changed(node, right=filled("B * _np_.eye(len(A))", A=a, B=b)), ENTRYWISE
     if isinstance(a, ast.BinOp):
-        yield changed(a, right=changed(node, left=a.right)), BRACKETS, False
-    if isinstance(b, ast.BinOp):
-        yield changed(b, left=changed(node, right=b.left)), BRACKETS, False
-        if isinstance(b.left, ast.BinOp):
-            inner = changed(b.left, left=changed(node, right=b.left.left))
-            yield changed(b, left=inner), BRACKETS, False
-    if isinstance(a, ast.UnaryOp):
-        yield changed(a, operand=changed(node, left=a.operand)), BRACKETS, False
-    if isinstance(a, ast.Call) and a.args:
-        yield changed(a, args=[changed(node, left=a.args[0]), *a.args[1:]]), BRACKETS, False
-    if isinstance(b, ast.Call) and b.args:
-        yield changed(b, args=[changed(node, right=b.args[0]), *b.args[1:]]), BRACKETS, False
+        yield changed(a, right=changed(node, left=a.right)), BRACKETS
     for kept, dropped in ((a, b), (b, a)):
         is_scaling = isinstance(op, ast.Mult | ast.Div) and isinstance(dropped, ast.Constant)
-        yield kept, FACTOR if is_scaling else EXTRA, not is_scaling
+        yield kept, FACTOR if is_scaling else EXTRA
 
 
 def _unary(node: ast.UnaryOp, scope: Scope) -> Changes:
-    yield node.operand, SIGN if isinstance(node.op, ast.USub) else CONDITION, False
-    if isinstance(inner := node.operand, ast.BinOp):
-        yield changed(inner, left=changed(node, operand=inner.left)), BRACKETS, False
+    yield node.operand, SIGN if isinstance(node.op, ast.USub) else OPERATOR
 
 
 def _comparison(node: ast.Compare, scope: Scope) -> Changes:
@@ -138,26 +112,13 @@ def _comparison(node: ast.Compare, scope: Scope) -> Changes:
         for other in others:
             if other is not type(op):
                 ops = [*node.ops[:i], other(), *node.ops[i + 1 :]]
-                yield changed(node, ops=ops), COMPARISON, False
-
-
-def _conditions(node: ast.BoolOp, scope: Scope) -> Changes:
-    yield changed(node, op=ast.Or() if type(node.op) is ast.And else ast.And()), CONDITION, False
-    yield filled("A & B", A=node.values[0], B=node.values[1]), CONDITION, False
-    for value in node.values:
-        yield value, CONDITION, True
-
-
-def _choice(node: ast.IfExp, scope: Scope) -> Changes:
-    yield changed(node, body=node.orelse, orelse=node.body), ORDER, False
-    yield node.body, EXTRA, True
+                yield changed(node, ops=ops), COMPARISON
 
 
 def _constant(node: ast.Constant, scope: Scope) -> Changes:
-    value, parent = node.value, scope.parent[node]
-    if isinstance(value, bool):
-        yield ast.Constant(not value), CONSTANT, False
-    elif isinstance(value, int | float):
+    value: Any = node.value
+    parent = scope.parent[node]
+    if type(value) in (int, float):
         others = [value + 1, value - 1, -value, 0, 1, 2, 0.5, 2 * value]
         if isinstance(value, float) and 0 < value < 1e-2:
             others = [0, 1e-6, 1e-8, 1e-10, -value]
@@ -168,9 +129,7 @@ def _constant(node: ast.Constant, scope: Scope) -> Changes:
             others, kind = [0, 1, -1], AXIS
         for other in dict.fromkeys(others):
             if other != value:
-                yield ast.Constant(other), SIGN if other == -value else kind, other == 0
-        if type(value) is int and kind == CONSTANT and isinstance(parent, ast.Call | ast.List):
-            yield ast.Constant(float(value)), INTEGERS, False
+                yield ast.Constant(other), SIGN if other == -value else kind
 
 
 def _name(node: ast.Name, scope: Scope) -> Changes:
@@ -179,49 +138,29 @@ def _name(node: ast.Name, scope: Scope) -> Changes:
         return
     for name, other in scope.names_at(node).items():
         if name != node.id and (not seen or not other or not is_own or _alike(seen, other)):
-            lossy = is_own and scope.reads[node.id] == 1
-            yield ast.Name(name, ast.Load()), NAME if is_own else OUTSIDE, lossy
+            yield ast.Name(name, ast.Load()), NAME if is_own else OUTSIDE
 
 
 def _alike(a: ValueType, b: ValueType) -> bool:
     return a.rank == b.rank or (a.rank > 0 and b.rank > 0)
 
 
-def _attribute(node: ast.Attribute, scope: Scope) -> Changes:
-    if node.attr == "T":
-        yield node.value, ROWS, False
-    if node.attr == "size":
-        yield filled("len(A)", A=node.value), FUNCTION, False
-
-
 def _subscript(node: ast.Subscript, scope: Scope) -> Changes:
     index = node.slice
-    if isinstance(index, ast.Tuple) and len(index.elts) >= 2:
-        a, b, *rest = index.elts
-        yield changed(node, slice=changed(index, elts=[b, a, *rest])), ROWS, False
-        if not rest:
-            yield changed(node, slice=filled("_np_.ix_(A, B)", A=a, B=b)), INDEX, False
-            rows = filled("(_np_.arange(len(A)), B)", A=node.value, B=b)
-            yield changed(node, slice=rows), INDEX, False
-    elif isinstance(index, ast.Slice):
-        for end in ("lower", "upper"):
-            if getattr(index, end):
-                yield changed(node, slice=changed(index, **{end: None})), BOUNDS, False
+    if isinstance(index, ast.Tuple) and len(index.elts) == 2:
+        a, b = index.elts
+        yield changed(node, slice=filled("_np_.ix_(A, B)", A=a, B=b)), INDEX
+        yield changed(node, slice=filled("(_np_.arange(len(A)), B)", A=node.value, B=b)), INDEX
     elif (seen := scope.type_of(node.value)) and seen.rank > 1:
-        yield changed(node, slice=filled("A[:, B]", B=index).slice), ROWS, False
-        if isinstance(node.ctx, ast.Load):
-            yield filled("A[B][:, B]", A=node.value, B=index), INDEX, False
+        yield changed(node, slice=filled("A[:, B]", B=index).slice), ROWS
     if isinstance(node.ctx, ast.Load):
-        yield node.value, INDEX, False
-        if isinstance(index, ast.Compare):
-            yield filled("_np_.flatnonzero(A)", A=index), VALUES, False
+        yield node.value, INDEX
 
 
 def _items(node: ast.Tuple | ast.List, scope: Scope) -> Changes:
     if not isinstance(scope.parent[node], ast.Subscript):
         for items in _with_two_swapped(node.elts):
-            # The order of a list is a free choice, which later lines have to follow.
-            yield changed(node, elts=items), ORDER, isinstance(node, ast.List)
+            yield changed(node, elts=items), ORDER
 
 
 def _with_two_swapped(items: list[Any]) -> Iterator[list[Any]]:
@@ -230,35 +169,29 @@ def _with_two_swapped(items: list[Any]) -> Iterator[list[Any]]:
 
 
 def _call(node: ast.Call, scope: Scope) -> Changes:
-    function, arguments, keywords = node.func, node.args, node.keywords
+    function, arguments = node.func, node.args
     name = getattr(function, "attr", getattr(function, "id", ""))
     owner = getattr(function, "value", None)
     is_method = owner is not None and ast.unparse(owner).partition(".")[0] not in scope.outside
     operands = [owner, *arguments] if is_method else arguments
     similar = (other for group in _CONFUSED if name in group for other in group if other != name)
     for other_name in dict.fromkeys(similar):
-        yield changed(node, func=filled(f"_np_.{other_name}"), args=operands), FUNCTION, False
+        yield changed(node, func=filled(f"_np_.{other_name}"), args=operands), FUNCTION
         if owner is None:
-            yield changed(node, func=filled(other_name)), FUNCTION, False
+            yield changed(node, func=filled(other_name)), FUNCTION
         elif not hasattr(np, other_name) or other_name in ("max", "min", "append"):
-            yield changed(node, func=changed(function, attr=other_name)), FUNCTION, False
+            yield changed(node, func=changed(function, attr=other_name)), FUNCTION
     for swapped in _with_two_swapped(arguments):
-        yield changed(node, args=swapped), ORDER, False
+        yield changed(node, args=swapped), ORDER
     for operand in operands[:2]:
         if not isinstance(operand, ast.Starred):
-            yield operand, EXTRA, True
+            yield operand, EXTRA
     if len(arguments) > 1:
-        yield changed(node, args=arguments[:-1]), ARGUMENT, True
-    if len(arguments) == 1 and isinstance(inner := arguments[0], ast.BinOp):
-        yield changed(inner, left=changed(node, args=[inner.left])), BRACKETS, False
-        yield changed(inner, right=changed(node, args=[inner.right])), BRACKETS, False
-    for keyword in keywords:
-        rest = [other for other in keywords if other is not keyword]
-        yield changed(node, keywords=rest), AXIS if keyword.arg == "axis" else ARGUMENT, False
-    yield from _particular(node, name, operands)
+        yield changed(node, args=arguments[:-1]), ARGUMENT
+    yield from _particular(node, name)
 
 
-def _particular(node: ast.Call, name: str, operands: list[Any]) -> Changes:
+def _particular(node: ast.Call, name: str) -> Changes:
     """Slips that belong to certain functions."""
 
     def also(**given: str) -> ast.Call:
@@ -267,39 +200,20 @@ def _particular(node: ast.Call, name: str, operands: list[Any]) -> Changes:
 
     if name in ("sum", "mean", "max", "min", "argmax", "argmin", "norm", "prod", "concatenate"):
         for axis in ("0", "1", "-1"):
-            yield also(axis=axis), AXIS, False
-        yield also(axis="1", keepdims="True"), AXIS, False
+            yield also(axis=axis), AXIS
+        yield also(axis="1", keepdims="True"), AXIS
     if name in ("array", "zeros_like", "empty_like", "ones_like", "full", "full_like"):
-        yield also(dtype="float"), INTEGERS, False
-    if name in ("argmax", "argmin") and operands and isinstance(operands[0], ast.Subscript):
-        whole, selection = operands[0].value, operands[0].slice
-        if not isinstance(selection, ast.Slice | ast.Tuple):
-            position = filled("_np_.arange(len(A))[B][C]", A=whole, B=selection, C=node)
-            yield position, POSITIONS, False
-    if name == "any" and operands:
-        yield filled("len(A) > 0", A=operands[0]), VALUES, False
-    if name == "enumerate":
-        yield also(start="1"), BOUNDS, False
-    if name == "len" and operands:
-        yield filled("len(A[0])", A=operands[0]), ROWS, False
-    if name == "range" and len(node.args) == 1:
-        yield filled("range(1, A)", A=node.args[0]), BOUNDS, True
-        yield filled("range(1, A + 1)", A=node.args[0]), BOUNDS, False
-        yield filled("range(A)[::-1]", A=node.args[0]), ORDER, False
+        yield also(dtype="float"), INTEGERS
     if name == "range" and len(node.args) == 2:
-        yield changed(node, args=node.args[1:]), BOUNDS, False
-        yield filled("range(A - 1, B - 1)", A=node.args[0], B=node.args[1]), BOUNDS, False
+        yield changed(node, args=node.args[1:]), BOUNDS
 
 
 _RULES: dict[type, Any] = {
     ast.BinOp: _operation,
     ast.UnaryOp: _unary,
     ast.Compare: _comparison,
-    ast.BoolOp: _conditions,
-    ast.IfExp: _choice,
     ast.Constant: _constant,
     ast.Name: _name,
-    ast.Attribute: _attribute,
     ast.Subscript: _subscript,
     ast.Tuple: _items,
     ast.List: _items,

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import operator
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
@@ -20,16 +21,16 @@ class Rewriter:
     """
 
     def __init__(
-        self, trees: Iterable[ast.AST], observe: Callable[[ast.expr, Any], None] | None = None
+        self, trees: Iterable[ast.AST], observe: Callable[[Any, Any], None] | None = None
     ) -> None:
         self._observe = observe
         self._own = {node for tree in trees for node in ast.walk(tree)}
         self._done: dict[ast.AST, Any] = {}
-        self._observed: list[ast.expr] = []
+        self._observed: list[ast.AST] = []
 
     def names(self) -> dict[str, Any]:
-        """What code that is observed calls, beside a budget's guards."""
-        return {"_seen_": self._seen}
+        """The names that rewritten code uses, beside a budget's guards."""
+        return {"_seen_": self._seen, "_op_": operator}
 
     def _seen(self, number: int, value: Any) -> Any:
         if self._observe:
@@ -56,11 +57,16 @@ class Rewriter:
         fields = {name: self.rewritten(x, new, above) for name, x in ast.iter_fields(node)}
         result = _guarded(type(node)(**fields, **(_PLACE if node._attributes else {})))
         if self._observe and isinstance(node, ast.expr) and _has_value(node):
-            self._observed.append(node)
-            result = _calling("_seen_", ast.Constant(len(self._observed) - 1, **_PLACE), result)
+            result = self._reporting(node, result)
+        elif self._observe and isinstance(node, ast.AugAssign):
+            result.value = self._reporting(node, result.value)
         if node in self._own and node not in above:
             self._done[node] = result
         return result
+
+    def _reporting(self, node: ast.AST, value: ast.expr) -> ast.Call:
+        self._observed.append(node)
+        return _calling("_seen_", ast.Constant(len(self._observed) - 1, **_PLACE), value)
 
 
 def _has_value(node: ast.expr) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from ..graph import names_in
 from .source import Source
 
+BOUNDS = "where a range or a count starts or ends"
 # These bind names that exist only inside them.
 _INNER_SCOPES = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
 _SETTINGS = ("print", "options", "seed", "set", "filterwarnings", "simplefilter", "warn")
@@ -20,17 +21,12 @@ _SETTINGS = ("print", "options", "seed", "set", "filterwarnings", "simplefilter"
 
 @dataclass(frozen=True)
 class Edit:
-    """`new` in place of `old`. It is a guess that `line` holds a slip of the given `kind`.
-
-    A `lossy` edit takes something away. It counts only if it makes the answer right, since with
-    enough taken away any answer behaves like some known mistake.
-    """
+    """`new` in place of `old`. It is a guess that `line` holds a slip of the given `kind`."""
 
     old: ast.AST
     new: Any
     line: int
     kind: str
-    lossy: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,6 +97,11 @@ class Scope:
             return []
         return [self.parent[node], *self.ancestors(self.parent[node])]
 
+    def kind_of(self, edit: Edit) -> str:
+        """The kind of slip that `edit` mends. Within a `range` there is only one."""
+        calls = (node for node in self.ancestors(edit.old) if isinstance(node, ast.Call))
+        return BOUNDS if any(root(call.func) == "range" for call in calls) else edit.kind
+
     def type_of(self, node: ast.AST) -> ValueType | None:
         """The type of an expression's value, or None if it was never evaluated."""
         if isinstance(node, ast.Constant):
@@ -127,12 +128,6 @@ class Scope:
                 else:
                     names -= {name for name in own if self.writes[name] <= 1} - parameters
         return {name: self._named.get(name) for name in sorted(names - {"_"})}
-
-    def counters_at(self, node: Any) -> list[str]:
-        """The variables of the loops around `node` that can serve as an index."""
-        around = {name for loop in self.ancestors(node) for name in _bound_by(loop)}
-        integer = ValueType(0, whole=True)
-        return [name for name in sorted(around) if self._named.get(name) == integer]
 
 
 def _bound_by(node: ast.AST) -> set[str]:

@@ -42,11 +42,11 @@ class Source:
     tree: ast.FunctionDef
     first: int  # the number of the `def` line in its cell or file
 
-    @property
+    @functools.cached_property
     def parameters(self) -> list[str]:
         return [node.arg for node in ast.walk(self.tree.args) if isinstance(node, ast.arg)]
 
-    @property
+    @functools.cached_property
     def variables(self) -> dict[str, int]:
         """Each name that the function binds, with the first line that does."""
         found: dict[str, int] = {}

@@ -1,11 +1,20 @@
-"""Python's own traps, which can be read off the code of an answer that fails."""
+"""Sentences that are true of a failing answer, whatever else is wrong with it."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from .source import Extract
+from ...tasks.function.arguments import realised
+from ...tasks.function.compare import Optimal
+from ...tasks.function.recording import Case
+from ...wording import as_code
+from ..graph import names_in
+from ..values import flat
+from .mutants import Mutants
+from .route import sizes_in
+from .source import Extract, Source
 
 _NOT_IN_PLACE = {
     "append", "astype", "clip", "concatenate", "delete", "flatten", "hstack", "maximum", "minimum",
@@ -51,3 +60,62 @@ def _only_computes(value: ast.expr, extract: Extract) -> bool:
     appends_to_a_list = name == "append" and extract.libraries.get(owner) is not np
     has_an_output = any(keyword.arg == "out" for keyword in value.keywords)
     return name in _NOT_IN_PLACE and not appends_to_a_list and not has_an_output
+
+
+def unused(source: Source, cases: Sequence[Case]) -> str:
+    """A sentence on the arguments that the reference reads and the answer does not, or ""."""
+    case = cases[-1]
+    if case.route is None:
+        return ""
+    read = {name for statement in source.tree.body for name in names_in(statement)}
+    ignored = []
+    for name, argument in zip(source.parameters, case.arguments):
+        sizes = sizes_in(realised(argument), case).astype(np.float32)
+        if name not in read and np.isin(sizes[sizes != sizes.round()], case.route).all():
+            ignored.append(name)
+    return f"Your function never uses {as_code(ignored)}." if ignored else ""
+
+
+def broadcast(mutants: Mutants, cases: Sequence[Case], lines: Collection[int]) -> str:
+    """A sentence on a column that meets a flat vector in or after `lines`, or ""."""
+    if all(_has_square(case) for case in cases):  # Such a task may need a table of all pairs.
+        return ""
+    shapes: dict[ast.AST, Any] = {}
+    mutants.watched(cases[0], lambda node, x: shapes.setdefault(node, getattr(x, "shape", None)))
+    for node in mutants.scopes[0].nodes:
+        if isinstance(node, ast.BinOp) and node.lineno >= min(lines, default=0):
+            a, b, table = (shapes.get(part) or () for part in (node.left, node.right, node))
+            n = max(table, default=0)
+            if n > 1 and table == (n, n) and {a, b} == {(n,), (n, 1)}:
+                return (
+                    f"In line {node.lineno}, NumPy broadcasts the shapes {a} and {b} to {table}: "
+                    "it pairs each entry of one with every entry of the other."
+                )
+    return ""
+
+
+def _has_square(case: Case) -> bool:
+    shapes = (getattr(value, "shape", ()) for value in (*case.arguments, case.expected))
+    return any(len(shape) == 2 and shape[0] == shape[1] for shape in shapes)
+
+
+def solver_fault(mutants: Mutants, cases: Sequence[Case]) -> str:
+    """A sentence on the part of the answer's quadratic program that is at fault, or ""."""
+    case = cases[0]
+    task, result = case.comparisons[0], mutants.unedited(case).value
+    if not isinstance(task, Optimal) or result is None:
+        return ""
+    programs = mutants.watched(case, lambda node, value: None)
+    if len(programs) != 1 or len(programs[0]["q"]) != task.q.size:
+        return ""
+    given = {name: np.array(part) for name, part in programs[0].items() if part is not None}
+    best, tolerance = flat(case.expected), task.tol * max(np.abs(flat(case.expected)).max(), 1)
+    if "A" in given and np.any(np.abs(given["A"] @ best - given["b"].ravel()) > tolerance):
+        return "The right result does not meet the equation Ax = b that you give the solver."
+    if "G" in given and np.any(given["G"] @ best - given["h"].ravel() > tolerance):
+        return "The right result does not meet the inequalities Gx ≤ h that you give the solver."
+    # One factor for the whole objective does not change the solution.
+    yours, right = np.append(given["P"], given["q"]), np.append(task.P, task.q)
+    if not np.allclose(yours / np.abs(yours).max(), right / np.abs(right).max(), atol=1e-4):
+        return "The objective that you give the solver in P and q is not that of the task."
+    return ""

@@ -132,8 +132,7 @@ SOLVE_DUAL = Exercise(
         Mistake(
             lambda K, y: as_a_student_solves(optimal_dual(K, y), q=np.ones(len(y))),
             "All your multipliers are 0, so raising them does not improve the solver's objective, "
-            "or is not allowed. cvxopt minimises, and all its inequalities are ≤: check the signs "
-            "of `q` and `G`.",
+            "or its constraints forbid that. cvxopt minimises, and all its inequalities are ≤.",
         ),
         Mistake(
             lambda K, y: as_a_student_solves(optimal_dual(K / 2, y)),

@@ -49,7 +49,7 @@ KERNEL_PERCEPTRON = Exercise(
         ),
         Mistake(
             lambda K, y, epochs: kernel_perceptron(K, y, 1),
-            "Only one pass has any effect. Is α set to 0 again, or returned, inside the loop?",
+            "Only one pass has any effect. Each pass must go on from the α of the one before.",
         ),
         Mistake(
             _all_at_once,

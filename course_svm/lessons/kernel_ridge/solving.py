@@ -179,8 +179,9 @@ RIDGE_LOO_RESIDUALS = Exercise(
         ),
         Mistake(
             lambda K, y, lam=1.0: _inverse(K, lam) @ y * (np.diag(K) + lam),
-            "You invert the diagonal entries one by one. The diagonal of an inverse is not the "
-            "inverse of the diagonal.",
+            "Your residual is αᵢ(Kᵢᵢ + λ). That takes example i's term out of the fit, but leaves "
+            "the other multipliers as they were. The diagonal of an inverse is not the inverse of "
+            "the diagonal.",
         ),
         Mistake(
             lambda K, y, lam=1.0: _inverse(K, lam) @ y / (np.diag(K) + lam),
@@ -202,7 +203,7 @@ RIDGE_LOO_RESIDUALS = Exercise(
         ),
         Mistake(
             lambda K, y, lam=1.0: _inverse(K, lam) @ y * np.diag(_inverse(K, lam)),
-            "You multiply by the diagonal of G. Solve the derivation's third line for eᵢ again.",
+            "You multiply by the diagonal of G. Solve entry i of the equation for eᵢ again.",
         ),
         Mistake(
             lambda K, y, lam=1.0: y / np.diag(_inverse(K, lam)),

@@ -183,7 +183,7 @@ OPTIMIZE_FEATURE_WEIGHTS = Exercise(
         ),
         Mistake(
             lambda X, y, weights, eta, count: _ascend()(X, y, weights, eta, 1),
-            "You take one step, whatever `steps` says. Is `return` inside the loop?",
+            "Your result is that of one step, whatever `steps` says.",
         ),
         Mistake(
             lambda X, y, weights, eta, count: weights,

@@ -130,7 +130,7 @@ CROSS_VALIDATION_ERROR = Exercise(
         ),
         Mistake(
             lambda *case: _wrong_by_fold(*case)[0].mean(),
-            "That is the error of the first fold alone. Is `return` inside the loop?",
+            "That is the error of the first fold alone. Every fold must be tested.",
         ),
         Mistake(
             lambda *case: _wrong_by_fold(*case)[-1].mean(),

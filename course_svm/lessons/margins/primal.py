@@ -144,12 +144,12 @@ SOLVE_PRIMAL = Exercise(
         ),
         Mistake(
             _solver(h=np.negative),
-            "Your θ is 0, so the constraints that the solver sees are too weak: they allow margins "
-            "down to −1. Turning ≥ into ≤ changes the sign of both sides.",
+            "Your θ is 0, so the constraints that the solver sees are too weak. They must ask "
+            "for margins of at least 1. Turning ≥ into ≤ changes the sign of both sides.",
         ),
         Mistake(
             _solver(G=np.negative, h=np.negative),
-            "Your θ is 0, because the solver is told that every margin is at most 1. cvxopt's "
+            "Your θ is 0, so the solver is not told that every margin is at least 1. cvxopt's "
             "inequalities are all ≤, so ours must be reversed.",
         ),
         Mistake(

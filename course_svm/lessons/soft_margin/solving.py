@@ -54,8 +54,8 @@ SOLVE_SOFT_DUAL = Exercise(
         ),
         Mistake(
             lambda K, y, C, offset=True: _solve(K, y, C, offset, h=np.repeat([C, 0.0], len(y))),
-            "All your multipliers are 0. Do the two halves of `h` come in the same order as those "
-            "of `G`? Does `q` have the right sign for a solver that minimises?",
+            "All your multipliers are 0. Either the solver's constraints allow nothing else, or "
+            "raising a multiplier does not lower its objective.",
         ),
         Mistake(
             lambda K, y, C, offset=True: _solve(K, y, C, True),

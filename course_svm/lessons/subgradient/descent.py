@@ -174,8 +174,8 @@ SUBGRADIENT_DESCENT = Exercise(
         ),
         Mistake(
             _descent(keep=lambda old, new: old),
-            "θ stays at 0. A step returns a new θ and does not change the old one: keep its "
-            "result.",
+            "θ stays at 0, so no step reaches the θ that you return. A step gives a new θ, and "
+            "does not change the old one.",
         ),
         Mistake(
             _descent(keep=np.subtract),

@@ -47,4 +47,4 @@ ONLY_ERRORS = (
     "You use the hinge's slope only for misclassified examples. One that is classified correctly "
     "but inside the margin has a loss too."
 )
-ONE_STEP_ONLY = "You stop after the first step. Is `return` inside the loop?"
+ONE_STEP_ONLY = "You return the θ after the first step. The later steps have no effect on it."

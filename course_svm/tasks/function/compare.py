@@ -117,10 +117,7 @@ class Optimal:
             return "Your result breaks the problem's equality constraint."
         yours, optimum = (v @ self.P @ v / 2 + self.q @ v for v in (x, best))
         if not yours - optimum <= self.tol * max(abs(optimum), 1e-2):
-            return (
-                "Your result meets the constraints but is not the optimum. Is the objective that "
-                "the solver sees the one in the task? Did it get a constraint too many?"
-            )
+            return "Your result meets the constraints but is not the optimum."
         return None
 
 

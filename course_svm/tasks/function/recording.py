@@ -15,7 +15,7 @@ import numpy as np
 from ...checking import graph
 from ...checking.report import Finding, Report
 from ...checking.run import Arguments, Outcome, Reply
-from ...checking.values import Value, arranged_like, plain
+from ...checking.values import Array, Value, arranged_like, plain
 from ...checking.watch import SCIKIT_LEARN
 from ..task import Key, generator
 from . import shown
@@ -36,6 +36,7 @@ class Case:
     arguments: Arguments
     expected: Value
     comparisons: tuple[Comparison, ...]
+    route: Array | None = None  # of a confirming case: the numbers that the reference computes
 
     def complaint(self, value: Value) -> str | None:
         """What is wrong with `value` as the result of this case, or None."""
@@ -161,7 +162,9 @@ def _allowed(exercise: Exercise) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=64)
 def confirming(exercise: Exercise) -> tuple[Case, ...]:
     """Further public cases, on which the search for a slip confirms a repair."""
-    return _public_draws(exercise, CONFIRMING_DRAWS, "confirming")
+    from ...checking.search.route import with_routes
+
+    return with_routes(exercise.reference, _public_draws(exercise, CONFIRMING_DRAWS, "confirming"))
 
 
 def _public_draws(exercise: Exercise, times: int, purpose: str) -> tuple[Case, ...]:
