@@ -18,10 +18,11 @@ from course_svm.classroom.lms.grid import MAX_ROWS
 from course_svm.classroom.lms.sheet_file import SheetFile
 from course_svm.classroom.lms.system import Download
 from course_svm.classroom.lms.table import Member, Person
-from course_svm.classroom.reporting.returning import _unsafe_systems
+from course_svm.classroom.reporting.returning import pack_feedback
 from course_svm.classroom.reporting.sheets import export_into
 from course_svm.classroom.term.authors import Authors
 from course_svm.classroom.term.roster import import_roster, read_roster
+from course_svm.cli import main
 from course_svm.errors import CourseError
 from tests.classroom.toy import LESSON, enter_scores, write_files, zipped
 
@@ -158,11 +159,18 @@ def test_a_workbook_of_teams_with_numbers_for_ids(toy_course, tmp_path):
         book.active.merge_cells("B3:B4")
         book.active["A5"].number_format = "0000"
 
-    rows = [["Generated class"], ["ID", "Team"], [1001.0, "Red"], [1002, None], [7, 2.0]]
+    rows = [
+        ["Generated class"],
+        ["ID", "Team"],
+        [1001.0, "Red"],
+        [1002, None],
+        [7, 2.0],
+        [8, "red"],
+    ]
     (path := tmp_path / "teams.xlsx").write_bytes(workbook(rows, decorate))
     import_roster(toy_course, path, LESSON, "Team")
     teams = Authors.of(toy_course, LESSON, read_roster(toy_course)).lesson_roster.teams
-    assert teams == {"1001": "Red", "1002": "Red", "0007": "2"}
+    assert teams == {"1001": "Red", "1002": "Red", "0007": "2", "8": "Red"}
 
 
 @pytest.mark.parametrize(
@@ -263,6 +271,22 @@ def test_brightspace_uploads_in_no_known_order_are_doubted():
     assert not receipt.doubts and receipt.attachment == "7-55 - Generated One - 1-2-2027 1810 - "
 
 
+def packed(course):
+    """The names in the zip of feedback, once every hand-in has a score."""
+    for student in course.students(LESSON):
+        enter_scores(course, student)
+    with zipfile.ZipFile(pack_feedback(course, LESSON)[0]) as archive:
+        return archive.namelist()
+
+
+def test_brightspace_gets_feedback_for_final_scores_under_its_own_names(toy_course, tmp_path):
+    folders = ["7-55 - Generated One - Feb 1, 2027 610 PM"]
+    folders += [f"8-55 - Generated Two - {day}-2027 1810" for day in ("1-2", "2-1")]
+    files = {f"{folder}/n.ipynb": folder.encode() for folder in folders}
+    collect(toy_course, LESSON, write_files(tmp_path / "download", files))
+    assert packed(toy_course) == [f"{folders[0]}/{LESSON}-feedback.html"]
+
+
 def collect_moodle(course, folder, *names):
     files = {f"{name}_assignsubmission_file/n.ipynb": b"x" for name in names}
     collect(course, LESSON, write_files(Path(folder, "download"), files))
@@ -285,8 +309,7 @@ def test_feedback_for_moodle_groups_is_not_packed(toy_course, tmp_path, names, s
     if sheet:
         (path := tmp_path / "sheet.csv").write_text(f"Identifier,Full name,Group\n{sheet}")
         import_roster(toy_course, path, LESSON)
-    authors = Authors.of(toy_course, LESSON, read_roster(toy_course))
-    assert (not _unsafe_systems(toy_course, LESSON, authors)["Moodle"]) == is_packed
+    assert any("_assignsubmission_" in name for name in packed(toy_course)) == is_packed
 
 
 @pytest.mark.parametrize(
@@ -303,3 +326,15 @@ def test_a_moodle_draft_is_doubted_until_it_is_submitted(toy_course, tmp_path, t
             collect_moodle(toy_course, tmp_path, "Generated One_1", "Generated Two_2")
         folders = {s: toy_course.submitted(s, LESSON) for s in toy_course.students(LESSON)}
         assert [s for s, folder in folders.items() if Receipt.read(folder).doubts] == doubted
+
+
+def test_a_moodle_draft_is_filled_in_only_once_it_is_accepted(toy_course, tmp_path, monkeypatch):
+    collect_moodle(toy_course, tmp_path, "Generated One_1")
+    enter_scores(toy_course, "Generated-One")
+    sheet = "Identifier,Full name,Status,Grade\nParticipant 1,Generated One,Draft (not submitted),"
+    (path := tmp_path / "sheet.csv").write_text(sheet)
+    copy, remarks = export_into(toy_course, LESSON, path, "Grade")
+    assert copy.read_text() == sheet and "--accept" in " ".join(remarks)
+    monkeypatch.chdir(toy_course.root)
+    assert main(["adjust", LESSON, "--accept"]) == 0
+    assert export_into(toy_course, LESSON, path, "Grade")[0].read_text() == sheet + "4"

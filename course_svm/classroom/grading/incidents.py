@@ -138,7 +138,7 @@ def of_all(result: Result) -> None:
     """Flag a notebook that earns nothing for all its work, and keep the lists short."""
     verdicts = (result.verdicts or {}).values()
     if not any(v.points for v in verdicts) and any(v.mistake for v in verdicts):
-        result.flags.append("No answer earned a point.")
+        result.suspicions.append("No answer earned a point.")
     for texts in (result.notes, result.flags):
         texts[:] = dict.fromkeys(texts)
         if len(texts) > MOST:

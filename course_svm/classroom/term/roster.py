@@ -98,13 +98,14 @@ def import_roster(
         keep_worksheet(course, lesson, table)
         lesson_roster = LessonRoster.read(course, lesson)
         before = dict(lesson_roster.teams)
+        spelt: dict[str, str] = {}  # `Red` and `red` are one team.
         if teams:  # The file lists all teams, so whoever it leaves out has none.
             lesson_roster.teams, lesson_roster.chosen = {}, {}
         for (row, entry), member in zip(listings.items(), members):
             if entry.key:
                 lesson_roster.lms, lesson_roster.keys[entry.key] = system.name, member.id
             if teams and (team := table.grade(table.rows[row])):
-                lesson_roster.teams[member.id] = team
+                lesson_roster.teams[member.id] = spelt.setdefault(team.casefold().rstrip("."), team)
         lesson_roster.write(course, lesson)
         if teams:
             team_names = set(lesson_roster.teams.values())

@@ -288,7 +288,7 @@ TABLE = {
     "every answer wrong": (
         lambda c: worked(c, signed_gram="", double="", length="length = lambda x: x[0]"),
         NOTHING,
-        "No answer earned a point",
+        "Kinds of hidden case that failed",
     ),
     "syntax error": (length("return ("), NO_LENGTH, "SyntaxError"),
     "endless answer": (length("while True: pass"), NO_LENGTH, "did not finish within 2 s"),
@@ -464,6 +464,8 @@ def test_the_report_counts_mistakes_and_names_who_needs_a_look(batch):
     looks, rest = page.split("Students by score")
     assert f"{len(TABLE) - 4} of {len(TABLE)} hand-ins graded" in looks
     assert ">truncated<" in looks and ">helper deleted after it ran<" in looks
+    assert "No answer earned a point" in looks
+    assert "No answer earned" not in small.feedback(batch[0], "every answer wrong")
     assert ">right<" not in looks and ">partly right<" not in looks
     assert '>5</td><td class="name"><code>length</code></td><td>That is the squared' in rest
     assert "http" not in page.replace("http-equiv", "")
