@@ -20,13 +20,14 @@ from .trees import (
     free_indices,
     is_vector,
     multiply,
+    nodes,
     renamed,
     unused_index,
 )
 
 FIRST, LAST = AXES = ("_row", "_column")
 # NumPy needs a number for n, as in `np.eye(n)`. An array of this size stands for one of any size.
-SIZE = 7
+SIZE = 53
 
 
 def whole(letter: Letter) -> Entry:
@@ -58,6 +59,11 @@ def with_indices(*trees: Tree) -> list[Tree]:
 
 def summed(tree: Tree) -> Tree:
     """The sum of all the entries of a whole array."""
+    # In `sum(alpha * g)`, the line g about one example runs along too. In `sum(K[i])`, i does not.
+    products = (free_indices(node) for node in nodes(tree) if isinstance(node, Entry | Dot))
+    free = free_indices(tree)
+    if axes(tree) == (LAST,) and len(free) == 2 and all(len(each) < 2 for each in products):
+        tree = renamed(tree, dict.fromkeys(free, LAST))
     for axis in reversed(axes(tree)):
         index = unused_index(tree)
         tree = Total(index, renamed(tree, {axis: index}))

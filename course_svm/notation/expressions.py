@@ -169,6 +169,22 @@ class Expression(_Written):
     def __iter__(self) -> Iterator["_Entries"]:
         return iter([_Entries(self.sum())])
 
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        if not arrays.axes(self.tree):
+            raise NotationError("Only a whole vector has a length. Its entries have none.")
+        return arrays.SIZE
+
+    def __abs__(self) -> "Expression":
+        raise NotationError("A line cannot hold `abs`. Write two inequalities, or `u.norm()`.")
+
+    @property
+    def shape(self) -> tuple["Expression", ...]:
+        """`n` for each axis that runs over the examples."""
+        return (Expression(Entry(trees.N)),) * len(arrays.axes(self.tree))
+
     def __index__(self) -> int:
         if self.tree != Entry(trees.N):
             raise NotationError("A letter has no numerical value here.")
@@ -343,7 +359,9 @@ def Sum(term: Any, *indices: Any) -> Any:
 
 def dot(u: Any, v: Any) -> Any:
     """The inner product of two vectors. `dot(u, u)` is a squared length."""
-    if hasattr(u, "shape") and hasattr(v, "shape"):  # the columns of a symbolic exercise
+    if all(
+        getattr(each, "is_Matrix", isinstance(each, np.ndarray)) for each in (u, v)
+    ):  # the columns of a symbolic exercise
         return u.dot(v)
     return _expression(u) @ v
 
@@ -367,7 +385,15 @@ def tree_of(written: Any) -> Tree:
     if isinstance(written, np.ndarray):
         return arrays.constant(written)
     if isinstance(written, numbers.Real) and not isinstance(written, bool):
-        return number(float(written))
+        found = number(float(written))
+        sides = (found.value.numerator or 1, found.value.denominator)
+        if (
+            _WAITING.get() is not None
+            and max(sides) < 10**4
+            and math.prod(sides) % arrays.SIZE == 0
+        ):
+            raise NotationError("Write `n` for the number of examples, and make it a parameter.")
+        return found
     if isinstance(written, Statement):
         raise NotationError("An equation is used as a formula. Its sides are `.lhs` and `.rhs`.")
     raise NotationError("A line may contain only letters, numbers, `+ - * / **`, `Sum` and `dot`.")

@@ -1,13 +1,13 @@
 """How a derivation's lines are declared, and what is recorded of them: numbers, and no formula."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from ...checking.values import Array
-from ...notation.trees import Entry, Letter, Relation, Tree
+from ...notation.trees import Entry, Letter, Relation, Tree, add
 from . import regions
 from .reading import Written, relations_in
 from .regions import Constraint
@@ -41,11 +41,15 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A right formula or relation: its `terms`, and its values at the `allowed` multipliers."""
+    """A right formula or relation: its `terms`, and its values at the `allowed` multipliers.
+
+    by_degree: an objective's constant, linear and quadratic part of `allowed`.
+    """
 
     terms: tuple[Term, ...]
     total: Array
     allowed: Array
+    by_degree: tuple[Array, ...] = ()
     constraint: Constraint | None = None  # if it is one of the dual's
 
 
@@ -90,18 +94,15 @@ class Worksheet:
         region = [*(constraint_of(relation, sample) for relation in relations), *ties]
         allowed = regions.onto_equations(sample.joined(), region)
 
-        def target(tree: Tree, constraint: Constraint | None = None) -> Target:
-            terms = tuple(unlike_terms(tree, sample).values())
-            return Target(terms, sample.of(tree), sample.at(allowed).of(tree), constraint)
-
-        targets, objective = {}, None
+        on_equations, targets, objective = sample.at(allowed), {}, None
         for line in self.lines:
             parts = residuals(self.right[line.name])
-            targets[line.name] = tuple(
-                map(target, parts, region if line.name in listed else [None])
-            )
+            each = [_target(part, sample, on_equations, line.form == "objective") for part in parts]
+            if line.form == "constraints":
+                each = [replace(target, constraint=rows) for target, rows in zip(each, region)]
             if line.form == "objective":
                 objective = sample.quadratic(parts[0])
+            targets[line.name] = tuple(each)
         eliminated = tuple(multiplier.letter.name for multiplier in self.eliminated)
         return Chain(self.lines, sample, allowed, targets, eliminated, ties, objective)
 
@@ -132,6 +133,15 @@ class Worksheet:
             "the dual's constraints allow no multipliers for a few random examples, so no answer "
             "can be checked. Use a letter in place of each fixed number in the primal."
         )
+
+
+def _target(tree: Tree, sample: Sample, allowed: Sample, by_degree: bool) -> Target:
+    terms = unlike_terms(tree, sample)
+    parts = tuple(
+        allowed.of(add(*(each for each, term in terms.items() if len(term.variables) == degree)))
+        for degree in range(3 if by_degree else 0)
+    )
+    return Target(tuple(terms.values()), sample.of(tree), allowed.of(tree), parts)
 
 
 def residuals(line: Written) -> list[Tree]:

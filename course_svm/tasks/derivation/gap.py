@@ -16,7 +16,7 @@ _SOLVED = f"The check solved your dual for {EXAMPLES} random examples"
 
 def gap(objective: Tree, relations: Sequence[Relation], chain: Chain) -> str:
     """A remark on the optimum of her dual, or "" if that shows no fault."""
-    from ...solvers.qp import NoOptimumError, NotConvexError
+    from ...solvers.qp import NoOptimumError
 
     sample = chain.sample
     right = [t.constraint for targets in chain.targets.values() for t in targets if t.constraint]
@@ -27,7 +27,7 @@ def gap(objective: Tree, relations: Sequence[Relation], chain: Chain) -> str:
         constraints = [constraint_of(relation, sample) for relation in relations]
         points = np.column_stack([sample.joined()[1], np.ones(sample.joined().shape[1])])
         values = sample.of(objective)[1]
-    except (NotationError, NoOptimumError):
+    except (NotationError, ValueError):  # The example may have no optimum, as for a hard margin.
         return ""
     if not close(np.sum(points @ yours * points, axis=1)[:, None, None], values):
         return ""
@@ -37,10 +37,10 @@ def gap(objective: Tree, relations: Sequence[Relation], chain: Chain) -> str:
     solved = _SOLVED + (", as a minimisation of the negative objective" if minimised else "")
     try:
         own = _maximum(-yours if minimised else yours, constraints)
-    except NotConvexError:
-        return ""
     except NoOptimumError:
         return f"{solved}. It has no optimum there, but the primal has one: {best:.4g}."
+    except ValueError:  # It is not convex, or rounding hides its optimum.
+        return ""
     if f"{own:.4g}" == f"{best:.4g}" or abs(own - best) < 1e-6:
         return ""
     return (
@@ -60,4 +60,4 @@ def _maximum(matrix: Array, constraints: Sequence[Constraint]) -> float:
     matrix = matrix.round(10)
     with warnings.catch_warnings(action="ignore"):
         point = solve_qp(-2 * matrix[:-1, :-1], -2 * matrix[-1, :-1], *rows(False), *rows(True))
-    return float(np.append(point, 1) @ matrix @ np.append(point, 1))
+    return round(float(np.append(point, 1) @ matrix @ np.append(point, 1)), 9) + 0.0

@@ -78,7 +78,7 @@ class Sample:
         rows = np.concatenate([values[:, :-1] - values[:, -1:], values[:, -1:]], axis=1)
         linear = self.joined() @ rows[:, :-1] + rows[:, -1:]
         if not close(self.of(tree).reshape(linear.shape), linear):
-            raise NotationError("Each constraint of a dual must be linear in the multipliers.")
+            raise NotationError("Write only linear constraints. This dual needs no others.")
         return rows.swapaxes(1, 2)
 
     def quadratic(self, tree: Tree) -> Array:
@@ -115,6 +115,7 @@ def drawn(
             values = rng.permuted(np.resize([1.0, -1.0], shape), axis=2)
         else:
             values = (values.T * _SIZES).T
+            values[1] *= 4 if letter.rank else 1  # Targets of a regression must be wider than ε.
             values[-1] *= rng.choice([0.1, 10])
         if letter.rank and not varies and not letter.vector:
             values[ONES] = 1

@@ -55,18 +55,23 @@ def in_formula(tree: Tree, target: Target, sample: Sample) -> Diagnosis | None:
 def in_objective(tree: Tree, target: Target, chain: Chain) -> Diagnosis | None:
     """The slip in an objective to maximise, or in one to minimise if that is nearer to hers."""
     sample, allowed = chain.sample, chain.sample.at(chain.allowed)
-    yours = unlike_terms(tree, sample)
-    # A term that the constraints make 0 does no harm.
-    yours = {t: term for t, term in yours.items() if not is_zero(allowed.of(t)[GENERAL])}
     if slip := _in_shape(tree, target, sample):
         return slip
+    yours = unlike_terms(tree, sample)
     if any(set(term.variables) & set(chain.eliminated) for term in yours.values()):
         return None
     signs = [np.sign(factor[-1]) for _, _, factor in _matches(yours, target.terms)]
-    negated = [_scaled(term, np.array([-1.0])) for term in target.terms]
-    slip = _in_terms(yours, negated if sum(signs) < 0 else target.terms, sample)
+    sign = np.array([-1.0 if sum(signs) < 0 else 1.0])
+    right = [_scaled(term, sign) for term in target.terms]
+    # She may have rewritten the terms of one degree with the dual's equations.
+    for degree, part in enumerate(target.by_degree):
+        own = [each for each, term in yours.items() if len(term.variables) == degree]
+        if close(allowed.of(trees.add(*own))[GENERAL], sign * part[GENERAL]):
+            yours = {each: term for each, term in yours.items() if each not in own}
+            right = [term for term in right if len(term.variables) != degree]
+    slip = _in_terms(yours, right, sample, whole=len(target.terms))
     if slip and "sign" in slip.text:
-        goal = "minimise" if sum(signs) < 0 else "maximise"
+        goal = "minimise" if sign < 0 else "maximise"
         return Diagnosis(f"Read as an objective to {goal}: {_lower(slip.text)}", slip.small)
     return slip
 
@@ -77,13 +82,13 @@ def in_equation(tree: Tree, target: Target, sample: Sample) -> Diagnosis | None:
         return slip
     yours = unlike_terms(tree, sample)
     matches = [match for match in _matches(yours, target.terms) if np.all(match[2] != 0)]
-    if not matches:
-        if len(yours) == len(target.terms) == 1:  # Only its letters can be wrong.
-            (term,), (right,) = yours.values(), target.terms
-            factor = ratio(term.values[ONES], right.values[ONES])
-            scale = np.ones(1) if factor is None or is_zero(factor) else factor.ravel()
-            return _in_terms(yours, [_scaled(right, scale)], sample)
-        return None
+    if not matches:  # It may be right but for its labels, or it has one term to compare.
+        factor = ratio(sample.of(tree)[ONES], target.total[ONES])
+        if factor is not None and not is_zero(factor):
+            return _in_terms(yours, [_scaled(t, factor.ravel()) for t in target.terms], sample)
+        return (
+            _in_terms(yours, target.terms, sample) if len(yours) == len(target.terms) == 1 else None
+        )
     anchor, _, scale = max(matches, key=lambda m: sum(np.allclose(m[2], o[2]) for o in matches))
     slip = _in_terms(yours, [_scaled(term, scale) for term in target.terms], sample)
     if slip and any(not np.allclose(factor, scale) for _, _, factor in matches):
@@ -114,12 +119,14 @@ def _in_constraint(relation: Relation, target: Target, sample: Sample) -> str:
     """How a constraint differs from a right one that has the same multipliers, if that is clear."""
     values = sample.of(relation.residual)
     assert target.constraint
-    if equivalent(values, target.total):
+    if (factor := ratio(values, target.total)) is not None and not is_zero(factor):
         if (relation.sign == "==") != target.constraint.equation:
             return (
-                "It should not be an equation." if relation.sign == "==" else "It is an equation."
+                "It should not be an equation."
+                if relation.sign == "=="
+                else "It should be an equation."
             )
-        return "It points the wrong way."
+        return "It points the wrong way." if np.all(factor < 0) else ""
     yours = {term.variables for term in unlike_terms(relation.residual, sample).values()}
     alike = values.shape == target.total.shape and yours == {t.variables for t in target.terms}
     if not alike or (relation.sign == "==") != target.constraint.equation:
@@ -137,7 +144,8 @@ def _in_shape(tree: Tree, target: Target, sample: Sample) -> Diagnosis | None:
         return Diagnosis(f"This line should be about {wanted}.")
     if yours.shape[2] > right.shape[2]:
         loose = next((t for t in unlike_terms(tree, sample) if trees.free_indices(t)), tree)
-        return Diagnosis(f"The index in {_shown(loose)} is not summed over. Is a `Sum` missing?")
+        where = f"`{trees.free_indices(loose)[0]}` in {_shown(loose)}"
+        return Diagnosis(f"The index {where} is not summed over. Is a `Sum` missing?")
     if yours.shape[2] < right.shape[2]:
         return Diagnosis("This line is about one example, so it needs an index that is not summed.")
     return None
@@ -171,9 +179,10 @@ def _unsettled(these: Collection[Term], those: Collection[Term]) -> list[Term]:
     return [term for term in these if not close(total(term, these), total(term, those))]
 
 
-def _in_terms(yours: dict[Tree, Term], right: Sequence[Term], sample: Sample) -> Diagnosis | None:
-    if not yours or not right:
-        return None
+def _in_terms(
+    yours: dict[Tree, Term], right: Sequence[Term], sample: Sample, whole: int = 0
+) -> Diagnosis | None:
+    """How her terms differ from the `right` ones, which may be some of a `whole` number of them."""
     faults: dict[Tree, str] = {}
     missing, open_terms = _unsettled(right, yours.values()), _unsettled(yours.values(), right)
     extra, small = {tree: term for tree, term in yours.items() if term in open_terms}, True
@@ -198,9 +207,9 @@ def _in_terms(yours: dict[Tree, Term], right: Sequence[Term], sample: Sample) ->
         for fault in dict.fromkeys(faults.values())
     ]
     sentences += [f"A term {_described(term, right)} is missing." for term in missing]
-    small &= not extra and len(missing) <= 1 and len(right) > 2 * len(missing)
-    difference = np.sum([t.values for t in yours.values()] + [-t.values for t in right], axis=0)
-    only_labels = bool(extra) and is_zero(difference[ONES])
+    small &= not extra and len(missing) <= 1 and max(whole, len(right)) > 2 * len(missing)
+    signed = [term.values for term in yours.values()] + [-term.values for term in right]
+    only_labels = bool(extra) and is_zero(np.sum(signed, axis=0)[ONES])
     if len(sentences) > 3:
         sentences[3:] = ["Other terms are wrong too."]
     return Diagnosis(" ".join(sentences), small or only_labels) if sentences else None

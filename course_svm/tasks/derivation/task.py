@@ -98,16 +98,20 @@ class ChainKey(Key):
             return report
         wrong = [report.mistake] if any(step.status == "wrong" for step in report.steps) else []
         mistake = " ".join(filter(None, [*wrong, self._stopped(outcome)]))
-        return replace(report, mistake=mistake, error=outcome.shown_error)
+        error = outcome.line if _own_message(outcome) else outcome.shown_error
+        return replace(report, mistake=mistake, error=error)
 
     def _stopped(self, outcome: Outcome) -> str:
-        kind, _, why = outcome.message.partition(": ")
-        if not kind.endswith("NotationError"):
-            why = f"Your derivation stopped with `{outcome.error}`."
+        why = _own_message(outcome) or f"Your derivation stopped with `{outcome.error}`."
         for name in (*(letter.name for letter in self.chain.sample.letters), "n"):
             if outcome.error == "NameError" and f"name '{name}' is" in outcome.message:
                 why = f"To use `{name}`, add it to the parameters of your function."
         return f"{why} Only the lines before this error are judged."
+
+
+def _own_message(outcome: Outcome) -> str:
+    """The message of an error that the notation raised, which is written for her; or ""."""
+    return outcome.message.partition("NotationError: ")[2]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,21 @@ import numpy as np
 
 from ...checking.values import Array
 from ...notation import trees
-from ...notation.trees import Add, Dot, Entry, Letter, Mul, Number, Power, Total, Tree
+from ...notation.trees import (
+    Add,
+    Dot,
+    Entry,
+    Letter,
+    Mul,
+    NotationError,
+    Number,
+    Power,
+    Total,
+    Tree,
+)
 from .sample import Sample, is_zero, ratio
 
-_MOST_TERMS = 200
+_MOST_TERMS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +42,9 @@ class Term:
 
 
 def unlike_terms(tree: Tree, sample: Sample) -> dict[Tree, Term]:
-    """The terms after multiplying out and collecting, by their trees; none if too many."""
+    """The terms after multiplying out and collecting, by their trees."""
     if _count(tree) > _MOST_TERMS:
-        return {}
+        raise NotationError("This line is not right, and it has too many terms to say more.")
     shape = sample.of(tree).shape
     groups: dict[Tree, Array] = {}
     for part in map(_number_first, trees.terms(tree)):

@@ -17,7 +17,7 @@ from .gap import gap
 from .reading import Written, decoded, relations_in
 from .regions import Constraint
 from .rules import Feasible, Work
-from .sample import GENERAL, close, is_zero
+from .sample import GENERAL, Sample, close, is_zero
 from .slips import Diagnosis
 
 
@@ -84,7 +84,7 @@ class Marking:
     def _step(self, line: Line, data: Any) -> Step:
         shown = ""
         try:
-            yours = _in_form(line, decoded(data, self.chain.sample.letters))
+            yours = _in_form(line, decoded(data, self.chain.sample.letters), self.chain.sample)
             parts = yours if isinstance(yours, tuple) else [yours]
             shown = ",   ".join(map(typeset.text, parts)) or "none"
             self._require_meaning(line, yours)
@@ -240,7 +240,7 @@ def _agree(line: Line, yours: Array, right: Array) -> bool:
     return close(yours, right) or (line.form == "objective" and close(-yours, right))
 
 
-def _in_form(line: Line, yours: Written) -> Written:
+def _in_form(line: Line, yours: Written, sample: Sample) -> Written:
     """The line in the form that is asked for. A bare expression is taken to equal 0."""
     if line.form == "constraints":
         if any(relation.sign in ("<", ">") for relation in relations_in(yours)):
@@ -249,6 +249,8 @@ def _in_form(line: Line, yours: Written) -> Written:
     if not isinstance(yours, tuple):
         return (Relation(yours, "==", ZERO),) if line.form == "equation" else yours
     if line.form == "equation":
+        if len(yours) > 1:  # A derivative may stand before its value: `J.diff(b) == sum(a) == 0`.
+            yours = tuple(each for each in yours if not is_zero(sample.of(each.residual)))
         if len(yours) != 1 or yours[0].sign != "==":
             raise NotationError("Write one equation here, as `Eq(left, right)`.")
         return yours

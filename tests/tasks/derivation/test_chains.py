@@ -213,7 +213,7 @@ def test_each_missing_constraint_is_named(name):
         ("g_margin", "2 - 2 * y[t] * (theta @ x[t] + theta0) - 2 * xi[t]", "whole line is twice"),
         ("J", "dot(theta, theta) / 2 + Sum(C * xi[t] + alpha[t] * g_margin, t)", "β and ξ is miss"),
         ("J", "theta**2 / 2 + sum(xi) + alpha @ g_margin - beta @ xi", "ξₜ lacks a factor C."),
-        ("J", "dot(theta, theta) / 2 + alpha[t] * g_margin", "αₜ is not summed"),
+        ("J", "dot(theta, theta) / 2 + alpha[t] * g_margin", "`t` in αₜ is not summed"),
         ("for_theta", f"Eq(theta, -{W})", "with θ, your term Σₜ αₜ yₜ xₜ has the wrong sign"),
         ("for_theta", f"2 * theta == {W}", "with 2 θ, your term Σₜ αₜ yₜ xₜ is half as large"),
         ("for_theta", "Eq(theta, Sum(alpha[t] * y[t], t))", "A vector and a number"),
@@ -243,7 +243,10 @@ def test_each_missing_constraint_is_named(name):
         ("constraints", f"[{BALANCE}, 0 <= alpha <= C, alpha <= 2]", "αₜ ≤ 2 excludes"),
         ("constraints", f"[{BALANCE}, 0 <= alpha <= C, sum(alpha) <= C]", "Σₜ αₜ ≤ C excludes"),
         ("constraints", "[sum(alpha) == 0, 0 <= alpha <= C]", "lacks a factor yₜ"),
-        ("constraints", f"[{BALANCE}, 0 <= alpha <= C, alpha * beta == 0]", "must be linear"),
+        ("constraints", f"[{BALANCE}, 0 <= alpha <= C, alpha * beta == 0]", "only linear"),
+        ("constraints", f"[{BALANCE}, 0 <= alpha * y <= C]", "are allowed. Your term αₜ yₜ should"),
+        ("dual", f"alpha @ y - {NORM} / 2", "Σₜ αₜ yₜ should have no factor yₜ."),
+        ("dual", "sum(alpha) / len(y)", "Write `n` for the number of examples"),
     ],
 )
 def test_what_is_said_of_a_wrong_line(line, source, said):
@@ -272,6 +275,9 @@ def test_the_term_with_a_wrong_factor_is_named(name, line, old, new, said):
         ("g_slack", "-xi"),
         ("g_margin", "1 - xi - y * (x @ theta + theta0)"),
         ("J", "theta**2 / 2 + C * sum(xi) + Sum(alpha[i] * g_margin[i], i) - beta.T @ xi"),
+        ("J", "sum(theta * theta) / 2 + sum(C * xi + alpha * g_margin + beta * g_slack)"),
+        ("for_theta0", "J.diff(theta0) == -(alpha @ y) == 0"),
+        ("dual", f"np.ones(len(y)) @ np.eye(y.shape[0]) @ alpha - {NORM} / 2"),
         ("for_theta", "Eq(sp.diff(J, theta), 0)"),
         ("for_theta", "theta == x.T @ (alpha * y)"),
         ("for_theta", "theta == np.sum((alpha * y)[:, None] * x, axis=0)"),
@@ -342,6 +348,13 @@ def test_a_wrong_dual_is_solved_to_show_its_gap():
     assert list(map(float, found.groups())) == pytest.approx(optima, rel=1e-3)
     assert not report(name, slipped, seed=1).remark and not report(name, RIGHT[name]).remark
     assert "no optimum" in report(name, RIGHT[name] | {"dual": "sum(alpha)"}).remark
+
+
+def test_terms_that_the_constraints_make_right_are_not_blamed():
+    dual = "y @ (alpha - beta) - 2 * eps * sum(alpha) - (alpha - beta) @ K @ (alpha - beta)"
+    assert report("regression_dual", RIGHT["regression_dual"] | {"dual": f"{dual} / 2"}).passed
+    said = report("regression_dual", RIGHT["regression_dual"] | {"dual": dual}).mistake
+    assert "twice as large" in said and "ε" not in said
 
 
 def test_an_equality_multiplier_has_no_sign():
