@@ -14,6 +14,7 @@ from ...tasks.function.arguments import called, realised
 from ...tasks.function.recording import Case
 from ...tasks.function.run import measured
 from ..run import Outcome, captured
+from ..values import NotNumbers
 from .bounded import Budget, TooMuch
 from .rewriting import Rewriter
 from .scope import Edit, Scope, ValueType, type_of_value
@@ -127,6 +128,8 @@ class Mutants:
         before = self.budget.left
         try:
             return self.budget.run(call, 15_000 + times * self.steps.get(case, 50_000))
+        except NotNumbers as problem:
+            return Outcome(unusable=str(problem))
         except (Exception, SystemExit, TooMuch):
             return _FAILED
         finally:
