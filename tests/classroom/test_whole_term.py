@@ -25,6 +25,7 @@ from course_svm.classroom.demo.samples import to_bytes, worked
 from course_svm.classroom.grading import batch
 from course_svm.classroom.grading.gradebook import open_ledger
 from course_svm.classroom.grading.result import Result, Verdict
+from course_svm.classroom.grading.sandbox import confinement
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.releasing import generating
 from course_svm.cli import main
@@ -327,6 +328,7 @@ def test_every_exported_score_is_blank_or_true(toy_course, seed, monkeypatch, ca
     monkeypatch.chdir(toy_course.root)
     monkeypatch.setattr(generating, "prove", lambda *arguments: None)
     monkeypatch.setattr(batch, "prepare", lambda *arguments: None)
+    monkeypatch.setattr(confinement, "why_unconfined", lambda *arguments: "")
     monkeypatch.setattr(batch.Workers, "submit", judged_by_its_text)
     term = Term(toy_course, rng := random.Random(seed), capsys)
     steps = {
