@@ -26,7 +26,7 @@ class Unconfined(CourseError):
 
     def __str__(self) -> str:
         return (
-            f"Nothing was graded, since students' code cannot be confined here: {self.args[0]}.\n"
+            f"Students' code was not run, since it cannot be confined here: {self.args[0]}.\n"
             "To run it with access to all your files and the network, give `course-svm grade` the "
             "option --no-require-confinement. For Formgrader and `nbgrader autograde`, write "
             "`c.CourseSVM.require_confinement = False` in nbgrader_config.py."

@@ -76,6 +76,7 @@ class Kernel:
     replies: IO[bytes]
     root: psutil.Process
     home: Path | None
+    home_size: int
     talk: threading.Thread | None = None
     spent: float = 0.0  # how much of its time limit the last request used
 
@@ -94,7 +95,7 @@ class Kernel:
         self.spent, start, used_before = 0.0, time.monotonic(), None
         while True:
             self.talk.join(_GLANCE)
-            if self.home and _is_overfull(self.home):
+            if self.home and _is_overfull(self.home, self.home_size):
                 raise Fatal("wrote too much to files")
             if not self.talk.is_alive():
                 return _parse(lines[0] if lines else b"")
@@ -128,7 +129,7 @@ def family(root: psutil.Process) -> list[psutil.Process]:
         return []
 
 
-def _is_overfull(home: Path) -> bool:
+def _is_overfull(home: Path, most: int) -> bool:
     """Return whether a folder is over its limits. What cannot be measured counts as too much."""
     size, count, folders = 0, 0, [str(home)]
     while folders:
@@ -136,7 +137,7 @@ def _is_overfull(home: Path) -> bool:
             with os.scandir(folders.pop()) as entries:
                 for entry in entries:
                     size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
-                    if size > limits.DISK or count > limits.FILES:
+                    if size > most or count > limits.FILES:
                         return True
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)

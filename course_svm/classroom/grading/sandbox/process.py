@@ -10,11 +10,13 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import IO
 
 import psutil
 
 from ....errors import CourseError
 from . import confinement
+from .inside import limits
 from .kernel import Fatal, Kernel, family
 
 CAN_FORK = sys.platform == "linux"  # macOS's numerical libraries do not survive a fork
@@ -86,6 +88,10 @@ class Sandbox:
             home.mkdir()
             _remove(used)
 
+    def _kernel(self, server: subprocess.Popen, requests: IO[bytes], replies: IO[bytes]) -> Kernel:
+        root, size = psutil.Process(server.pid), limits.home_size(self._root / "kit")
+        return Kernel(requests, replies, root, self.launcher.home, size)
+
     def _start(self, mode: str, stdin: int, stdout: int) -> subprocess.Popen:
         with open(self._root / "log", "wb") as log:
             return subprocess.Popen(
@@ -102,7 +108,7 @@ class Sandbox:
     def _started(self) -> Iterator[Kernel]:
         server = self._start("once", subprocess.PIPE, subprocess.PIPE)
         assert server.stdin and server.stdout
-        kernel = Kernel(server.stdin, server.stdout, psutil.Process(server.pid), self.launcher.home)
+        kernel = self._kernel(server, server.stdin, server.stdout)
         try:
             yield kernel
         finally:
@@ -123,7 +129,7 @@ class Sandbox:
         os.close(their_in)
         os.close(their_out)
         pipes = os.fdopen(our_out, "wb"), os.fdopen(our_in, "rb")
-        kernel = Kernel(*pipes, psutil.Process(server.pid), self.launcher.home)
+        kernel = self._kernel(server, *pipes)
         try:
             yield kernel
         finally:

@@ -11,6 +11,11 @@ FILES = 4096  # folders count too
 ALL_THREADS = "/proc/loadavg"  # Its fourth field is "running/all".
 
 
+def home_size(kit: Path) -> int:
+    """Return the bytes that her folder may hold, with its copy of the lesson's data files."""
+    return DISK + sum(path.stat().st_size for path in kit.glob("files/**/*") if path.is_file())
+
+
 def restrict(counted_alone: bool) -> None:
     """Set the limits that Linux enforces.
 

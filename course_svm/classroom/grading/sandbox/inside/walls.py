@@ -116,7 +116,8 @@ def _enter_compartment() -> None:
     libc("unshare", _NEW_MOUNT | _NEW_IPC | _NEW_PID | _NEW_NET)
     _continue_in_child()
     _mount("none", "/", _RECURSIVE | _PRIVATE)
-    _mount("tmpfs", HOME, _NO_SUID | _NO_DEVICES, f"size={limits.DISK},nr_inodes={limits.FILES}")
+    size = limits.home_size(Path(__file__).parents[1])
+    _mount("tmpfs", HOME, _NO_SUID | _NO_DEVICES, f"size={size},nr_inodes={limits.FILES}")
     sealed = _READ_ONLY | _NO_SUID | _NO_DEVICES | _NO_EXEC
     try:
         _mount("proc", "/proc", sealed)
