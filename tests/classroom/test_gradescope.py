@@ -11,11 +11,17 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from course_svm.classroom.demo.samples import to_bytes
+from course_svm.classroom.gradescope import autograder
 from course_svm.classroom.gradescope.autograder import ASSIGNMENT, grade_submission, prove
+from course_svm.classroom.gradescope.bundle import write_autograder
+from course_svm.classroom.gradescope.results import NOT_FINAL
 from course_svm.classroom.grading import notebook as notebook_grading
 from course_svm.classroom.grading.batch import grade
+from course_svm.classroom.grading.result import Result
 from course_svm.classroom.grading.sandbox import confinement
 from course_svm.classroom.handins.reading import read_notebook
+from course_svm.classroom.lms.table import Member
+from course_svm.classroom.term.roster import enrol
 from course_svm.cli import main
 from course_svm.errors import CourseError
 from tests.classroom.toy import LESSON, NOTEBOOK, cell, write_files
@@ -23,7 +29,7 @@ from tests.classroom.toy import LESSON, NOTEBOOK, cell, write_files
 # Gradescope's image has none of these.
 WITHOUT_NBGRADER = """
 import pathlib, sys
-sys.modules.update(nbgrader=None, jupyterlab=None)
+sys.modules.update(nbgrader=None, jupyterlab=None, mathjax=None, py_mini_racer=None)
 from course_svm.classroom.gradescope import autograder
 assert pathlib.Path(autograder.__file__).is_relative_to(pathlib.Path.cwd())
 autograder.grade_submission(pathlib.Path.cwd().parent)
@@ -46,6 +52,10 @@ def results(root):
     return json.loads((root / "results/results.json").read_bytes())
 
 
+def doubts(root):
+    return "".join(test["output"] for test in results(root)["tests"] if test["name"] == NOT_FINAL)
+
+
 def test_the_scores_are_those_of_grade_and_wait_to_be_published(root, toy_course, toy_worked):
     visible_only = "def square(x): return x * x if len(x) < 3 else x"
     cell(toy_worked, "square").source = visible_only
@@ -63,6 +73,38 @@ def test_the_scores_are_those_of_grade_and_wait_to_be_published(root, toy_course
     scored = [test for test in results(root)["tests"] if "score" in test]
     assert [test["status"] for test in scored] == ["passed", "failed"]
     assert {test["visibility"] for test in scored} == {"after_published"}
+    assert not doubts(root)
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        ("import a_missing_library\ndef square(x): return a_missing_library.f(x)", "No module"),
+        ("import os\ndef square(x): os.kill(os.getpid(), 9)", "memory limit"),
+    ],
+)
+def test_a_score_lost_to_a_doubt_is_said_not_to_be_final(root, toy_worked, answer, reason):
+    cell(toy_worked, "square").source = answer
+    write_files(root / "submission", {NOTEBOOK: to_bytes(toy_worked)})
+    grade_submission(root)
+    assert results(root)["score"] == 2 and reason in doubts(root)
+
+
+def test_problems_count_as_final_only_for_the_authors_own_id(
+    toy_course, toy_worked, tmp_path, monkeypatch
+):
+    enrol(toy_course, [Member("4711", email="Ann@example.org"), Member("4712")])
+    with zipfile.ZipFile(write_autograder(toy_course, LESSON, 10)) as archive:
+        archive.extractall(tmp_path / "source")
+    write_files(tmp_path / "submission", {NOTEBOOK: to_bytes(toy_worked)})
+    metadata = {"users": [{"email": "ann@example.org", "id": 4712, "sid": "S1"}]}
+    (tmp_path / "submission_metadata.json").write_text(json.dumps(metadata))
+    for typed, is_hers in {"4711": True, "ann": True, "s1": True, "4712": False}.items():
+        result = Result(toy_worked, {}, typed_ids=[typed])
+        monkeypatch.setattr(autograder._Autograder, "grade", lambda *_, result=result: result)
+        grade_submission(tmp_path)
+        at_once = results(tmp_path)["tests"][0]["output"]
+        assert (f"`{typed}`" in doubts(tmp_path)) == ("own id" in at_once) == (not is_hers)
 
 
 def test_a_student_is_told_at_once_that_her_file_cannot_be_graded(root):

@@ -12,10 +12,12 @@ from ...errors import CourseError
 from ...files import write_whole
 from ..course import Course
 from ..grading.notebook import grade_notebook
-from ..grading.result import Result
+from ..grading.result import ID, Result
 from ..grading.sandbox.confinement import Unconfined
+from ..grading.sandbox.kernel import CRASHED
 from ..grading.sandbox.process import Sandbox
 from ..grading.scheme import prepare
+from ..grading.typed_ids import spellings
 from ..handins.reading import read_hand_in, read_notebook
 from ..handins.repair import HandIn
 from ..releasing.proving import filled_in, lost_points
@@ -62,7 +64,22 @@ class _Autograder:
         hand_in = read_hand_in(self.course, "student", self.lesson, self.scheme.released)
         if hand_in.notebook is None:
             return results.ungraded(hand_in.flags)
-        return results.graded(self.scheme, hand_in, self.grade(hand_in))
+        result = self.grade(hand_in)
+        if result.typed_ids and (foreign := set(result.typed_ids) - self._own_ids()):
+            result.doubt(ID, f"Its id `{min(foreign)}` is not known to be that of its author.")
+        crashed = any(CRASHED in flag for flag in result.flags)
+        if crashed and lost_points(result):
+            result.doubt("the memory", "Python ended, which Gradescope's memory limit can cause.")
+        return results.graded(self.scheme, hand_in, result)
+
+    def _own_ids(self) -> set[str]:
+        """Return the ids of those who handed in, as Gradescope and the roster have them."""
+        path, names = self.root / "submission_metadata.json", set()
+        for user in json.loads(path.read_bytes()).get("users", ()) if path.exists() else ():
+            address = user.get("email") or ""
+            names |= {address, str(user.get("sid") or "")}
+            names.update(self.assignment["ids"].get(address.casefold(), ()))
+        return spellings(names)
 
     def grade(self, hand_in: HandIn) -> Result:
         """Return the result. Give up before Gradescope would stop the grader without a word."""

@@ -13,11 +13,13 @@ from ..course import SETTINGS, Course
 from ..grading.gradebook import open_ledger
 from ..grading.scheme import prepare
 from ..handins.reading import read_notebook
+from ..term.aliases import read_aliases
+from ..term.roster import read_roster
 from .autograder import ASSIGNMENT, COURSE
 
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parents[1]
-_NOT_FOR_GRADING = ("jupyterlab", "nbgrader", "pypdf")
+_NOT_FOR_GRADING = ("django-static-mathjax", "jupyterlab", "mini-racer", "nbgrader", "pypdf")
 
 
 def write_autograder(course: Course, lesson: str, minutes: int) -> Path:
@@ -29,7 +31,7 @@ def write_autograder(course: Course, lesson: str, minutes: int) -> Path:
     requirements = _requirements()
     assignment = {"lesson": lesson, "tests": tests, "timeout": timeout, "minutes": minutes}
     texts = {
-        ASSIGNMENT: json.dumps(assignment),
+        ASSIGNMENT: json.dumps(assignment | {"ids": _ids_by_address(course)}),
         "requirements.txt": "\n".join(requirements.values()),
         "versions.txt": "\n".join(f"{n}=={importlib.metadata.version(n)}" for n in requirements),
     }
@@ -51,6 +53,16 @@ def write_autograder(course: Course, lesson: str, minutes: int) -> Path:
         for file in (course.root / SETTINGS, *ours):
             archive.write(file, COURSE / file.relative_to(course.root))
     return path
+
+
+def _ids_by_address(course: Course) -> dict[str, list[str]]:
+    """Return the ids that the roster has for each email address, by which Gradescope knows her."""
+    aliases = read_aliases(course)
+    return {
+        member.email.casefold(): [member.id, member.lms_user_id, *aliases.get(member.id, ())]
+        for member in read_roster(course).values()
+        if member.email
+    }
 
 
 def _files(folder: Path) -> Iterator[Path]:

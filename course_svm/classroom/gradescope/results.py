@@ -5,10 +5,11 @@ from typing import Any
 
 from ...cells import is_test, points
 from ...wording import counted
-from ..grading.result import Result, Verdict
+from ..grading.result import ID, Result, Verdict
 from ..grading.scheme import Scheme
 from ..handins.repair import HandIn
 
+NOT_FINAL = "This score is not final"
 _SHOWN = {"visibility": "visible", "stdout_visibility": "hidden"}
 
 
@@ -28,8 +29,14 @@ def graded(scheme: Scheme, hand_in: HandIn, result: Result) -> dict[str, Any]:
     lines = ["Your notebook was read. Its scores will show when the grades are published."]
     if by_hand := sum(points(cell) for cell in scheme.released.cells if not is_test(cell)):
         lines.append(f"The written answers, worth {counted(by_hand, 'point')}, are marked by hand.")
+    if ID in result.doubts:  # She can mend this, and it tells nothing about her score.
+        lines.append(f"{result.doubts[ID]} Use your own id, and hand in again.")
     said = [*hand_in.flags, *hand_in.notes]
     tests = [_note("Your hand-in", lines + said, "visible")]
+    if result.doubts:
+        reasons = [*dict.fromkeys(result.doubts.values()), "Your instructor has to look at it."]
+        tests.append(_note(NOT_FINAL, reasons, "after_published") | {"status": "failed"})
+        said += reasons
     tests += [_test(v, scheme.tests[name].points) for name, v in result.verdicts.items()]
     if later := [text for text in (*result.flags, *result.notes) if text not in said]:
         tests.append(_note("How your notebook ran", later, "after_published"))

@@ -8,6 +8,11 @@ from ...tasks.variants import student_of
 from ..lms.table import Member
 
 
+def spellings(names: set[str]) -> set[str]:
+    """Return the ids, as they are compared, that someone with these ids and addresses may type."""
+    return set(map(student_of, names | {name.partition("@")[0] for name in names})) - {""}
+
+
 class TypedIds:
     """The ids of a class. `typed` reads every hand-in's, and is called only if that is needed."""
 
@@ -41,7 +46,7 @@ class TypedIds:
         for student in (hand_in, *self._readers.get(hand_in, ())):
             member = self._roster.get(student, Member(student))
             names |= {member.id, member.lms_user_id, member.email, *self._aliases.get(student, ())}
-        return set(map(student_of, names | {name.partition("@")[0] for name in names})) - {""}
+        return spellings(names)
 
     @cached_property
     def _listed(self) -> set[str]:

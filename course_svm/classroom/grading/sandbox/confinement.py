@@ -80,8 +80,8 @@ def choose(folder: Path, secrets: Iterable[str], disposable: bool = False) -> La
             "bubblewrap`) and allow user namespaces, or use Linux 5.13 or later with Landlock on"
         )
     Walls().save(kit)
-    path = os.pathsep.join(filter(None, (str(kit), os.environ.get("PYTHONPATH"))))
-    return Launcher(Walls(), [], _environment(path, str(home)), home, why)
+    imports = os.pathsep.join(filter(None, (str(kit), os.environ.get("PYTHONPATH"))))
+    return Launcher(Walls(), [], _environment(imports, str(home)), home, why)
 
 
 def _ways(kit: Path, home: Path, secrets: Iterable[str], disposable: bool) -> Iterator[Launcher]:
