@@ -100,4 +100,11 @@ from .tasks.function.compare import AsSet as AsSet
 from .tasks.function.compare import Close as Close
 from .tasks.function.compare import Optimal as Optimal
 from .tasks.function.exercise import Exercise as Exercise
-from .tasks.function.exercise import Mistake as Mistake
+from .tasks.function.validity import HeldOut as HeldOut
+from .tasks.function.validity import Satisfies as Satisfies
+from .tasks.page import Picture as Picture
+from .tasks.problem.choice import Choice as Choice
+from .tasks.problem.form import Part as Part
+from .tasks.problem.problem import Problem as Problem
+from .tasks.problem.variant import Variant as Variant
+from .tasks.task import Mistake as Mistake

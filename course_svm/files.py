@@ -9,6 +9,11 @@ from pathlib import Path
 
 _WINDOWS_DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
+SETTINGS = "course-svm.json"  # It marks a course folder.
+# Beside an assignment's notebook: the names of the tasks that `compose` took from tasks/. Only
+# there does such a task replace one of the course's that has the same name.
+FROM_TASKS = "own-tasks.txt"
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

@@ -13,9 +13,10 @@ import numpy as np
 from ..tasks.function.arguments import NO_KEYWORD
 from ..tasks.function.compare import DIFFERS, AsSet, Close, HeldOut
 from ..tasks.function.recording import Case, Recording
-from ..tasks.function.witnesses import Witness
+from ..tasks.function.validity import Witness
 from . import differences
 from .advice import advice_for
+from .data import Data, difference
 from .run import Outcome
 from .values import Value, arranged_like, flat, shape
 
@@ -93,7 +94,9 @@ def generic(
             f"Your function stopped with `{named[1] if named else outcome.error}`. {advice}".strip()
         )
     if outcome.value is None:
-        return outcome.unusable if visible else "Your function did not return real numbers."
+        return (
+            outcome.unusable if visible else "Your function did not return what the task asks for."
+        )
     got, expected = arranged_like(outcome.value, case.expected), case.expected
     complaint = case.complaint(got)
     if complaint is None:
@@ -107,6 +110,9 @@ def generic(
     if isinstance(got, tuple) and case.complaint(got[::-1]) is None:
         return "You return the right things in the wrong order."
     if shape(got) != shape(expected):
+        if isinstance(got, Data) and isinstance(expected, Data):
+            is_a_set = isinstance(case.comparisons[0], AsSet | HeldOut)
+            return complaint if is_a_set else difference(got, expected)
         return _wrong_form(got, case, visible)
     if np.isnan(flat(got)).any():
         return "Your result holds NaN, which stands for an undefined value, such as 0/0."
@@ -140,6 +146,8 @@ def _wrong_values(
 
 def _wrong_form(got: Value, case: Case, visible: bool) -> str:
     expected = case.expected
+    if isinstance(got, Data) or isinstance(expected, Data):
+        return DIFFERS
     if isinstance(expected, tuple):
         if not isinstance(got, tuple) or len(got) != len(expected):
             return f"The task asks for {len(expected)} things, returned together as a tuple."

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..tasks.function.compare import AsSet, Close
 from ..wording import in_words
-from .values import Array, Value, flat
+from .values import Array, Value, flat, parts
 
 TRANSPOSED = "Your result is the transpose of the expected one: rows and columns are swapped."
 ORDINALS = ("first", "second", "third", "fourth")
@@ -64,10 +64,10 @@ def wrong_part(pairs: Sequence[Pair]) -> str | None:
         ordinal
         for got, right in pairs
         if isinstance(right, tuple)
-        for ordinal, *both in zip(ORDINALS, got, right)
+        for ordinal, *both in zip(ORDINALS, parts(got), right)
         if not Close().same(*both)
     }
-    if len(wrong) != 1 or any(len(right) > len(ORDINALS) for _, right in pairs):
+    if len(wrong) != 1 or any(len(parts(right)) > len(ORDINALS) for _, right in pairs):
         return None
     return f"Of the things that you return, only the {wrong.pop()} is wrong."
 
@@ -84,7 +84,7 @@ def direction(pairs: Sequence[Pair]) -> str:
 
 def entries(got: Value, right: Value) -> str:
     """A sentence on the entries of one result that are wrong, if others are right; or ""."""
-    if isinstance(got, tuple) or isinstance(right, tuple) or got.ndim not in (1, 2):
+    if not (isinstance(got, np.ndarray) and isinstance(right, np.ndarray) and got.ndim in (1, 2)):
         return ""
     wrong = ~np.isclose(got, right, Close.rtol, Close.atol)
     if wrong.all() or not wrong.any():

@@ -5,12 +5,21 @@ import linecache
 import re
 import sys
 import traceback
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any
 
 import numpy as np
 
 MOST_TEXT = 1500
+
+
+def namespace_of(answer: Any) -> dict[str, Any]:
+    """The variables of the notebook that defines a function or a class; or none."""
+    if not isinstance(answer, type):
+        return getattr(answer, "__globals__", {})
+    methods = (each for each in vars(answer).values() if isinstance(each, FunctionType))
+    own = (each for each in methods if each.__code__.co_qualname.startswith(answer.__qualname__))
+    return next((method.__globals__ for method in own), {})
 
 
 def described(error: BaseException, answer: Any) -> dict[str, Any]:
@@ -57,7 +66,7 @@ def variables_so_far(error: BaseException, answer: Any) -> dict[str, Any]:
 
 def _own_frames(error: BaseException, answer: Any) -> list[tuple[FrameType, int]]:
     """The student's frames in the traceback, outermost first, each with its line's number."""
-    namespace = getattr(answer, "__globals__", None)
+    namespace = namespace_of(answer)
     frames = traceback.walk_tb(error.__traceback__)
     return [(frame, number) for frame, number in frames if frame.f_globals is namespace]
 

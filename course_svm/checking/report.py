@@ -94,6 +94,8 @@ class Report:
     shapes: str = ""
     finding: Finding = Finding()
     headline: str = ""  # in place of the usual verdict
+    use: str = ""  # the code that exercises the answer, if it is not just called on the case
+    chosen: tuple[str, ...] = ()  # for a question with choices, the texts of those that she took
     student: str | None = None  # for a pencil problem, the id that was typed, or "" if none was
 
     @property
@@ -144,6 +146,9 @@ class Report:
             keywords = [f"{k}={v}" for k, v in self.given.items()][len(self.inputs) :]
             handed = ", ".join([f'*check("{self.name}", {self.name}).inputs', *keywords])
             debug = f"To try it yourself: `{self.name}({handed})`"
+            if self.use:
+                names = ", ".join(self.given)
+                debug = f'To get this case: `[{names}] = check("{self.name}", {self.name}).inputs`'
             body.append(f'<p style="margin:6px 0 0;font-size:90%">{_marked_up(debug)}</p>')
         if self.offer:
             offer = _marked_up(self.offer).replace("\n", "<br>")
@@ -189,7 +194,7 @@ class Report:
 
     def _rows(self) -> list[tuple[str, str]]:
         rows = [("error", self.error), ("in that line", self.shapes)]
-        rows += [("your formula", self.formula), *self.given.items()]
+        rows += [("your formula", self.formula), ("used as", self.use), *self.given.items()]
         return [*rows, ("expected", self.expected), ("yours", self.yours)]
 
 

@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from .raised import MOST_TEXT, described
-from .values import NotNumbers, Value, parts
+from .data import Unusable
+from .raised import MOST_TEXT, described, namespace_of
+from .values import Value, parts
 from .watch import Watch, ready_made_diagnosis
 
 Arguments = tuple[Any, ...]
 # Calls an answer on a case under a watch, and fills in the fields of the outcome.
-Call = Callable[[Any, Arguments, Watch, dict[str, Any]], None]
+Call = Callable[[Any, Arguments, Watch, dict[str, Any]], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def collect(
     if not callable(answer):
         kind = type(answer).__name__
         return Reply(failure=f"Your answer is a `{kind}`, not a function. Is its name reused?")
-    watch = Watch(getattr(answer, "__globals__", {}), allowed)
+    watch = Watch(namespace_of(answer), allowed)
     outcomes = tuple(_outcome(answer, case, call, watch) for case in cases)
     if watch.ready_made:
         return Reply(failure=ready_made_diagnosis(watch.ready_made))
@@ -105,7 +106,7 @@ def _outcome(answer: Any, case: Arguments, call: Call, watch: Watch) -> Outcome:
     with captured() as printed:
         try:
             call(answer, case, watch, facts)
-        except NotNumbers as problem:
+        except Unusable as problem:
             facts["unusable"] = str(problem)
         except (Exception, SystemExit) as error:
             facts |= described(error, answer)

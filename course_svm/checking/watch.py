@@ -94,7 +94,7 @@ class Watch:
             if SCIKIT_LEARN not in allowed:
                 self.ready_made = self.ready_made or SCIKIT_LEARN
         elif frame.f_globals is self.namespace:
-            self.uses.add(function)
+            self.uses.add(frame.f_code.co_qualname.partition(".")[0])
 
 
 def _step_of(frame: FrameType) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
+from ..files import FROM_TASKS
 from .course import COURSE_ID, Course
 from .grading import plugin
 from .handins.receipt import RECEIPT
@@ -21,7 +22,8 @@ def configure(c: Config, config_file: str) -> None:
     c.CourseDirectory.db_url = course.db_url
     c.CourseDirectory.source_directory = "solutions"
     # Our exercises must not reach a student, nor a student's receipt pass for one of ours.
-    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), "exercises*.py*", RECEIPT]
+    ours = ["exercises*.py*", FROM_TASKS, RECEIPT]
+    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *ours]
     if str(course.root) not in sys.path:  # nbgrader's manual keeps plug-ins in the course folder
         sys.path.append(str(course.root))
     generating.plug_in(c)

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import json
-import traceback
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..cells import checked_exercise
 from ..errors import CourseError
+from ..files import FROM_TASKS, SETTINGS
 from . import nbgrader_compat, settings
 
 if TYPE_CHECKING:
+    from nbformat import NotebookNode
     from nbgrader.api import Gradebook
     from traitlets.config import Config
 
+    from ..declarations import Declared
     from ..tasks.task import Task
 
 COURSE_ID = "svm"
-SETTINGS = "course-svm.json"
 FORMAT = 1
 _RESTORE = (
     "Restore it from a backup. It holds the seed, and with a new seed the students' variants "
@@ -77,22 +79,30 @@ class Course:
         return self.solutions(lesson) / f"{lesson}.ipynb"
 
     def exercises(self, lesson: str) -> dict[str, Task]:
-        """What a lesson can check: all of the course's exercises, and its exercises.py's.
+        """What a lesson can check: all of the course's tasks, and the instructor's.
 
         A pencil problem that was released in the lesson keeps its variants.
         """
-        from ..catalog import OWN_EXERCISES, available
+        from ..catalog import available
         from .releasing.sheets import as_released
 
-        path = self.solutions(lesson) / OWN_EXERCISES
+        tasks = available(self.solutions(lesson))
         try:
-            exercises = available(path.parent)
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-            where = f"{path} fails at line {lines[-1]}" if lines else f"{path} fails"
-            raise CourseError(f"{where} with {type(error).__name__}: {error}") from error
-        return as_released(exercises, self.seed, self.last_release(lesson))
+            return as_released(tasks, self.seed, self.last_release(lesson))
+        except ValueError as error:
+            raise CourseError(f"{error}.") from error
+
+    def own_tasks(self, lesson: str, notebook: NotebookNode) -> list[Declared]:
+        """The declarations in tasks/ that this notebook of the lesson checks."""
+        names = [name for name in map(checked_exercise, notebook.cells) if name]
+        code = b"".join(path.read_bytes() for path in self.root.glob("tasks/*.py"))
+        is_named = any(name.rstrip("_234").encode() in code for name in names)
+        if not is_named and not (self.solutions(lesson) / FROM_TASKS).exists():
+            return []  # Loading the catalogue would slow down every export.
+        from ..catalog import from_tasks_folder
+
+        declared = from_tasks_folder(self.solutions(lesson))
+        return [declared[name] for name in names if name in declared]
 
     def release(self, lesson: str) -> Path:
         """The kit: the students' notebook, and a small course_svm beside it."""

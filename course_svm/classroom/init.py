@@ -12,6 +12,7 @@ from ..errors import CourseError
 from .course import FORMAT, SETTINGS, Course, refuse_lost_settings
 from .handins.reading import read_notebook
 
+EXAMPLES = Path(__file__).with_name("example_tasks.py")
 CONFIG = """\
 from course_svm.classroom.config import configure
 
@@ -44,6 +45,9 @@ def init_course(folder: Path) -> Course:
         if notebook.stem == lesson and not course.source(lesson).exists():
             course.solutions(lesson).mkdir(parents=True, exist_ok=True)
             shutil.copyfile(notebook, course.source(lesson))
+    if not (folder / "tasks").exists():  # Examples that the instructor deleted do not come back.
+        (folder / "tasks").mkdir()
+        shutil.copyfile(EXAMPLES, folder / "tasks" / "examples.py")
     course.gradebook().close()
     return course
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ..checking.values import Array
+from course_svm import Optimal
+
 from ..steps.dual import gram_matrix, support_vectors
 from ..steps.soft_margin import soft_offset_median, solve_soft_dual
-from ..tasks.function.compare import Optimal
+from ._types import Array
 
 
 def labels(rng: Generator, n: int, positives: int | None = None) -> Array:

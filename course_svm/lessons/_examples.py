@@ -3,7 +3,7 @@
 Instructors' notebooks hold the answers to these, so they stay as they are.
 """
 
-from ..tasks.variants import Given
+from ._types import Given
 
 EXAMPLES: dict[str, Given] = {
     "leave_one_out_bound": {

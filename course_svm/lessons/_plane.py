@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..tasks.page import Picture
+from course_svm import Picture
+
 from ._drawing import neat
 
 GRID = list(product(range(-2, 5), repeat=2))

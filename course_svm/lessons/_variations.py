@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ..tasks.function.exercise import Arguments, Exercise
+from course_svm import Exercise
+
+from ._types import Arguments
 
 Named = dict[str, Any]
 
@@ -39,8 +41,10 @@ _ANY_LABELS = {
 }
 
 
-def with_variations(exercise: Exercise) -> Exercise:
+def with_variations(exercise: Any) -> Any:
     """The `exercise`, where the first kind of hidden case also comes in each variation."""
+    if not isinstance(exercise, Exercise):  # Only an exercise has cases.
+        return exercise
     names = list(inspect.signature(exercise.reference).parameters)
     changes: list[Callable[[Named], Named]] = []
     if exercise.name not in _FIXED_UNITS and _POWERS.keys() & names:

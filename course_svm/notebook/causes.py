@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
+from ..checking.raised import namespace_of
 from ..tasks.closed_book import in_kit
 from .interrupt import run_for_student
 from .references import Borrowed, Namespace, lookup, with_references
@@ -27,7 +28,7 @@ class Checked:
         self, name: str, answer: Any, hidden: bool = False, replaced: Collection[str] = ()
     ) -> None:
         self.name, self.answer, self.hidden, self.replaced = name, answer, hidden, replaced
-        self.namespace: Namespace = getattr(answer, "__globals__", {})
+        self.namespace: Namespace = namespace_of(answer)
         self.key, self.names = lookup(name, hidden)
         with self.conditions():
             self.reply = run_for_student(answer, self.key, lambda: offer(name))

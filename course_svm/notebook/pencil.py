@@ -1,6 +1,7 @@
 """Pencil problems and concept questions, as a notebook asks for them."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -93,9 +94,9 @@ def quiz(*names: str) -> Page:
     if closed_book.in_kit():
         texts = [text for name in names for text in closed_book.stored(name, "quiz")]
     else:
-        from ..lessons._concepts import folded
+        from ..catalog import questions
 
-        texts = [text for name in names for text in folded(name)]
+        texts = [each.folded for name in names for each in questions(name, declarations())]
     numbered = (f"**Question {i}.** {text}" for i, text in enumerate(texts, start=1))
     return Page("\n\n---\n\n".join(numbered))
 
@@ -108,13 +109,10 @@ def _running_cell() -> int | None:
 
 def _declared(name: str) -> VariedTask:
     from ..catalog import PROBLEMS
-    from ..lessons._concepts import QUESTIONS
 
     known = variants.varied(declarations())
-    if name in QUESTIONS:
-        return QUESTIONS[name].as_problem()
     if name not in known:
-        guess = unknown(name, [*known, *QUESTIONS], "problem")
+        guess = unknown(name, known, "problem")
         raise ValueError(f"{guess}\nThe pencil problems are {', '.join(PROBLEMS)}.")
     return known[name]
 
@@ -128,7 +126,7 @@ def _label(task: VariedTask, variant: int, student: str | None) -> str:
         raise TypeError("a variant is a whole number; give an id as student=...") from None
 
 
-def _from_kit(name: str, student: str | None) -> "tuple[Sheet, tuple[Part, ...]]":
+def _from_kit(name: str, student: str | None) -> "tuple[Sheet, Sequence[Part]]":
     if student is None:
         raise ValueError(
             "a kit holds only graded variants, as in problem(name, student=student_id). "
@@ -138,8 +136,8 @@ def _from_kit(name: str, student: str | None) -> "tuple[Sheet, tuple[Part, ...]]
     return sheets[variants.place(name, student, len(sheets) - 1)], parts
 
 
-def _statement(name: str, sheet: Sheet, parts: "tuple[Part, ...]", student: str | None) -> Page:
-    asked = "\n".join(f"- `{part.name}`: {part.meaning} ({part.shape})" for part in parts)
+def _statement(name: str, sheet: Sheet, parts: "Sequence[Part]", student: str | None) -> Page:
+    asked = "\n".join(f"- {part.described}" for part in parts)
     blanks = ", ".join(part.blank for part in parts) or name
     if student is None:
         last = (

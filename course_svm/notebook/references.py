@@ -44,7 +44,7 @@ def declarations() -> dict[str, Task]:
     """Every task that a notebook in the current folder can check, outside a kit."""
     from .. import catalog
 
-    return catalog.COURSE | catalog.own_exercises_here()
+    return catalog.COURSE | catalog.own_tasks_here()
 
 
 class Borrowed:

@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from ..checking.values import Array
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Labelled points on squared paper, perhaps with a classifier."""
+    """Points `X` of the plane with their labels `y`, perhaps with a classifier."""
 
     X: Array
     y: Array
@@ -59,12 +60,21 @@ class Picture:
             plots.ring(ax, self.X[list(self.ringed)])
 
 
+Text = str | Sequence[str | Picture]  # Markdown with formulas, or paragraphs and pictures
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Page:
     """Markdown with formulas, and the pictures that follow it. `str()` is the text."""
 
     text: str
     pictures: tuple[Picture, ...] = ()
+
+    @classmethod
+    def of(cls, text: Text) -> "Page":
+        items = [text] if isinstance(text, str) else text
+        paragraphs = (item for item in items if not isinstance(item, Picture))
+        return cls("\n\n".join(paragraphs), tuple(p for p in items if isinstance(p, Picture)))
 
     def __repr__(self) -> str:
         return self.text

@@ -6,8 +6,12 @@ cross the sandbox, as JSON.
 """
 
 import hashlib
+import keyword
+import math
+import numbers
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,12 +19,14 @@ import numpy as np
 
 from ..checking.report import Finding, Report
 from ..checking.run import Arguments, Reply
+from ..wording import counted
 
 if TYPE_CHECKING:
     from .page import Page
     from .worked import Worked
 
 Seed = int | str
+_TAKEN = ("check", "np", "problem", "setup", "student_id")  # by other cells of an assignment
 
 
 class Prompt(ABC):
@@ -93,6 +99,18 @@ class Key(ABC):
 
 
 @dataclass(frozen=True)
+class Mistake:
+    """A wrong `answer`, and the `diagnosis` for a student whose results equal its results.
+
+    For an exercise the answer is a function. For a problem it is a dict with a wrong value for a
+    part, or with a test that recognises one. The diagnosis names the idea that was missed.
+    """
+
+    answer: Any
+    diagnosis: str
+
+
+@dataclass(frozen=True)
 class Cells:
     """The sources of a task's cells. The test cell is the same for all tasks."""
 
@@ -116,6 +134,11 @@ class Task(ABC):
         return ()
 
     @property
+    def choices(self) -> dict[str, bool]:
+        """The texts among which a student chooses, if any, and whether each is right."""
+        return {}
+
+    @property
     def stand_in(self) -> Callable[..., Any] | None:
         """A right answer that later cells can use in place of the student's, if there is one."""
         return None
@@ -123,6 +146,26 @@ class Task(ABC):
     @abstractmethod
     def record(self, seed: Seed | None) -> Key:
         """The key that decides the grade in the class with this `seed`. With None, a kit's key."""
+
+    def _require(self, holds: object, remedy: str) -> None:
+        """Refuse a declaration, with the `remedy` for its author."""
+        if not holds:
+            raise ValueError(f"{self.name}: {remedy}")
+
+    def _require_name_and_points(self) -> None:
+        name, points = self.name, self.points
+        self._require(
+            isinstance(name, str)
+            and re.fullmatch(r"[A-Za-z_]\w{0,49}", name, re.ASCII)
+            and not keyword.iskeyword(name)
+            and name not in _TAKEN,
+            "a task's name is that of its answer in Python. Use up to 50 English letters, digits "
+            f"and _, and none of {', '.join(_TAKEN)}",
+        )
+        self._require(
+            isinstance(points, numbers.Real) and points > 0 and math.isfinite(points),
+            "points must be a positive number",
+        )
 
     def changed(self, **changes: Any) -> Self:
         """A copy with other values in some fields."""
@@ -140,8 +183,11 @@ class Task(ABC):
         """Public data for `Key.locate`, which a kit reads only when a check fails."""
         return ()
 
-    def cells(self) -> Cells | None:
-        """Its cells for an assignment, or None if they are written in a lesson's notebook."""
+    def cells(self, answered: Mapping[str, "Task"]) -> Cells | None:
+        """Its cells for an assignment, or None if they are written in a lesson's notebook.
+
+        Its solution may call the answers to the tasks that are `answered` above it.
+        """
         return None
 
     @abstractmethod
@@ -151,6 +197,11 @@ class Task(ABC):
     def offer(self) -> str:
         """What a failing report says to a student who is stuck, outside a kit."""
         return ""
+
+
+def heading(title: str, task: Task) -> str:
+    """The line with which the text of a task starts."""
+    return f"### {title}: `{task.name}` ({counted(task.points, 'point')})"
 
 
 def generator(name: str, purpose: str, seed: Seed | None) -> np.random.Generator:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +51,8 @@ class Sheet:
 class VariedTask(Task):
     """Each text is the label of a variant. A class gets `pool` of them, which its seed names."""
 
-    parts: "tuple[Part, ...]"  # the results that a statement lists, if it lists any
+    parts: "Sequence[Part]"  # the results that a statement lists, if it lists any
+    is_guessable = False  # whether a wrong answer often fits another variant by chance
 
     @abstractmethod
     def sheet(self, label: str) -> Sheet:
@@ -103,19 +104,21 @@ class ClassKey(Key):
             return self.task.mark(report, reply, label_for(self.task, seed, student))
 
         result = identified(marked(self.seed), reply)
-        if result.student and not result.passed and marked(PRACTICE_SEED).passed:
-            return replace(result, remark=OUTSIDE_KIT)
-        return result
+        if result.passed or not result.student or self.task.is_guessable:
+            return result
+        return replace(result, remark=OUTSIDE_KIT) if marked(PRACTICE_SEED).passed else result
 
     def variant_of(self, student: str) -> dict[str, str]:
         facts = {"your id": student}
-        given = sheet_for(self.task, self.seed, student).given
-        if 0 < max(map(np.size, given.values()), default=0) <= _MOST_QUOTED:
+        given = {} if self.task.choices else sheet_for(self.task, self.seed, student).given
+        if 0 < max((np.asarray(v, object).size for v in given.values()), default=0) <= _MOST_QUOTED:
             facts["your variant"] = "\n".join(f"{name} = {_plain(v)}" for name, v in given.items())
         return facts
 
 
 def _plain(value: object) -> object:
+    if not isinstance(value, np.ndarray | np.generic | float):
+        return value
     array = np.asarray(value)
     return (array.round(3) if array.dtype.kind == "f" else array).tolist()
 

@@ -1,10 +1,12 @@
 """The engine's data as JSON, to send between processes or to store in a kit. Never a pickle."""
 
+import dataclasses
 import json
 from typing import Any
 
 import numpy as np
 
+from ..checking.data import Data, Unusable
 from ..checking.report import Finding, Report, Step
 from ..checking.run import Outcome, Reply
 from ..notation.trees import Letter
@@ -14,19 +16,20 @@ from .derivation.rules import Contains, Feasible, Stationary, Substitution
 from .derivation.sample import Sample
 from .derivation.task import ChainKey, ChainPrompt
 from .derivation.terms import Term
-from .function.arguments import Function, Keyword, Symbols
-from .function.compare import AfterMap, AsSet, Close, HeldOut, Optimal
+from .function.arguments import Keyword, Symbols, Usage
+from .function.carried import Function
+from .function.compare import AfterMap, AsSet, Close, Optimal
 from .function.recording import Case, Outcomes, Recording
 from .function.run import Calls
-from .function.witnesses import FeatureMap, NotPSD
+from .function.validity import Condition, HeldOut, Labels
 from .page import Page, Picture
 from .problem.form import Part
 from .problem.graded import Form, FormKey
 from .variants import Sheet
 
 _COMMON = (Outcome, Reply, Finding, Report, Step, Page, Picture, Sheet)
-_OF_FUNCTIONS = (Calls, Case, Recording, Function, Keyword, Symbols)
-_COMPARISONS = (Close, AsSet, AfterMap, Optimal, HeldOut, FeatureMap, NotPSD)
+_OF_FUNCTIONS = (Calls, Case, Recording, Function, Keyword, Symbols, Usage, Data)
+_COMPARISONS = (Close, AsSet, AfterMap, Optimal, HeldOut, Labels, Condition)
 _OF_DERIVATIONS = (ChainKey, ChainPrompt, Chain, Line, Letter, Sample, Target, Term, Constraint)
 _RULES = (Contains, Feasible, Stationary, Substitution)
 _OF_PROBLEMS = (Form, FormKey, Part)
@@ -46,7 +49,7 @@ def loads(text: str | bytes) -> Any:
     """Decode what `dumps` wrote. Anything else raises ValueError."""
     try:
         return json.loads(text, object_hook=_decoded)
-    except (TypeError, LookupError, RecursionError, OverflowError) as error:
+    except (TypeError, LookupError, RecursionError, OverflowError, Unusable) as error:
         raise ValueError(f"malformed data: {error}") from None
 
 
@@ -57,12 +60,15 @@ def _encoded(data: Any) -> Any:
         return data.item()
     if isinstance(data, dict):
         return {"dict": [[_encoded(key), _encoded(value)] for key, value in data.items()]}
-    if isinstance(data, tuple | set | Outcomes):
-        return {"set" if isinstance(data, set) else "tuple": [_encoded(item) for item in data]}
+    if isinstance(data, set | frozenset):
+        return {type(data).__name__: [_encoded(item) for item in sorted(data, key=repr)]}
+    if isinstance(data, tuple | Outcomes):
+        return {"tuple": [_encoded(item) for item in data]}
     if isinstance(data, list):
         return [_encoded(item) for item in data]
     if type(data) in _CLASSES.values():
-        given = {name: value for name, value in vars(data).items() if not _is_default(data, name)}
+        names = (field.name for field in dataclasses.fields(data))
+        given = {name: getattr(data, name) for name in names if not _is_default(data, name)}
         return {type(data).__name__: _encoded(given)}
     if data is None or isinstance(data, str | int | float):
         return data
@@ -81,4 +87,4 @@ def _decoded(tagged: dict[str, Any]) -> Any:
         return np.array(numbers, dtype=_DTYPES[kind]).reshape(shape)
     if tag in _CLASSES:
         return _CLASSES[tag](**content)
-    return {"dict": dict, "tuple": tuple, "set": set}[tag](content)
+    return {"dict": dict, "tuple": tuple, "set": set, "frozenset": frozenset}[tag](content)

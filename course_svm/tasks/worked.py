@@ -15,6 +15,7 @@ from typing import Any
 
 from ..cells import grade_id, is_worked, source_of
 from ..material import SOLUTIONS
+from .function.source import NoSource, top_level
 
 _OPENING_COMMENT = re.compile(r"### BEGIN SOLUTION\n((?: *#(?: .*)?\n)*)")
 _MARKER = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION\n?")
@@ -70,7 +71,13 @@ def _folded(title: str, text: str) -> str:
 
 def worked(name: str, reference: Callable[..., Any]) -> Worked:
     """From the course's lessons. An instructor's own exercise has only its reference to show."""
-    return from_lessons(name) or Worked(name, "", inspect.getsource(reference).strip())
+    if found := from_lessons(name):
+        return found
+    try:
+        text, definition, _ = top_level(reference)
+    except NoSource:
+        return Worked(name, "", inspect.getsource(reference).strip())
+    return Worked(name, "", ast.get_source_segment(text, definition) or "")
 
 
 def from_lessons(name: str, lines: tuple[str, ...] = ()) -> Worked | None:

@@ -18,7 +18,7 @@ import pytest
 from nbformat.v4 import new_notebook
 
 from course_svm import check
-from course_svm.catalog import COURSE, exercises_of, own_exercises
+from course_svm.catalog import COURSE, exercises_of, own_tasks
 from course_svm.checking.search.bounded import Budget, TooMuch
 from course_svm.checking.search.mutants import Mutants, unnoticed
 from course_svm.checking.search.rewriting import Rewriter
@@ -381,7 +381,7 @@ def test_an_instructors_own_exercise_needs_no_list_of_mistakes(tmp_path, monkeyp
 
 def test_a_kit_finds_lines_from_public_cases_alone(tmp_path):
     (tmp_path / "exercises.py").write_text(OWN)
-    exercises = own_exercises(tmp_path) | {"discriminant": COURSE["discriminant"]}
+    exercises = own_tasks(tmp_path) | {"discriminant": COURSE["discriminant"]}
     (folder := tmp_path / "student").mkdir()
     kit = build_kit(new_notebook(), exercises, folder)
     (folder / "work.py").write_text(
@@ -400,7 +400,7 @@ def test_no_public_case_is_a_hidden_one_even_if_its_generator_repeats_it(tmp_pat
         "(rng.normal(size=5),)})", "[(rng.normal(size=5),), ([8, 9],)]}, samples=2)"
     )
     (tmp_path / "exercises.py").write_text(fixed)
-    exercise = own_exercises(tmp_path)["spread"]
+    exercise = own_tasks(tmp_path)["spread"]
     public = [*exercise.record(None).visible, *exercise.confirming()]
     hidden = {case.arguments[0].tobytes() for case in exercise.record(0).hidden["any"]}
     assert len(public) == 6 and not hidden & {case.arguments[0].tobytes() for case in public}

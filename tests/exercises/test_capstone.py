@@ -6,11 +6,11 @@ import sys
 import numpy as np
 import pytest
 
+from course_svm import HeldOut
 from course_svm.catalog import exercises_of
 from course_svm.lessons import CAPSTONE
 from course_svm.material import NOTEBOOKS
 from course_svm.tasks import wire
-from course_svm.tasks.function.compare import HeldOut
 from course_svm.tasks.function.run import run
 from tests.lessons import answers
 
@@ -43,7 +43,7 @@ def test_scikit_learn_is_allowed_except_for_her_own_svm():
 
 
 def test_held_out_rows_are_judged_by_the_balanced_error():
-    rule = wire.loads(wire.dumps(HeldOut(np.repeat([1.0, -1.0], [2, 8]), 0.2)))
+    rule = wire.loads(wire.dumps(HeldOut(np.repeat([1.0, -1.0], [2, 8]), 0.8, balanced=True)))
     three_false_alarms, one_missed = (np.repeat([1.0, -1.0], [k, 10 - k]) for k in (5, 1))
     assert rule.complaint(three_false_alarms, rule.labels) is None
     assert "above" in rule.complaint(one_missed, rule.labels)

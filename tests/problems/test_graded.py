@@ -43,7 +43,7 @@ def graded_as(answer, seed=SEED):
 def test_the_instructors_cells_earn_all_points_under_any_seed(name, monkeypatch):
     monkeypatch.setenv("COURSE_SVM_SEED", "99")
     namespace = {}
-    for cell in (id_cells()[1], cells_of(COURSE[name])[2]):
+    for cell in (id_cells()[1], cells_of(COURSE[name], COURSE[name].cells({}))[2]):
         exec(cell.source, namespace)
     assert check(name, namespace[name], hidden=True).points == PROBLEMS[name].points
 
@@ -117,7 +117,9 @@ print(json.dumps([task.given["X"].tolist(), said, str(quiz("01_margins")), cours
 
 
 def test_a_kit_shows_her_variant_checks_its_form_and_holds_no_answer(tmp_path):
-    source = new_notebook(cells=[*cells_of(COURSE[NAME]), new_code_cell('quiz("01_margins")')])
+    source = new_notebook(
+        cells=[*cells_of(COURSE[NAME], COURSE[NAME].cells({})), new_code_cell('quiz("01_margins")')]
+    )
     kit = build_kit(source, {NAME: COURSE[NAME]}, tmp_path, seed=SEED)
     printed = subprocess.check_output([sys.executable, "-c", IN_THE_KIT], cwd=tmp_path)
     X, (formed, malformed, *refusals), shown, origin = json.loads(printed)

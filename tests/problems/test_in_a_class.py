@@ -17,7 +17,7 @@ from course_svm import check
 from course_svm.catalog import COURSE, PROBLEMS
 from course_svm.cells import checked_exercise, grade_id, points
 from course_svm.checking.report import Report
-from course_svm.classroom.composing.new_cells import IMPORTS, cells_of, id_cells
+from course_svm.classroom.composing.new_cells import cells_of, id_cells
 from course_svm.classroom.course import Course
 from course_svm.classroom.demo.samples import to_bytes
 from course_svm.classroom.grading.batch import grade
@@ -54,7 +54,11 @@ def filled(blank, student, results):
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = init_course(tmp_path_factory.mktemp("course"))
-    cells = [new_code_cell(IMPORTS), *id_cells(), *cells_of(COURSE[NAME])]
+    cells = [
+        new_code_cell("from course_svm import check, problem"),
+        *id_cells(),
+        *cells_of(COURSE[NAME], COURSE[NAME].cells({})),
+    ]
     course.solutions(HOMEWORK).mkdir()
     nbformat.write(new_notebook(cells=cells, metadata=KERNEL), course.source(HOMEWORK))
     release(course, HOMEWORK)
@@ -102,8 +106,8 @@ def test_a_released_assignment_keeps_its_variants_when_the_draw_changes(
     kind = PROBLEMS[NAME]
     changed = replace(kind, draw=lambda rng: kind.draw(Random(rng.random())))
     assert str(sheet_for(changed, course.seed, "ben")) != str(sheet_for(kind, course.seed, "ben"))
-    example = {EXAMPLE: kind.sheet(EXAMPLE).given}
-    monkeypatch.setitem(COURSE, NAME, replace(changed, in_use=example))
+    example = {EXAMPLE: kind.sheet(EXAMPLE)}
+    monkeypatch.setitem(COURSE, NAME, changed.keeping(example))
     course = Course.open(shutil.copytree(course.root, tmp_path / "course"))
     (pool,) = course.release(HOMEWORK).rglob("*.problem.gz")
     before = pool.read_bytes()

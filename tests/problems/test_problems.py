@@ -9,7 +9,7 @@ import pytest
 import sympy as sp
 
 from course_svm import problem
-from course_svm.catalog import PROBLEMS
+from course_svm.catalog import BY_LESSON, PROBLEMS
 from course_svm.lessons import LESSONS
 from course_svm.tasks.problem.form import agree
 from tests.problems import peers
@@ -60,12 +60,13 @@ def test_the_worked_solution_ends_in_an_answer_that_passes(name):
 def test_every_slip_with_a_value_is_named_on_some_variant(name):
     kind, listed, named = PROBLEMS[name], set(), set()
     for variant in range(3 if name == "match_c_and_gamma" else 25):
-        key = kind.solve(**problem(name, variant).given)
-        for slip in key.slips:
-            (part,) = (part for part in kind.parts if part.name == slip.part)
-            if not callable(slip.value):
+        key = kind.variant(**problem(name, variant).given)
+        for slip in key.mistakes:
+            ((about, value),) = slip.answer.items()
+            (part,) = (part for part in kind.parts if part.name == about)
+            if not callable(value):
                 listed.add(slip.diagnosis)
-                entries = tuple(np.ravel(slip.value).tolist())
+                entries = tuple(np.ravel(value).tolist())
                 if slip.diagnosis in " ".join(key.mark([part], {part.name: entries})[1]):
                     named.add(slip.diagnosis)
     assert named == listed
@@ -85,13 +86,14 @@ def test_the_answer_to_another_variant_gets_a_report_and_no_pass():
 
 
 def test_every_lesson_has_a_problem():
-    assert {kind.lesson for kind in PROBLEMS.values()} == set(LESSONS) - {"04c_other_duals"}
+    lessons = {lesson for lesson, tasks in BY_LESSON.items() if tasks.keys() & PROBLEMS}
+    assert lessons == set(LESSONS) - {"04c_other_duals"}
 
 
 def test_the_slips_of_the_hard_margin_are_told_apart():
     kind = PROBLEMS["hard_margin_by_hand"]
     X, y = np.array([[3, 1], [3, -1], [1, 0], [4, 2], [0, 1]]), np.array([1, 1, -1, 1, -1])
-    key = kind.solve(X, y)
+    key = kind.variant(X, y)
     for part, value, words in [
         ("theta", (2.0, 0.0), "direction is right"),
         ("theta", (-1.0, 0.0), "toward the class +1"),
@@ -125,12 +127,18 @@ def test_numbers_may_be_written_in_many_ways(written):
 
 @pytest.mark.parametrize(
     "theta",
-    [..., [..., ...], None, [1], [1, 2, 3], "1/0, 1", [np.nan, 1], [1j, 0], [[1], 2], {}, print]
+    [[..., 1], None, [1], [1, 2, 3], "1/0, 1", [np.nan, 1], [1j, 0], [[1], 2], {}, print]
     + [[10**400, 1], [sp.Symbol("a"), 1], [True, False]],
 )
 def test_what_cannot_be_read_is_reported_and_never_raised(theta):
     report = problem("hard_margin_by_hand", 1).check(theta=theta)
     assert report.points == 0 and "`theta` must be a list of 2 numbers" in report.mistake
+
+
+@pytest.mark.parametrize("theta", [..., [..., ...]])
+def test_a_part_that_has_only_its_dots_is_missing(theta):
+    report = problem("hard_margin_by_hand", 1).check(theta=theta, theta0=0, alpha=[0] * 5, margin=0)
+    assert "`theta` is still missing" in report.mistake
 
 
 def test_changing_the_given_numbers_does_not_change_the_answer():
@@ -151,7 +159,7 @@ def test_a_wrong_name_or_variant_is_explained():
 def test_no_fixed_guess_earns_more_than_a_quarter(name):
     """The parts are marked apart, so the best guess is the commonest answer to each."""
     kind = PROBLEMS[name]
-    keys = [kind.solve(**kind.sheet(str(n)).given) for n in range(min(kind.pool // 2, 300))]
+    keys = [kind.variant(**kind.sheet(str(n)).given) for n in range(min(kind.pool // 2, 300))]
     shares = []
     for part in kind.parts:
         answers = [part.read(key.answer[part.name]) for key in keys]

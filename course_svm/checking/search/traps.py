@@ -95,7 +95,7 @@ def broadcast(mutants: Mutants, cases: Sequence[Case], lines: Collection[int]) -
 
 
 def _has_square(case: Case) -> bool:
-    shapes = (getattr(value, "shape", ()) for value in (*case.arguments, case.expected))
+    shapes = (list(getattr(value, "shape", ())) for value in (*case.arguments, case.expected))
     return any(len(shape) == 2 and shape[0] == shape[1] for shape in shapes)
 
 

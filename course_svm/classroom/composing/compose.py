@@ -1,30 +1,40 @@
 """Write solutions/NAME/NAME.ipynb from items of the course's lessons."""
 
+import contextlib
+import filecmp
+import itertools
 import re
 import shutil
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from ... import declarations
 from ...catalog import BY_LESSON, COPIED_EXERCISES, COURSE, OWN_EXERCISES
-from ...cells import grade_id, is_answer, is_test, points
+from ...cells import checked_exercise, grade_id, is_answer, is_test, points
 from ...errors import CourseError
+from ...files import FROM_TASKS
+from ...lessons._questions import QUESTIONS
+from ...tasks.task import Cells, Task
 from ...wording import counted
 from ..course import Course
-from .choosing import Choice, choose, items, outlines
-from .new_cells import IMPORTS, cells_of, id_cells, setup_cell
+from ..releasing.vetting import try_out
+from .choosing import Selection, choose, items, outlines, own_tasks
+from .new_cells import cells_of, id_cells, imports_cell
 from .setup_code import set_up, whole_lesson, without_imports
 from .task_text import task_cells
 
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+_ROW = "  {:<35} {:<10} {:>3g}"
 _SHOWN = re.compile(r"\b(the (figure|picture|table)|your model)\b")
 _INTRODUCTION = r"""
 Run each cell with Shift+Enter. After an exercise, its `check` cell tells you what is right and
-what is not. Return new arrays, and leave your arguments unchanged.
-
+what is not. Return new arrays, and leave your arguments unchanged."""
+_NOTATION = r"""
 **Notation.** Unless a task says otherwise, there are $n$ examples $x_t$ with $d$ features each.
 They are the rows of `X`, and `y` holds their labels $y_t = \pm 1$. A linear classifier has the
 score $f(x) = \theta^\top x + \theta_0$. In the dual problem, example $t$ has the multiplier
@@ -50,13 +60,17 @@ def compose(course: Course, name: str, names: Sequence[str]) -> list[str]:
         raise CourseError(
             f"solutions/{name} exists, and may hold your edits. Choose another name, or delete it."
         )
-    choice = choose(course, names)
-    cells = _distinct([_title(name, choice), *_cells(choice)])
+    selection = choose(course, names)
+    for own in selection.own.values():
+        try_out(own, course.seed)
+    cells = _distinct([_title(name, selection), *_cells(selection)])
+    _set_points(cells, selection)
     for cell in filter(is_answer, cells):
-        cell.source = without_imports(cell.source, choice.checked)
+        cell.source = without_imports(cell.source, selection.checked)
     notebook = new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
     try:
-        _copy_files(course, choice, name)
+        _copy_files(course, selection, name)
+        _copy_data(course, cells, selection, name)
         nbformat.write(notebook, course.source(name))
     except BaseException:
         shutil.rmtree(course.solutions(name), ignore_errors=True)
@@ -64,59 +78,93 @@ def compose(course: Course, name: str, names: Sequence[str]) -> list[str]:
     graded = [points(cell) for cell in cells if points(cell)]
     size = f"{counted(len(graded), 'task')}, {counted(sum(graded), 'point')}"
     wrote = f"Wrote {course.source(name)}: {size}."
-    return [*choice.notes, *_cautions(choice), wrote]
+    return [*selection.notes, *_cautions(selection), wrote]
 
 
 def listing(course: Course) -> list[str]:
     """Every item, by lesson, with its kind and its points."""
     lessons = outlines(course)
     tasks = items(lessons).values()
-    lines = []
+    own, lines = own_tasks(course), []
     for lesson in lessons:
         rows = [(t.name, t.kind, t.points) for t in tasks if t.lesson == lesson.name]
-        rows += [
-            (t.name, t.kind, t.points) for t in BY_LESSON.get(lesson.name, {}).values() if t.pool
-        ]
+        further = BY_LESSON.get(lesson.name, {}) | QUESTIONS.get(lesson.name, {})
+        rows += [(t.name, t.kind, t.points) for t in further.values() if t.pool]
         lines.append(f"{lesson.name:<48} {sum(task.points for task in lesson.tasks):>3g} points")
-        lines += [f"  {name:<35} {kind:<10} {worth:>3g}" for name, kind, worth in rows]
+        lines += [_ROW.format(*row) for row in rows if row[0] not in own]
+    declared = declarations.read_folder(course.root).declared.values()
+    for path, group in itertools.groupby(declared, key=lambda each: each.path):
+        lines.append(f"tasks/{path.name}")
+        lines += [_ROW.format(each.task.name, each.task.kind, each.task.points) for each in group]
     return lines
 
 
-def _title(name: str, choice: Choice) -> NotebookNode:
+def _title(name: str, selection: Selection) -> NotebookNode:
     parts = [f"# {name}"]
-    if choice.excerpts or not choice.whole:  # A whole lesson introduces itself.
+    if selection.excerpts or not selection.whole:  # A whole lesson introduces itself.
         parts.append(_INTRODUCTION)
-    if any("Sum" in task.needs for task in choice.excerpts):
+        if selection.excerpts or selection.declared.keys() - selection.own.keys():
+            parts.append(_NOTATION)
+    if any("Sum" in task.needs for task in selection.excerpts):
         parts.append(_FORMULAS)
-    if choice.excerpts:
+    if selection.excerpts:
         parts.append(_EXCERPTS)
     return new_markdown_cell("\n".join(parts), id="composed-title")
 
 
-def _cautions(choice: Choice) -> Iterator[str]:
+def _cautions(selection: Selection) -> Iterator[str]:
     """What only a reader of the text can judge."""
-    for task in choice.excerpts:
+    for task in selection.excerpts:
         if task.kind == "written" and (shown := _SHOWN.search(task.text)):
             yield f'{task.name} speaks of "{shown[0]}", which only its whole lesson has.'
 
 
-def _cells(choice: Choice) -> Iterator[NotebookNode]:
+def _cells(selection: Selection) -> Iterator[NotebookNode]:
     answered: set[str] = set()
-    for lesson in choice.lessons:
-        chosen = choice.of(lesson)
-        if lesson.name in choice.whole:
+    for lesson in selection.lessons:
+        chosen = selection.of(lesson)
+        if lesson.name in selection.whole:
             yield from whole_lesson(lesson, answered)
         elif chosen:
             yield new_markdown_cell(f"# From the lesson “{lesson.title}”", id="part")
-            yield from set_up(lesson, chosen, choice.references(lesson))
+            yield from set_up(lesson, chosen, selection.references(lesson))
             yield from task_cells(lesson, chosen)
         answered.update(name for task in chosen for name in task.exercises)
-    if names := [name for name in dict.fromkeys(choice.problems) if name not in answered]:
-        yield new_markdown_cell("# Problems", id="part")
-        yield setup_cell(IMPORTS)
-        yield from id_cells()
-        for name in names:
-            yield from cells_of(COURSE[name])
+    tasks = [task for name, task in selection.declared.items() if name not in answered]
+    above = {name: COURSE[name] for name in answered if name in COURSE}
+    written = {}
+    for task in sorted(tasks, key=lambda task: bool(task.pool)):
+        written[task] = _written(task, above, selection)
+        above[task.name] = task
+    if written:
+        title = "# Problems" if all(task.pool for task in tasks) else "# Further tasks"
+        if selection.tasks:
+            yield new_markdown_cell(title, id="part")
+        yield imports_cell(written.values())
+    for task, cells in written.items():
+        if task.pool:
+            yield from id_cells()  # `_distinct` keeps only the first
+        yield from cells_of(task, cells)
+
+
+def _written(task: Task, above: dict[str, Task], selection: Selection) -> Cells:
+    own = selection.own.get(task.name)
+    with declarations.blaming(own.path, task.name) if own else contextlib.nullcontext():
+        if (cells := task.cells(above)) is None:
+            raise ValueError("no lesson in solutions/ has its cells. Run `course-svm init .`")
+    return cells
+
+
+def _set_points(cells: list[NotebookNode], selection: Selection) -> None:
+    """A lesson's task that tasks/ declares again is worth what the declaration says."""
+    for name, own in selection.own.items():
+        for cell in cells:
+            if checked_exercise(cell) == name:
+                cell.metadata.nbgrader.points = own.task.points
+            elif cell.cell_type == "markdown":
+                worth = counted(own.task.points, "point")
+                heading = rf"(?m)^(#+ .*`{name}`.*\()[\d.]+ points?"
+                cell.source = re.sub(heading, rf"\g<1>{worth}", cell.source)
 
 
 def _distinct(cells: list[NotebookNode]) -> list[NotebookNode]:
@@ -146,15 +194,42 @@ def _distinct(cells: list[NotebookNode]) -> list[NotebookNode]:
     return list(kept.values())
 
 
-def _copy_files(course: Course, choice: Choice, name: str) -> None:
+def _copy(source: Path | str, target: Path | str) -> None:
+    if Path(target).exists() and not filecmp.cmp(source, target, shallow=False):
+        raise CourseError(
+            f"Another of these items has a different file with the name of {source}, and an "
+            "assignment can hold only one. Rename one of them."
+        )
+    shutil.copy2(source, target)
+
+
+def _copy_files(course: Course, selection: Selection, name: str) -> None:
     """The lessons' data, and the instructor's own exercises."""
     folder = course.solutions(name)
     folder.mkdir(parents=True)
-    ignore = shutil.ignore_patterns("*.ipynb", ".*", "__pycache__")
-    for lesson in choice.lessons:
-        if choice.of(lesson) or lesson.name in choice.whole:
+    ignore = shutil.ignore_patterns("*.ipynb", ".*", "__pycache__", FROM_TASKS)
+    for lesson in selection.lessons:
+        if selection.of(lesson) or lesson.name in selection.whole:
             shutil.copytree(
-                course.solutions(lesson.name), folder, ignore=ignore, dirs_exist_ok=True
+                course.solutions(lesson.name),
+                folder,
+                ignore=ignore,
+                copy_function=_copy,
+                dirs_exist_ok=True,
             )
             if (folder / OWN_EXERCISES).exists():
                 (folder / OWN_EXERCISES).rename(folder / COPIED_EXERCISES.format(lesson.name))
+    if selection.own:
+        (folder / FROM_TASKS).write_text("".join(f"{name}\n" for name in selection.own), "utf-8")
+
+
+def _copy_data(course: Course, cells: list[NotebookNode], selection: Selection, name: str) -> None:
+    """The files of tasks/data/ that the text of an instructor's task names, which are public."""
+    ids = {f"task_{own}" for own in selection.own}
+    text = "\n".join(cell.source for cell in cells if cell.id in ids)
+    shared = course.root / declarations.FOLDER
+    for path in declarations.data_files(shared / "data"):
+        place = path.relative_to(shared)
+        if re.search(rf"{re.escape(place.as_posix())}(?!\.?[\w-])", text):
+            (course.solutions(name) / place).parent.mkdir(parents=True, exist_ok=True)
+            _copy(path, course.solutions(name) / place)

@@ -1,14 +1,14 @@
-"""The cells of an assignment that come from no lesson: its set-up and its pencil problems."""
+"""The cells of an assignment that come from no lesson: its set-up, and tasks that write theirs."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ...tasks import variants
-from ...tasks.task import Task
+from ...tasks.task import Cells, Task
 
-IMPORTS = "from course_svm import check, problem"
 _ID_TEXT = f"""\
 ## Your student id
 
@@ -40,6 +40,14 @@ def setup_cell(source: str) -> NotebookNode:
     return _nbgrader_cell("setup", source, locked=True)
 
 
+def imports_cell(written: Iterable[Cells]) -> NotebookNode:
+    """The set-up of tasks that wrote their own cells."""
+    written = list(written)
+    ours = "check, problem" if any(cells.statement for cells in written) else "check"
+    lines = dict.fromkeys(line for cells in written for line in cells.setup)
+    return setup_cell("\n".join([*lines, f"from course_svm import {ours}"]))
+
+
 def id_cells() -> list[NotebookNode]:
     """The cells that ask for the student's id. They come once, before the first problem."""
     return [
@@ -48,10 +56,9 @@ def id_cells() -> list[NotebookNode]:
     ]
 
 
-def cells_of(task: Task) -> list[NotebookNode]:
-    """The cells that a task writes for itself. One with variants needs `IMPORTS` and `id_cells`."""
-    name, cells = task.name, task.cells()
-    assert cells is not None
+def cells_of(task: Task, cells: Cells) -> list[NotebookNode]:
+    """The `cells` that a task wrote, and its test. One with variants needs `id_cells` above it."""
+    name = task.name
     test = (
         f'check("{name}", {name})\n### BEGIN HIDDEN TESTS\n'
         f'check("{name}", {name}, hidden=True)\n### END HIDDEN TESTS'

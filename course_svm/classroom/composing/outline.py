@@ -10,7 +10,7 @@ from ..handins.definitions import Statement, statements
 
 
 @dataclass(eq=False)
-class Task:
+class Item:
     """An answer cell with its statement and its tests. Positions count the lesson's cells."""
 
     lesson: str
@@ -54,7 +54,7 @@ class Task:
 class Outline:
     name: str
     cells: list[NotebookNode]
-    tasks: list[Task] = field(default_factory=list)
+    tasks: list[Item] = field(default_factory=list)
     given: list[NotebookNode] = field(default_factory=list)  # Code outside tasks and figures.
 
     @property
@@ -85,11 +85,11 @@ def split_statement(text: str) -> tuple[str, str]:
 def outline(name: str, notebook: NotebookNode) -> Outline:
     lesson = Outline(name, notebook.cells)
     start: int | None = None
-    current: Task | None = None
+    current: Item | None = None
     for place, cell in enumerate(notebook.cells):
         if is_answer(cell):
             text = "" if start is None else split_statement(notebook.cells[start].source)[1]
-            current = Task(name, place if start is None else start, [cell], text)
+            current = Item(name, place if start is None else start, [cell], text)
             lesson.tasks.append(current)
             start = None
         elif current and is_test(cell):

@@ -15,12 +15,12 @@ from ...cells import is_figure
 from ...checking import graph
 from ..handins.definitions import Statement, needed
 from .new_cells import setup_cell
-from .outline import Outline, Task, code_of
+from .outline import Item, Outline, code_of
 
 _NOTATION = ("Eq", "Sum", "dot")  # A student's way may need one that the solution does not.
 
 
-def set_up(lesson: Outline, chosen: list[Task], references: set[str]) -> list[NotebookNode]:
+def set_up(lesson: Outline, chosen: list[Item], references: set[str]) -> list[NotebookNode]:
     """The part of a lesson's set-up that the chosen tasks use, and a list of their `references`."""
     given = code_of(lesson.given)
     named = {name for task in chosen for name in re.findall(r"`(\w+)", task.text)}

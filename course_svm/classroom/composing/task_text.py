@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from ...cells import is_worked
-from .outline import Outline, Task, is_text, split_statement
+from .outline import Item, Outline, is_text, split_statement
 
 _HEADING = re.compile(r"(?m)^##+ +(.*)")
 _SECTION = re.compile(r"(?m)^## ")
@@ -17,7 +17,7 @@ _OPTIONAL = re.compile(r"(?m), optional(?=\)$)| \(optional\)$")  # at the end of
 _FOLDED = re.compile(r"(?s)<details>.*?</details>\s*")
 
 
-def task_cells(lesson: Outline, chosen: list[Task]) -> list[NotebookNode]:
+def task_cells(lesson: Outline, chosen: list[Item]) -> list[NotebookNode]:
     """The chosen tasks, each after the text that leads up to it.
 
     All the teaching before that is folded, so that every symbol is defined and every reference to
@@ -58,7 +58,7 @@ def _remove_section_numbers(cells: list[NotebookNode]) -> None:
         cell.source = _NUMBERED.sub(start, cell.source)
 
 
-def _teaching(text: str, task: Task | None) -> str:
+def _teaching(text: str, task: Item | None) -> str:
     """Text that neither leads to a task nor follows a heading only comments on a figure."""
     if task:
         start = _SECTION.search(text)
@@ -68,7 +68,7 @@ def _teaching(text: str, task: Task | None) -> str:
     return text[start.start() :] if start else ""
 
 
-def _not_set(task: Task) -> str:
+def _not_set(task: Item) -> str:
     """Later tasks may rely on its conventions."""
     statement = _FOLDED.sub("", _HEADING.sub("", task.text)).strip()
     return f"**The task `{task.name}`, which is not part of this assignment.** {statement}"

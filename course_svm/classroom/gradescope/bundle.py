@@ -7,6 +7,9 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from nbformat import NotebookNode
+
+from ...declarations import data_files
 from ...files import replacing
 from .. import settings
 from ..course import SETTINGS, Course
@@ -50,7 +53,7 @@ def write_autograder(course: Course, lesson: str, minutes: int) -> Path:
             if file.suffix != ".ipynb":
                 archive.write(file, file.relative_to(_PACKAGE.parent))
         ours = (*_files(course.solutions(lesson)), *_files(course.release(lesson)))
-        for file in (course.root / SETTINGS, *ours):
+        for file in (course.root / SETTINGS, *ours, *_own_tasks(course, lesson, released)):
             archive.write(file, COURSE / file.relative_to(course.root))
     return path
 
@@ -63,6 +66,13 @@ def _ids_by_address(course: Course) -> dict[str, list[str]]:
         for member in read_roster(course).values()
         if member.email
     }
+
+
+def _own_tasks(course: Course, lesson: str, released: NotebookNode) -> list[Path]:
+    """The files of tasks/ that declare the lesson's tasks, and the data that they may read."""
+    declared = course.own_tasks(lesson, released)
+    files = sorted({each.path for each in declared})
+    return [*files, *data_files(files[0].parent)] if files else []
 
 
 def _files(folder: Path) -> Iterator[Path]:

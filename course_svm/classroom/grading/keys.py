@@ -46,13 +46,15 @@ def assignment_key(course: Course, ledger: Ledger) -> str:
     if course.last_release(ledger.lesson) != course.release(ledger.lesson):
         return ""
     try:
-        cells = read_notebook(course.released(ledger.lesson)).cells
+        released = read_notebook(course.released(ledger.lesson))
     except CourseError:
         return ""
+    cells = released.cells
     code = [cell.source for cell in cells if cell.cell_type == "code" and not is_figure(cell)]
     tests = [ledger.sources.get(grade_id(cell)) for cell in cells if is_test(cell)]
     files = files_key(course.solutions(ledger.lesson), but=f"{ledger.lesson}.ipynb")
     parts = [code, tests, ledger.points, files, course.seed, course.follow_through]
+    parts += [each.digest() for each in course.own_tasks(ledger.lesson, released)]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 

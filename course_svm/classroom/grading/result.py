@@ -22,6 +22,7 @@ class Verdict:
     evidence: dict[str, str] = field(default_factory=dict)  # a visible case, or an error
     source: str = ""  # the cell whose definition was graded
     followed: list[str] = field(default_factory=list)  # her answers that were put right for it
+    chosen: list[str] = field(default_factory=list)  # the choices that she took in a question
 
     def explanation(self) -> list[str]:
         """As lines of plain text."""

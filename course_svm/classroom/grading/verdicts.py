@@ -18,12 +18,14 @@ def verdict_on(trial: Trial, broken: Collection[str]) -> Verdict:
     if trial.test.check and (verdict.passed or not trial.shown.attempted):
         report, shown = trial.report(broken), trial.shown
         verdict = Verdict(report.name, report.points, report.passed, report.attempted)
+        verdict.chosen = list(report.chosen)
         if report.attempted and not report.passed:
             verdict.mistake, verdict.missed = (report.mistake or "")[:1000], list(report.missed)
             evidence = {
                 "error": shown.error,
                 "shapes": shown.shapes,
                 "your formula": shown.formula,
+                "used as": shown.use,
                 **shown.given,
             }
             evidence |= {"expected": shown.expected, "yours": shown.yours}

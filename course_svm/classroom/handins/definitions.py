@@ -25,9 +25,13 @@ class Statement:
 
     @property
     def function(self) -> str | None:
-        """The name of the function that it defines."""
+        """The name of the function or the class that it defines."""
         match self.node:
-            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)], ast.Lambda()):
+            case (
+                ast.FunctionDef(name)
+                | ast.ClassDef(name)
+                | ast.Assign([ast.Name(name)], ast.Lambda())
+            ):
                 return name
         return None
 
@@ -100,7 +104,7 @@ def functions(source: str) -> list[str]:
     """
     parsed = statements(source)
     if parsed is None:
-        return re.findall(r"(?m)^ ?def +(\w+)", source)
+        return re.findall(r"(?m)^ ?(?:def|class) +(\w+)", source)
     return [statement.function for statement in parsed if statement.function]
 
 
@@ -114,11 +118,19 @@ def attempts(source: str, name: str, stub: str) -> bool:
 
 
 def is_empty(statement: Statement) -> bool:
-    """Whether it defines a function of only a docstring, `pass`, `...` or `raise`."""
-    return isinstance(statement.node, ast.FunctionDef) and all(
+    """Whether it defines a function of only a docstring, `pass`, `...` or `raise`.
+
+    So does a class with only such methods.
+    """
+    return _is_empty(statement.node)
+
+
+def _is_empty(node: ast.stmt) -> bool:
+    return isinstance(node, ast.FunctionDef | ast.ClassDef) and all(
         isinstance(s, ast.Pass | ast.Raise)
+        or (isinstance(node, ast.ClassDef) and _is_empty(s))
         or (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))
-        for s in statement.node.body
+        for s in node.body
     )
 
 

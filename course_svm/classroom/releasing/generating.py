@@ -72,7 +72,7 @@ class Release(NbGraderPreprocessor):
         withhold(nb)
         files = side_files(course.solutions(lesson), self.config.CourseDirectory.ignore)
         share(files, nb, course.solutions(lesson), folder)
-        kit = build_kit(source, exercises, folder, seed=course.seed)
+        kit = build_kit(source, exercises, folder, course.seed, course.exercises(lesson))
         (kit / OFFERED_BEFORE).write_text(" ".join(sorted(offered_by(_backup(folder)))), "utf-8")
         explain(nb, folder, due, opens)
         if (last := course.last_release(lesson) / f"{lesson}.ipynb").is_file():

@@ -46,16 +46,20 @@ Notebook = Mapping[str, Any]
 
 
 def build_kit(
-    notebook: Notebook, exercises: Mapping[str, Task], folder: Path, seed: int = 0
+    notebook: Notebook,
+    exercises: Mapping[str, Task],
+    folder: Path,
+    seed: int = 0,
+    known: Mapping[str, Task] = catalog.COURSE,
 ) -> Path:
     """Write `folder/course_svm`, in place of any that is there, and return its path.
 
     `exercises` are those that the notebook checks, and no others. The kit holds their visible
     cases as values, and the references that `offers` names. The course's `seed` draws the
-    statements of pencil problems.
+    statements of pencil problems. A quiz may show any of the `known` questions.
     """
     kit = _write_package(notebook, exercises, folder, also=())
-    write_sheets(notebook, exercises, seed, kit / _SHEETS)
+    write_sheets(notebook, exercises, seed, kit / _SHEETS, known)
     return kit
 
 

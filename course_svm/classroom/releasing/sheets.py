@@ -7,20 +7,29 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...lessons import _concepts as concepts
+from ...catalog import questions
 from ...tasks import wire
 from ...tasks.task import Task
 from ...tasks.variants import VariedTask, pool_label, varied
 
 
 def write_sheets(
-    notebook: Mapping[str, Any], exercises: Mapping[str, Task], seed: int, folder: Path
+    notebook: Mapping[str, Any],
+    exercises: Mapping[str, Task],
+    seed: int,
+    folder: Path,
+    known: Mapping[str, Task],
 ) -> None:
-    """Write the statements of a kit's graded problems, and the quizzes that it shows."""
-    files = {f"{name}.problem": _pool(task, seed) for name, task in varied(exercises).items()}
+    """Write the statements of a kit's graded problems, and the quizzes that it shows.
+
+    A quiz may name any of the `known` questions. It leaves out those that the kit grades.
+    """
+    files = {f"{name}.problem": pool_of(task, seed) for name, task in varied(exercises).items()}
     code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
     quoted = set(re.findall(r"""["'](\w+)["']""", " ".join(re.findall(r"\bquiz\([^)]*", code))))
-    files |= {f"{name}.quiz": _packed(concepts.folded(name)) for name in quoted}
+    for name in quoted:
+        shown = [q.folded for q in questions(name, known) if q.name not in exercises]
+        files[f"{name}.quiz"] = _packed(shown)
     for name, content in files.items():
         folder.mkdir(exist_ok=True)
         (folder / f"{name}.gz").write_bytes(content)
@@ -43,7 +52,8 @@ def _with_pool(task: VariedTask, seed: int, packed: bytes) -> Task:
 
 
 @functools.lru_cache(maxsize=32)
-def _pool(problem: VariedTask, seed: int) -> bytes:
+def pool_of(problem: VariedTask, seed: int) -> bytes:
+    """The file of a class's variants."""
     sheets = [problem.sheet(pool_label(problem, seed, index)) for index in range(problem.pool + 1)]
     return _packed((problem.parts, problem.points, sheets))
 

@@ -1,18 +1,23 @@
 """What must hold before a lesson is released, so that a right answer is sure to earn its points."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from nbformat import NotebookNode
 
 import course_svm
 
+from ... import catalog, declarations
 from ...cells import grade_id, is_test, parse_test, points, students_text
 from ...checking import graph
 from ...errors import CourseError
+from ...tasks import wire
 from ...tasks.task import Task
+from ...tasks.variants import varied
 from ...wording import counted, unknown
 from ..course import Course
 from .kit import carried_names, given_away_by, taken_by
+from .sheets import pool_of
 
 
 def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Task]:
@@ -30,8 +35,9 @@ def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Task]:
         if name not in declared:
             faults.append(
                 f"The cell {grade_id(cell)} cannot be graded, since {unknown(name, declared)}\n"
-                f"Declare your own exercises in solutions/{lesson}/exercises.py."
+                f"Declare your own tasks in tasks/, or in solutions/{lesson}/exercises.py."
             )
+            faults += declarations.read_folder(course.root).faults
         elif points(cell) != declared[name].points:
             worth = counted(points(cell), "point")
             faults.append(
@@ -42,7 +48,33 @@ def vet(course: Course, lesson: str, notebook: NotebookNode) -> dict[str, Task]:
             checked[name] = declared[name].within(students_text(notebook.cells))
     if faults := faults or _missing_from_the_kit(notebook, checked):
         raise CourseError("\n".join(faults))
+    for name, each in catalog.from_tasks_folder(course.solutions(lesson)).items():
+        if name in checked:
+            try_out(replace(each, task=checked[name]), course.seed)
+    for name, task in checked.items():
+        if task is not catalog.COURSE.get(name):
+            _refuse_carried_answers(task, checked)
     return checked
+
+
+def try_out(declared: declarations.Declared, seed: int) -> None:
+    """Refuse an instructor's task whose cases or variants cannot be made, and name its file."""
+    task = declared.task
+    with declarations.blaming(declared.path, task.name):
+        wire.dumps((task.record(None), task.confirming()))
+        task.record(seed)
+        for each in varied({task.name: task}).values():
+            pool_of(each, seed)
+
+
+def _refuse_carried_answers(task: Task, checked: Collection[str]) -> None:
+    carried = wire.dumps((task.record(None), task.confirming()))
+    for name in checked:
+        if f'"def {name}(' in carried:
+            raise CourseError(
+                f"{task.name}: its cases or its comparison use the function {name}, so the kit "
+                "would give away the answer to that task. Use another function there."
+            )
 
 
 def _missing_from_the_kit(notebook: NotebookNode, checked: Collection[str]) -> list[str]:

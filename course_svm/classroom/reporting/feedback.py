@@ -77,7 +77,7 @@ def _question(
     if problem and len(typed_ids) == 1:
         page = sheet_for(problem, seed, typed_ids[0]).page
         lines = [page.text, "", "Give", ""] if problem.parts else [page.text]
-        lines += [f"- `{part.name}`: {part.meaning}" for part in problem.parts]
+        lines += [f"- {part.described}" for part in problem.parts]
         if page.pictures:  # Drawing them would take longer than grading.
             lines += ["", "*Your notebook also shows a figure for this problem.*"]
         cells.append(NotebookNode(source="\n".join(lines)))

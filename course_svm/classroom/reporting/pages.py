@@ -40,6 +40,7 @@ class StudentRow:
     formgrader_id: str = ""
     has_feedback: bool = False
     open: list[Open] = field(default_factory=list)
+    chosen: dict[str, list[str]] = field(default_factory=dict)  # by question
 
 
 def why_unconfined(rows: list[StudentRow]) -> str:
@@ -75,6 +76,7 @@ def _row(standings: Standings, standing: Standing, items: list[MarkedPart]) -> S
         row.why_unconfined, row.formgrader_id = result.why_unconfined, marks.formgrader_id
         row.unmarked = sum(item.score is None for item in items)
         row.outcomes = {i.verdict.name: (i.state, i.verdict.mistake) for i in items if i.verdict}
+        row.chosen = {i.verdict.name: i.verdict.chosen for i in items if i.verdict}
     if standing.penalty:
         row.penalty, cost = standing.penalty, counted(standing.penalty, "point")
         row.notes.insert(0, f"It was {standing.late} late, which costs {cost}.")
@@ -124,7 +126,25 @@ def write_report(standings: Standings, known: Mapping[str, StudentRow]) -> Path:
         bins=[(most * i / _BINS, most * (i + 1) / _BINS, counts[i]) for i in range(_BINS)],
         tallest=max(counts.values(), default=1),
         states=states,
+        questions=_choices_taken(course, ledger.lesson, rows),
         mistakes=mistakes.most_common(15),
         why_unconfined=why_unconfined(rows),
     )
     return path
+
+
+def _choices_taken(
+    course: Course, lesson: str, rows: list[StudentRow]
+) -> dict[str, list[tuple[str, bool, int]]]:
+    """By question: each choice, whether it is right, and how many students took it."""
+    taken = Counter(
+        (name, text) for row in rows for name in row.chosen for text in row.chosen[name]
+    )
+    tasks = course.exercises(lesson) if taken else {}
+    return {
+        name: [
+            (text, is_right, taken[name, text]) for text, is_right in tasks[name].choices.items()
+        ]
+        for name in dict.fromkeys(name for row in rows for name in row.chosen)
+        if name in tasks and tasks[name].choices
+    }

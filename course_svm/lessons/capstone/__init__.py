@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.function.compare import Close
-from ...tasks.function.exercise import Exercise, Mistake
+from course_svm import Close, Exercise, Mistake
+
+from .._types import Array
 from . import cases
 from .references import (
     grid_errors,

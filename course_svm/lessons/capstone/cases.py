@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import HeldOut
+
 from ...datasets import breast_cancer
-from ...tasks.function.compare import HeldOut
-from ...tasks.function.exercise import Arguments
+from .._types import Arguments, Array
 
 STRONG, WEAK = [0, 1, 4, 6, 7, 8, 9], [1, 4, 8, 9]  # columns that predict well, and poorly
 OTHER_UNITS = [1, 1, 1, 1, 1, 1, 1e5]
@@ -56,7 +56,8 @@ def held_out(X: Array, y: Array, X_new: Array) -> HeldOut:
     is_weak = X.shape[1] == len(WEAK)
     rows = table[:, WEAK] if is_weak else table[:, STRONG] * OTHER_UNITS
     label_of = {tuple(row): label for row, label in zip(rows, labels)}
-    return HeldOut(np.array([label_of[tuple(row)] for row in X_new]), 0.35 if is_weak else 0.2)
+    y_new = [label_of[tuple(row)] for row in X_new]
+    return HeldOut(y_new, 0.65 if is_weak else 0.8, balanced=True, public=True)
 
 
 class Drawn(Sequence[Arguments]):

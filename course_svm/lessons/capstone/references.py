@@ -5,7 +5,7 @@ scikit-learn is imported where it is used, so that checks of other lessons do no
 
 from typing import Any
 
-from ...checking.values import Array
+from .._types import Array
 
 
 def svc(scale: bool = True, class_weight: Any = "balanced", **settings: Any) -> Any:

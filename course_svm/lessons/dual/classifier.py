@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import AsSet, Exercise, Mistake
+
 from ...steps import dual
-from ...tasks.function.compare import AsSet
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import around, labels, line_gram, other_tol
 from .._diagnoses import COLUMNS_OF_K_NEW, OFFSET_SUBTRACTED, TOL_IGNORED
+from .._types import Arguments, Array
 from .shared import LINE, PLANE, gram_and_labels, optimal_multipliers
 
 

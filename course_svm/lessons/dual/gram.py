@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from course_svm import Exercise, Mistake
+
 from ...steps import dual
-from ...tasks.function.exercise import Exercise, Mistake
 from .shared import PLANE, gram_and_labels
 
 GRAM_MATRIX = Exercise(

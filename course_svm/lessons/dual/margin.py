@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from course_svm import Exercise, Mistake
+
 from ...steps import dual
-from ...tasks.function.exercise import Exercise, Mistake
 from .shared import MULTIPLIERS, PLAIN_K, feasible_multipliers, norm2, optimal_multipliers
 
 HALF_POWER = "Python reads `x ** -1 / 2` as `(x ** -1) / 2`: a fraction in a power needs brackets."

@@ -4,12 +4,11 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page, Picture
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Picture, Problem, Variant
+
 from .._drawing import neat
 from .._plane import GRID, Optimum, optimum, separable, with_line
+from .._types import Array, Given
 from .._typeset import combination, examples, named, table, tex
 
 SOLVERS = ("solve_primal", "solve_dual", "solve_soft_dual")
@@ -36,16 +35,16 @@ def draw_by_hand(rng: Random) -> Given | None:
     return {"X": X, "y": y}
 
 
-def state_by_hand(X: Array, y: Array) -> Page:
-    return Page(
+def state_by_hand(X: Array, y: Array) -> list[str | Picture]:
+    return [
         r"Find the hard-margin SVM of these examples: minimise $\tfrac12\lVert\theta\rVert^2$ "
         r"subject to $y_t(\theta^\top x_t + \theta_0) \ge 1$. Guess the support vectors from the "
         f"picture, and then prove your guess.\n\n{examples(X, y)}",
-        (Picture(X, y),),
-    )
+        Picture(X, y),
+    ]
 
 
-def solve_by_hand(X: Array, y: Array) -> Key:
+def solve_by_hand(X: Array, y: Array) -> Variant:
     best = _solved(X, y)
     theta, theta0, alpha, support = best.theta, best.theta0, best.alpha, best.support
     unknowns = [r"\theta_1", r"\theta_2", r"\theta_0"]
@@ -79,35 +78,47 @@ def solve_by_hand(X: Array, y: Array) -> Key:
     def gap(yours: Array) -> float:
         return (X[y > 0] @ yours).min() - (X[y < 0] @ yours).max()
 
-    slips = [
-        Slip("theta", -theta, "It must point toward the class +1."),
-        Slip(
-            "theta", rescaled, "Its direction is right. Scale it so that the nearest y f(x) is 1."
+    mistakes = [
+        Mistake({"theta": -theta}, "It must point toward the class +1."),
+        Mistake(
+            {"theta": rescaled}, "Its direction is right. Scale it so that the nearest y f(x) is 1."
         ),
-        Slip("theta", lambda v: gap(v) <= 0, "With this θ, no offset separates the classes."),
-        Slip(
-            "theta",
-            lambda v: gap(v) > 0,
+        Mistake({"theta": lambda v: gap(v) <= 0}, "With this θ, no offset separates the classes."),
+        Mistake(
+            {"theta": lambda v: gap(v) > 0},
             "This direction separates, but another gives a wider margin.",
         ),
-        Slip("theta0", -theta0, "Its sign is reversed: the score is θᵀx + θ₀."),
-        Slip("theta0", theta0 + 1, "Your boundary runs through the support vectors of class −1."),
-        Slip("theta0", theta0 - 1, "Your boundary runs through the support vectors of class +1."),
-        Slip("alpha", alpha * y, "These are the products of α and y. A multiplier is at least 0."),
-        Slip("alpha", lambda a: a.min() < -1e-3, "A multiplier is never negative."),
-        Slip(
-            "alpha",
-            lambda a: a[alpha < 1e-9].max() > 1e-3,
+        Mistake({"theta0": -theta0}, "Its sign is reversed: the score is θᵀx + θ₀."),
+        Mistake(
+            {"theta0": theta0 + 1}, "Your boundary runs through the support vectors of class −1."
+        ),
+        Mistake(
+            {"theta0": theta0 - 1}, "Your boundary runs through the support vectors of class +1."
+        ),
+        Mistake(
+            {"alpha": alpha * y}, "These are the products of α and y. A multiplier is at least 0."
+        ),
+        Mistake({"alpha": lambda a: a.min() < -1e-3}, "A multiplier is never negative."),
+        Mistake(
+            {"alpha": lambda a: a[alpha < 1e-9].max() > 1e-3},
             "You give a positive multiplier to an example that does not lie on the margin.",
         ),
-        Slip("alpha", lambda a: abs(a @ y) > 5e-3, "Your multipliers do not meet Σ αy = 0."),
-        Slip("alpha", lambda a: not np.allclose((a * y) @ X, theta, atol=0.05), "Σ αyx must be θ."),
-        Slip("margin", 2 * best.margin, "That is the width of the whole band: twice the margin."),
-        Slip("margin", best.margin**2, "You divided by the squared length of θ."),
-        Slip("margin", 1 / best.margin, "That is the length of θ. A long θ means a narrow margin."),
+        Mistake({"alpha": lambda a: abs(a @ y) > 5e-3}, "Your multipliers do not meet Σ αy = 0."),
+        Mistake(
+            {"alpha": lambda a: not np.allclose((a * y) @ X, theta, atol=0.05)}, "Σ αyx must be θ."
+        ),
+        Mistake(
+            {"margin": 2 * best.margin}, "That is the width of the whole band: twice the margin."
+        ),
+        Mistake({"margin": best.margin**2}, "You divided by the squared length of θ."),
+        Mistake(
+            {"margin": 1 / best.margin}, "That is the length of θ. A long θ means a narrow margin."
+        ),
     ]
     answer = {"theta": theta, "theta0": theta0, "alpha": alpha, "margin": best.margin}
-    return Key(answer, steps, slips, (with_line(X, y, theta, theta0, support),))
+    return Variant(
+        answer=answer, steps=[*steps, with_line(X, y, theta, theta0, support)], mistakes=mistakes
+    )
 
 
 def draw_changes(rng: Random) -> Given | None:
@@ -135,22 +146,22 @@ def draw_changes(rng: Random) -> Given | None:
 
 def state_changes(
     X: Array, y: Array, theta: Array, theta0: float, deleted: Array, moved: Array, to: Array
-) -> Page:
+) -> list[str | Picture]:
     changes = [f"Delete $x_{t}$." for t in deleted]
     changes += [f"Move $x_{t}$ to ${tex(place)}$, with its label." for t, place in zip(moved, to)]
-    return Page(
+    return [
         rf"The hard-margin SVM of these examples has $\theta = {tex(theta)}$ and $\theta_0 = "
         f"{tex(theta0)}$. Every example on the margin has a positive multiplier.\n\n"
         f"{examples(X, y)}\n\nMake one change to this training set, and train again. Each change "
         "starts from the table above.\n\n"
         + "\n".join(f"{i}. {change}" for i, change in enumerate(changes, start=1)),
-        (Picture(X, y),),
-    )
+        Picture(X, y),
+    ]
 
 
 def solve_changes(
     X: Array, y: Array, theta: Array, theta0: float, deleted: Array, moved: Array, to: Array
-) -> Key:
+) -> Variant:
     best = _solved(X, y)
     steps = [
         f"The support vectors are {named(best.support)}, which have $y_t f(x_t) = 1$. The margin "
@@ -177,22 +188,22 @@ def solve_changes(
         if margin < 1:
             why = "The old solution violates this constraint, and all the support vectors remain"
         steps.append(f"Moving $x_{t}$ (**{effects[-1]}**): there $y f(x) = {tex(margin)}$. {why}.")
-    slips = [
-        Slip(
-            "effects",
-            lambda e: "narrower" in e[:2],
+    mistakes = [
+        Mistake(
+            {"effects": lambda e: "narrower" in e[:2]},
             "Deleting an example removes a constraint, so the margin cannot become narrower.",
         ),
-        Slip(
-            "effects",
-            lambda e: "wider" in e[2:],
+        Mistake(
+            {"effects": lambda e: "wider" in e[2:]},
             "The margin cannot become wider while all the support vectors stay in their places.",
         ),
-        Slip("widest", best.margin, "That is the old margin. Solve again after a deletion."),
-        Slip("widest", 2 * widest, "That is the width of the whole band: twice the margin."),
+        Mistake({"widest": best.margin}, "That is the old margin. Solve again after a deletion."),
+        Mistake({"widest": 2 * widest}, "That is the width of the whole band: twice the margin."),
     ]
     picture = with_line(X, y, theta, theta0, best.support)
-    return Key({"effects": effects, "widest": widest}, steps, slips, (picture,))
+    return Variant(
+        answer={"effects": effects, "widest": widest}, steps=[*steps, picture], mistakes=mistakes
+    )
 
 
 def draw_leave_one_out(rng: Random) -> Given | None:
@@ -208,16 +219,16 @@ def draw_leave_one_out(rng: Random) -> Given | None:
     return {"X": X, "y": y, "alpha": best.alpha}
 
 
-def state_leave_one_out(X: Array, y: Array, alpha: Array) -> Page:
+def state_leave_one_out(X: Array, y: Array, alpha: Array) -> list[str | Picture]:
     rows = examples(X, y, **{r"\alpha_t": alpha})
-    return Page(
+    return [
         "The table has the multipliers of a hard-margin SVM. Leave one example out, train on the "
         f"others, and test on the one left out. Do this for each example in turn.\n\n{rows}",
-        (Picture(X, y),),
-    )
+        Picture(X, y),
+    ]
 
 
-def solve_leave_one_out(X: Array, y: Array, alpha: Array) -> Key:
+def solve_leave_one_out(X: Array, y: Array, alpha: Array) -> Variant:
     support, n = _solved(X, y).support, len(y)
     steps = [
         r"Without an example that has $\alpha_t = 0$, the solution stays the same, and it "
@@ -234,71 +245,69 @@ def solve_leave_one_out(X: Array, y: Array, alpha: Array) -> Key:
             f"Without $x_{t + 1}$, the widest band has {_classifier(after)}. Then $y_{t + 1} "
             f"f(x_{t + 1}) = {tex(margin)}$, so this test {'fails' if margin < 0 else 'succeeds'}."
         )
-    slips = [
-        Slip("bound", len(support), "That is a count. Give it as a fraction of all the tests."),
-        Slip(
-            "bound",
-            1 - len(support) / n,
+    mistakes = [
+        Mistake(
+            {"bound": len(support)}, "That is a count. Give it as a fraction of all the tests."
+        ),
+        Mistake(
+            {"bound": 1 - len(support) / n},
             "That is the fraction of tests that are certain to succeed.",
         ),
-        Slip("bound", len(support) / (n - 1), "There are as many tests as examples."),
-        Slip(
-            "failed",
-            lambda yours: bool(set(yours - 1) - set(support)),
+        Mistake({"bound": len(support) / (n - 1)}, "There are as many tests as examples."),
+        Mistake(
+            {"failed": lambda yours: bool(set(yours - 1) - set(support))},
             "Leaving out an example with α = 0 changes nothing, so its test succeeds.",
         ),
-        Slip(
-            "failed",
-            np.add(support, 1),
+        Mistake(
+            {"failed": np.add(support, 1)},
             "The test of a support vector does not always fail. Train again without it.",
         ),
     ]
-    return Key({"bound": len(support) / n, "failed": failed}, steps, slips)
+    return Variant(
+        answer={"bound": len(support) / n, "failed": failed}, steps=steps, mistakes=mistakes
+    )
 
 
 PROBLEMS = (
     Problem(
-        "hard_margin_by_hand",
-        "A hard-margin SVM by hand",
-        "03_dual",
-        4,
-        (
+        solve_by_hand,
+        points=4,
+        name="hard_margin_by_hand",
+        title="A hard-margin SVM by hand",
+        parts=(
             Part("theta", "the weights", 2),
             Part("theta0", "the offset"),
             Part("alpha", "the multiplier of each example", 5),
             Part("margin", "the distance from the boundary to the nearest example"),
         ),
-        draw_by_hand,
-        state_by_hand,
-        solve_by_hand,
+        draw=draw_by_hand,
+        state=state_by_hand,
         solvers=SOLVERS,
     ),
     Problem(
-        "move_or_delete_a_point",
-        "Moving or deleting an example",
-        "03_dual",
-        4,
-        (
+        solve_changes,
+        points=4,
+        name="move_or_delete_a_point",
+        title="Moving or deleting an example",
+        parts=(
             Part("effects", "the margin after each change", 4, ("narrower", "same", "wider")),
             Part("widest", "the largest of the four new margins"),
         ),
-        draw_changes,
-        state_changes,
-        solve_changes,
+        draw=draw_changes,
+        state=state_changes,
         solvers=SOLVERS,
     ),
     Problem(
-        "leave_one_out_bound",
-        "The leave-one-out error and its bound",
-        "03_dual",
-        4,
-        (
+        solve_leave_one_out,
+        points=4,
+        name="leave_one_out_bound",
+        title="The leave-one-out error and its bound",
+        parts=(
             Part("bound", "the bound that the multipliers give on the fraction of tests that fail"),
             Part("failed", "the numbers $t$ of the examples whose test does fail", 7, subset=True),
         ),
-        draw_leave_one_out,
-        state_leave_one_out,
-        solve_leave_one_out,
+        draw=draw_leave_one_out,
+        state=state_leave_one_out,
         solvers=SOLVERS,
     ),
 )

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
 from ...steps import dual
-from ...tasks.function.exercise import Arguments
 from .._cases import balanced, line_gram, separable
+from .._types import Arguments, Array
 
 LINE = line_gram(1, 2, 5)
 PLANE = dual.gram_matrix(np.array([[1, 2], [2, 0], [3, -1]]))

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from course_svm import Exercise, Mistake
+
 from ...steps import dual
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import as_a_student_solves, optimal_dual, separable
+from .._types import Arguments
 from .shared import MULTIPLIERS, PLAIN_K, PLANE, feasible_multipliers, gram_and_labels, norm2
 
 DUAL_OBJECTIVE = Exercise(

@@ -1,19 +1,20 @@
 """Lesson 8: training an SVM on features."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import AfterMap, Exercise, Mistake
+
 from ...steps import feature_maps as maps
 from ...steps.dual import gram_matrix, signed_gram
 from ...steps.lagrangian import theta_from_alpha
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from ...tasks.function.arguments import Function, realised
-from ...tasks.function.compare import AfterMap
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import has_unique_offset, labels, mean_offset
+from .._functions import powers, waves
+from .._types import Arguments, Array
 
 
 def _fit(
@@ -49,19 +50,21 @@ def _fit_signed_gram(
     return theta_from_alpha(alpha, phi(X), y), soft_offset_median(alpha, Q, y, C)
 
 
-def _training(rng: Generator, phi: Function, C: float, positives: int | None = None) -> Arguments:
+def _training(
+    rng: Generator, phi: Callable[[Array], Array], C: float, positives: int | None = None
+) -> Arguments:
     while True:
         X, y = rng.uniform(-1.5, 1.5, (12, 2)), labels(rng, 12, positives)
         X[y > 0] *= 0.6
-        if has_unique_offset(gram_matrix(realised(phi)(X)), y, C):
+        if has_unique_offset(gram_matrix(phi(X)), y, C):
             return phi, X, y, C
 
 
-def _same_scores(phi: Function, X: Array, y: Array, C: float) -> AfterMap:
-    return AfterMap(np.c_[realised(phi)(X), np.ones(len(X))])
+def _same_scores(phi: Callable[[Array], Array], X: Array, y: Array, C: float) -> AfterMap:
+    return AfterMap(np.c_[phi(X), np.ones(len(X))])
 
 
-SQUARES, CUBES = Function("powers", (2,)), Function("powers", (3,))
+SQUARES, CUBES = partial(powers, 2), partial(powers, 3)
 
 TRANSFORM_AND_FIT = Exercise(
     maps.transform_and_fit,
@@ -74,7 +77,15 @@ TRANSFORM_AND_FIT = Exercise(
         "a large C": lambda rng: _training(rng, CUBES, 10.0),
         "a small C, and unequal classes": lambda rng: _training(rng, SQUARES, 0.7, positives=5),
         "a map that is no polynomial": lambda rng: _training(
-            rng, Function("waves", (2 * rng.normal(size=(2, 5)),)), 2.0
+            rng,
+            partial(
+                waves,
+                2
+                * rng.normal(
+                    size=(2, 5),
+                ),
+            ),
+            2.0,
         ),
     },
     compare=_same_scores,

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...checking.values import Array
+from course_svm import AsSet, Exercise, Mistake
+
 from ...steps import feature_maps as maps
-from ...tasks.function.compare import AsSet
-from ...tasks.function.exercise import Exercise, Mistake
+from .._types import Array
 
 
 def products(X: Array, monomials: Iterable[tuple[int, ...]]) -> Array:

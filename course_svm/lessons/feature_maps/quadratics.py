@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import feature_maps as maps
-from ...tasks.function.exercise import Exercise, Mistake
+from .._types import Array
 from .polynomials import products
 
 CIRCLE_FEATURES = Exercise(

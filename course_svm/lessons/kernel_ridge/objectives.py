@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import kernel_ridge as ridge
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._types import Arguments, Array
 from .shared import LAM_IGNORED, PAIR, TRIPLE, singular, system
 
 

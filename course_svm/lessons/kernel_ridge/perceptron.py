@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from course_svm import Exercise, Mistake
+
 from .._cases import labels
+from .._types import Arguments, Array
 
 
 def kernel_perceptron(K: Array, y: Array, epochs: int) -> Array:

@@ -4,11 +4,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
 from .._drawing import neat, nonzero
+from .._types import Array, Given
 from .._typeset import combination, factor, table, tex
 
 
@@ -22,9 +21,9 @@ def draw(rng: Random) -> Given | None:
     return {"x": x, "y": y, "lam": lam, "degree": degree, "new": new}
 
 
-def state(x: Array, y: Array, lam: int, degree: int, new: int) -> Page:
+def state(x: Array, y: Array, lam: int, degree: int, new: int) -> str:
     kernel = "1 + xz" if degree == 1 else f"(1 + xz)^{degree}"
-    return Page(
+    return (
         r"Kernel ridge regression minimises $\tfrac12\lambda\lVert\theta\rVert^2 + \tfrac12\sum_t "
         r"(f(x_t) - y_t)^2$, and predicts $f(x) = \sum_t \alpha_t K(x_t, x)$. Fit it to these two "
         rf"examples, with $K(x, z) = {kernel}$ and $\lambda = {lam}$. The new input is $x = {new}$."
@@ -32,7 +31,7 @@ def state(x: Array, y: Array, lam: int, degree: int, new: int) -> Page:
     )
 
 
-def solve(x: Array, y: Array, lam: int, degree: int, new: int) -> Key:
+def solve(x: Array, y: Array, lam: int, degree: int, new: int) -> Variant:
     K, k = (1 + np.outer(x, x)) ** degree, (1 + x * new) ** degree
     system = K + lam * np.eye(2)
     alpha, alone = np.linalg.solve(system, y), y[1] / system[1, 1]
@@ -49,33 +48,39 @@ def solve(x: Array, y: Array, lam: int, degree: int, new: int) -> Key:
         rf"residual at $x_1$ is ${y[0]} - {factor(K[0, 1])} \cdot {factor(alone)} "
         rf"= {tex(left_out)}$.",
     ]
-    slips = [
-        Slip("alpha", np.linalg.solve(K, y), "That fits the targets exactly. It does not use λ."),
-        Slip("alpha", np.linalg.solve(K + lam, y), "λ is added to the diagonal only."),
-        Slip(
-            "alpha",
-            y / system.diagonal(),
+    mistakes = [
+        Mistake(
+            {"alpha": np.linalg.solve(K, y)}, "That fits the targets exactly. It does not use λ."
+        ),
+        Mistake({"alpha": np.linalg.solve(K + lam, y)}, "λ is added to the diagonal only."),
+        Mistake(
+            {"alpha": y / system.diagonal()},
             "The equations are coupled: each contains both multipliers.",
         ),
-        Slip("prediction", (alpha * y) @ k, "Unlike the SVM's, this sum has no factor y."),
-        Slip("left_out", lam * alpha[0], "That is the residual when both examples are used."),
-        Slip("left_out", K[0, 1] * alone, "That is the prediction. Subtract it from the target."),
+        Mistake({"prediction": (alpha * y) @ k}, "Unlike the SVM's, this sum has no factor y."),
+        Mistake({"left_out": lam * alpha[0]}, "That is the residual when both examples are used."),
+        Mistake(
+            {"left_out": K[0, 1] * alone}, "That is the prediction. Subtract it from the target."
+        ),
     ]
-    return Key({"alpha": alpha, "prediction": alpha @ k, "left_out": left_out}, steps, slips)
+    return Variant(
+        answer={"alpha": alpha, "prediction": alpha @ k, "left_out": left_out},
+        steps=steps,
+        mistakes=mistakes,
+    )
 
 
 PROBLEM = Problem(
-    "ridge_on_two_points",
-    "Kernel ridge regression on two examples",
-    "11_kernel_ridge",
-    3,
-    (
+    solve,
+    points=3,
+    name="ridge_on_two_points",
+    title="Kernel ridge regression on two examples",
+    parts=(
         Part("alpha", "the two multipliers", 2),
         Part("prediction", "the prediction at the new input"),
         Part("left_out", "the residual $y_1 - f(x_1)$ when $f$ is trained on $x_2$ alone"),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
     solvers=("solve_kernel_ridge", "ridge_loo_residuals"),
 )

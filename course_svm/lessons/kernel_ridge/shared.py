@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from ...steps.dual import gram_matrix
 from ...steps.kernels import gaussian_kernel
-from ...tasks.function.exercise import Arguments
+from .._types import Arguments
 
 PAIR = [[2, 1], [1, 2]]
 TRIPLE = [[1, 1, 0], [1, 2, 1], [0, 1, 1]]

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Close, Exercise, Mistake
+
 from ...steps import kernel_ridge as ridge
-from ...tasks.function.compare import Close
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._diagnoses import COLUMNS_OF_K_NEW
+from .._types import Arguments, Array
 from .shared import LAM_EVERYWHERE, LAM_IGNORED, PAIR, TRIPLE, singular, system
 
 SYSTEMS = [(PAIR, [3, 0]), (PAIR, [4, 1], 2.0), (TRIPLE, [2, -1, 1], 0.5)]

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import kernel_selection as steps
 from ...steps.dual import gram_matrix
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import line_gram, overlapping
 from .._diagnoses import DENOMINATOR
+from .._types import Arguments, Array
 
 
 def _labelled_gram(rng: Generator, positives: int) -> Arguments:

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Close, Exercise, Mistake
+
 from ...steps import kernel_selection as steps
 from ...steps.dual import gram_matrix
-from ...tasks.function.compare import Close
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import labels, line_gram
+from .._types import Arguments, Array
 
 COMBINE_KERNELS = Exercise(
     steps.combine_kernels,

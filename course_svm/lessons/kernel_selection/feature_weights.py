@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Close, Exercise, Mistake
+
 from ...steps import kernel_selection as steps
 from ...steps.kernels import gaussian_kernel
-from ...tasks.function.compare import Close
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import overlapping
+from .._types import Arguments, Array
 
 
 def _weighted(term: Callable[[Array, Array], Array]) -> Callable[..., Array]:

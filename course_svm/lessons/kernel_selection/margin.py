@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from course_svm import Exercise, Mistake
+
 from ...steps import kernel_selection as steps
 from ...steps.dual import gram_matrix, kernel_margin
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import balanced, line_gram, separable
+from .._types import Arguments
 
 
 def _multipliers(rng: Generator, scale: float) -> Arguments:

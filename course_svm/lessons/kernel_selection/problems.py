@@ -4,11 +4,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
 from .._drawing import whole
+from .._types import Array, Given
 from .._typeset import tex
 
 
@@ -20,14 +19,14 @@ def draw(rng: Random) -> Given | None:
     return {"K": K, "y": y, "scale": rng.randint(2, 10) ** 2}
 
 
-def state(K: Array, y: Array, scale: int) -> Page:
-    return Page(
+def state(K: Array, y: Array, scale: int) -> str:
+    return (
         f"Four examples have the labels $y = {tex(y)}$ and the Gram matrix $$K = {tex(K)}.$$ The "
         f"kernel is then multiplied by $c = {scale}$."
     )
 
 
-def solve(K: Array, y: Array, scale: int) -> Key:
+def solve(K: Array, y: Array, scale: int) -> Variant:
     agreement, length, radius = y @ K @ y, np.sqrt((K**2).sum()), np.sqrt(K.diagonal().max())
     alignment, root = agreement / (4 * length), scale**0.5
     steps = [
@@ -40,26 +39,35 @@ def solve(K: Array, y: Array, scale: int) -> Key:
         "every distance too. The margin and $R$ grow by that factor, and their ratio stays the "
         "same. In $A$ the factor cancels.",
     ]
-    slips = [
-        Slip("alignment", 4 * alignment, "Divide by the length of the target matrix yyᵀ too."),
-        Slip("alignment", alignment / 4, "The length of the target matrix yyᵀ is n, not n²."),
-        Slip("alignment", alignment / length, "The length of K is the root of its summed squares."),
-        Slip("radius", radius**2, "A diagonal entry of K is a squared length."),
-        Slip(
-            "factors", lambda v: v[0] != 1, "Both yᵀKy and the length of K grow by the same factor."
+    mistakes = [
+        Mistake({"alignment": 4 * alignment}, "Divide by the length of the target matrix yyᵀ too."),
+        Mistake({"alignment": alignment / 4}, "The length of the target matrix yyᵀ is n, not n²."),
+        Mistake(
+            {"alignment": alignment / length}, "The length of K is the root of its summed squares."
         ),
-        Slip("factors", lambda v: v[1] == scale, "The kernel is a product of two feature vectors."),
-        Slip("factors", lambda v: v[2] != 1, "The margin and the radius are both lengths."),
+        Mistake({"radius": radius**2}, "A diagonal entry of K is a squared length."),
+        Mistake(
+            {"factors": lambda v: v[0] != 1},
+            "Both yᵀKy and the length of K grow by the same factor.",
+        ),
+        Mistake(
+            {"factors": lambda v: v[1] == scale}, "The kernel is a product of two feature vectors."
+        ),
+        Mistake({"factors": lambda v: v[2] != 1}, "The margin and the radius are both lengths."),
     ]
-    return Key({"alignment": alignment, "radius": radius, "factors": [1, root, 1]}, steps, slips)
+    return Variant(
+        answer={"alignment": alignment, "radius": radius, "factors": [1, root, 1]},
+        steps=steps,
+        mistakes=mistakes,
+    )
 
 
 PROBLEM = Problem(
-    "alignment_by_hand",
-    "Judging a kernel without training",
-    "12_kernel_selection",
-    3,
-    (
+    solve,
+    points=3,
+    name="alignment_by_hand",
+    title="Judging a kernel without training",
+    parts=(
         Part("alignment", "the alignment of $K$ with the labels, without centring"),
         Part("radius", "the length $R$ of the longest feature vector, for $K$ as given"),
         Part(
@@ -69,8 +77,7 @@ PROBLEM = Problem(
             3,
         ),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
     solvers=("kernel_alignment",),
 )

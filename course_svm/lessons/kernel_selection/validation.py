@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import kernel_selection as steps
 from ...steps.dual import discriminant, gram_matrix
 from ...steps.kernels import fit_kernel_svm, gaussian_kernel
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import line_gram, overlapping
+from .._types import Arguments, Array
 
 
 def _with_folds(rng: Generator, sizes: list[int], gaussian: bool) -> Arguments:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import AfterMap, Exercise, Mistake, Optimal
+
 from ...steps import kernels
 from ...steps.dual import gram_matrix, signed_gram
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from ...tasks.function.compare import AfterMap
-from ...tasks.function.exercise import Arguments, Comparisons, Exercise, Mistake
 from .._cases import has_unique_offset, labels, mean_offset, optimal_dual
+from .._types import Arguments, Array
 
 
 def _training(rng: Generator, kernel: str, C: float, positives: int | None = None) -> Arguments:
@@ -24,7 +24,7 @@ def _training(rng: Generator, kernel: str, C: float, positives: int | None = Non
             return K, y, C
 
 
-def _same_model(K: Array, y: Array, C: float) -> Comparisons:
+def _same_model(K: Array, y: Array, C: float) -> tuple[Optimal, AfterMap]:
     return optimal_dual(K, y, C, followed_by=1), AfterMap(np.c_[K * y, np.ones(len(y))])
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.linalg import det, eigvalsh
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps.kernels import is_psd
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import around, other_tol
 from .._diagnoses import TOL_IGNORED
+from .._types import Arguments, Array
 
 
 def _rounding(K: Array) -> float:

@@ -1,17 +1,19 @@
 """Lesson 9: building and normalising a kernel matrix."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import kernels
 from ...steps.dual import gram_matrix
-from ...tasks.function.arguments import Function
-from ...tasks.function.exercise import Exercise, Mistake
 from .._cases import random_string
+from .._functions import bilinear, shared_items
+from .._types import Array
 from .shared import two_sets
 
 
@@ -30,17 +32,22 @@ KERNEL_MATRIX = Exercise(
     kernels.kernel_matrix,
     points=1,
     visible=[
-        (Function("shared_items"), ["cat", "dog"], ["car", "cod", "toga"]),
-        (Function("bilinear", (np.eye(2),)), [[1, 0], [1, 2]], [[0.5, 1], [2, 0]]),
+        (shared_items, ["cat", "dog"], ["car", "cod", "toga"]),
+        (partial(bilinear, np.eye(2)), [[1, 0], [1, 2]], [[0.5, 1], [2, 0]]),
     ],
     hidden={
         "strings of different lengths": lambda rng: (
-            Function("shared_items"),
+            shared_items,
             _words(rng, 3),
             _words(rng, 5),
         ),
         "vectors, with A and B equally long": lambda rng: (
-            Function("bilinear", (gram_matrix(rng.normal(size=(3, 3))),)),
+            partial(
+                bilinear,
+                gram_matrix(
+                    rng.normal(size=(3, 3)),
+                ),
+            ),
             *two_sets(rng, 4, 4),
         ),
     },

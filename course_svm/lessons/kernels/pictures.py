@@ -5,11 +5,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
+from course_svm import Mistake, Part, Picture, Problem, Variant
+
 from ...steps.kernels import fit_kernel_svm, gaussian_kernel
-from ...tasks.page import Page, Picture
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from .._types import Array, Given
 from .._typeset import table
 
 LETTERS = ("a", "b", "c", "d")
@@ -51,20 +50,22 @@ def draw(rng: Random) -> Given | None:
     return {"X": X, "y": y, "C": C, "gamma": gamma, "scores": scores, "support": support}
 
 
-def state(X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Array) -> Page:
+def state(
+    X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Array
+) -> list[str | Picture]:
     settings = {"C": [f"{c:g}" for c in C], r"\gamma": [f"{g:g}" for g in gamma]}
-    return Page(
+    return [
         r"Four SVMs with the kernel $\exp(-\gamma\lVert x - z\rVert^2)$ were trained on the same "
         "generated examples. Match each setting to its picture.\n\n"
         + table(settings, r"\text{setting}"),
-        tuple(
+        *(
             Picture(X, y, f"({letter})", grid, tuple(np.flatnonzero(used).tolist()), numbered=False)
             for letter, grid, used in zip(LETTERS, scores, support)
         ),
-    )
+    ]
 
 
-def solve(X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Array) -> Key:
+def solve(X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Array) -> Variant:
     order = [np.abs(scores - own).sum(axis=(1, 2)).argmin() for own in _fits(X, y, C, gamma)[0]]
     answer = [LETTERS[i] for i in order]
     steps = [
@@ -76,30 +77,27 @@ def solve(X: Array, y: Array, C: Array, gamma: Array, scores: Array, support: Ar
             for c, g, i, description in zip(C, gamma, order, DESCRIPTIONS)
         ),
     ]
-    slips = [
-        Slip("pictures", lambda yours: len(set(yours)) < 4, "Each picture is used once."),
-        Slip(
-            "pictures",
-            lambda yours: set(yours[:2]) == set(answer[:2]),
+    mistakes = [
+        Mistake({"pictures": lambda yours: len(set(yours)) < 4}, "Each picture is used once."),
+        Mistake(
+            {"pictures": lambda yours: set(yours[:2]) == set(answer[:2])},
             "You have γ right, but not C. Where does the score reach ±1, and how wide is the band?",
         ),
-        Slip(
-            "pictures",
-            lambda yours: set(yours[:2]) == set(answer[2:]),
+        Mistake(
+            {"pictures": lambda yours: set(yours[:2]) == set(answer[2:])},
             "A larger γ makes the kernel fall faster with distance, so the boundary bends more.",
         ),
     ]
-    return Key({"pictures": answer}, steps, slips)
+    return Variant(answer={"pictures": answer}, steps=steps, mistakes=mistakes)
 
 
 MATCH_C_AND_GAMMA = Problem(
-    "match_c_and_gamma",
-    "Matching C and γ to pictures",
-    "09_kernels",
-    2,
-    (Part("pictures", "the picture of each setting", 4, LETTERS),),
-    draw,
-    state,
     solve,
+    points=2,
+    name="match_c_and_gamma",
+    title="Matching C and γ to pictures",
+    parts=(Part("pictures", "the picture of each setting", 4, LETTERS),),
+    draw=draw,
+    state=state,
     pool=48,
 )

@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import kernels
 from ...steps.feature_maps import quadratic_features
-from ...tasks.function.exercise import Exercise, Mistake
+from .._types import Array
 from .shared import SWAPPED, Z_IGNORED, two_sets
 
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.function.arguments import Function
-from ...tasks.function.exercise import Exercise, Mistake
-from ...tasks.function.witnesses import FeatureMap, NotPSD
+from course_svm import Exercise, Mistake, Satisfies
+
+from .._types import Array
 
 
 def _numbers(top: int) -> Array:
@@ -21,9 +20,20 @@ def min_kernel_features(top: int) -> Array:
     return np.hstack([_ones(top), _numbers(top) * _ones(top)])
 
 
-def _gives_the_kernel(top: int) -> FeatureMap:
+def _inner_products(rows: Array, top: int) -> Array:
+    return rows[: top + 2] @ rows[: top + 2].T  # A result may have very many rows.
+
+
+def _gives_the_kernel(rows: Array, top: int) -> bool | str:
+    if isinstance(rows, tuple) or np.ndim(rows) != 2 or len(rows) != top + 1:
+        return "Return a matrix with one row of features for each example."
     x = _numbers(top)
-    return FeatureMap((1 + x * x.T) * np.minimum(x, x.T))
+    yours, gram = rows @ rows.T, (1 + x * x.T) * np.minimum(x, x.T)
+    if np.allclose(yours, gram):
+        return True
+    if np.allclose(np.diag(yours), np.diag(gram)):
+        return "Each row has the right length, but the inner products between rows are wrong."
+    return "The inner products of your rows are not the kernel's values. Try K(x, x) first."
 
 
 MIN_KERNEL_FEATURES = Exercise(
@@ -34,7 +44,7 @@ MIN_KERNEL_FEATURES = Exercise(
         "a few numbers": lambda rng: (int(rng.integers(5, 13)),),
         "many numbers": lambda rng: (int(rng.integers(13, 25)),),
     },
-    compare=_gives_the_kernel,
+    compare=Satisfies(_gives_the_kernel, summary=_inner_products),
     mistakes=[
         Mistake(
             _ones,
@@ -58,6 +68,20 @@ def not_a_kernel(radius: float) -> Array:
     return radius * np.array([0, 0.75, 1.5])
 
 
+def _similarities(points: Array, radius: float) -> Array:
+    points = points[:100]
+    return np.array([[float(np.linalg.norm(a - b) < radius) for b in points] for a in points])
+
+
+def _is_a_counterexample(points: Array, radius: float) -> bool | str:
+    if isinstance(points, tuple) or points.ndim not in (1, 2) or len(points) > 100:
+        return "Return a list of at most 100 points, made of finite numbers."
+    matrix = _similarities(points, radius)
+    if np.linalg.eigvalsh(matrix).min() < -1e-8 * np.abs(matrix).max():
+        return True
+    return "On your points the matrix is positive semidefinite, so they prove nothing."
+
+
 # The radii in a group differ so much that no single list of points works for all of them.
 NOT_A_KERNEL = Exercise(
     not_a_kernel,
@@ -67,7 +91,7 @@ NOT_A_KERNEL = Exercise(
         "small radii": lambda rng: [(rng.uniform(1, 2) / 10**k,) for k in range(1, 5)],
         "large radii": lambda rng: [(rng.uniform(1, 2) * 10**k,) for k in range(1, 5)],
     },
-    compare=lambda radius: NotPSD(Function("nearer_than", (radius,))),
+    compare=Satisfies(_is_a_counterexample, summary=_similarities),
     mistakes=[
         Mistake(
             lambda radius: radius * np.array([0, 0.1, 0.2]),

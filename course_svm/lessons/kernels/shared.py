@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from ...checking.values import Array
+from .._types import Array
 
 
 def two_sets(rng: Generator, n: int, m: int) -> tuple[Array, Array]:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Close, Exercise, Mistake
+
 from ...steps.lagrangian import dual_function, theta_from_alpha
-from ...tasks.function.compare import Close
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import around, balanced
 from .._diagnoses import DENOMINATOR
+from .._types import Arguments, Array
 from .shared import PAIR, TRIO, examples
 
 

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps.lagrangian import lagrangian, primal_value
 from ...steps.margins import functional_margins
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import labels, with_margins
 from .._diagnoses import OBJECTIVE_IN_SUM
+from .._types import Arguments, Array
 from .shared import ARGUMENTS, PAIR, SHAPES, TRIO
 
 NO_HALF = "The objective is ½‖θ‖², and your factor ½ is missing."

@@ -4,11 +4,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
 from .._drawing import nonzero, whole
+from .._types import Array, Given
 from .._typeset import combination, factor, tex
 
 
@@ -18,7 +17,7 @@ def draw(rng: Random) -> Given | None:
     return {"m": m, "a": a, "b": b} if b - a @ m != a @ a else None
 
 
-def state(m: Array, a: Array, b: int) -> Page:
+def state(m: Array, a: Array, b: int) -> str:
     squares = " + ".join(
         rf"\tfrac12 ({combination([1, -centre], [f'u_{j}', ''])})^2"
         if centre
@@ -26,14 +25,14 @@ def state(m: Array, a: Array, b: int) -> Page:
         for j, centre in enumerate(m, start=1)
     )
     left = combination(a, ["u_1", "u_2"])
-    return Page(
+    return (
         rf"$$\text{{minimise}}\quad {squares} \qquad\text{{subject to}}\quad {left} \ge {b}$$"
         "\n\nForm the Lagrangian with one multiplier $\\alpha \\ge 0$, and do not rescale the "
         "constraint. Find the dual function, then maximise it."
     )
 
 
-def solve(m: Array, a: Array, b: int) -> Key:
+def solve(m: Array, a: Array, b: int) -> Variant:
     violation, square = b - a @ m, a @ a
     peak = violation / square
     alpha = max(0.0, peak)
@@ -52,43 +51,47 @@ def solve(m: Array, a: Array, b: int) -> Key:
         rf"multiplier is $\alpha = {tex(alpha)}$, and $u = m + \alpha a = {tex(u)}$.",
         f"Check: this $u$ is feasible, and its objective ${tex(value)}$ equals the dual value.",
     ]
-    slips = [
-        Slip(
-            "bound",
-            -violation - square / 2,
+    mistakes = [
+        Mistake(
+            {"bound": -violation - square / 2},
             "The constraint has the wrong sign in your Lagrangian.",
         ),
-        Slip(
-            "bound",
-            violation - square,
+        Mistake(
+            {"bound": violation - square},
             "After you substitute u, the objective contributes a term too.",
         ),
-        Slip("bound", square / 2, "That is the objective alone, without the multiplier's term."),
-        Slip("alpha", lambda yours: yours[0] < 0, "An inequality's multiplier is never negative."),
-        Slip(
-            "u",
-            m + peak * a,
+        Mistake(
+            {"bound": square / 2}, "That is the objective alone, without the multiplier's term."
+        ),
+        Mistake(
+            {"alpha": lambda yours: yours[0] < 0}, "An inequality's multiplier is never negative."
+        ),
+        Mistake(
+            {"u": m + peak * a},
             "The constraint need not hold with equality. Test whether the unconstrained "
             "minimum is feasible.",
         ),
-        Slip("u", m, "That is the minimum without the constraint, and it is not feasible."),
-        Slip("u", m - alpha * a, "Check the sign where you set the gradient to 0."),
+        Mistake({"u": m}, "That is the minimum without the constraint, and it is not feasible."),
+        Mistake({"u": m - alpha * a}, "Check the sign where you set the gradient to 0."),
     ]
-    return Key({"bound": bound, "alpha": alpha, "u": u, "value": value}, steps, slips)
+    return Variant(
+        answer={"bound": bound, "alpha": alpha, "u": u, "value": value},
+        steps=steps,
+        mistakes=mistakes,
+    )
 
 
 PROBLEM = Problem(
-    "dual_by_hand",
-    "The dual of a problem with one constraint",
-    "02_lagrangian",
-    4,
-    (
+    solve,
+    points=4,
+    name="dual_by_hand",
+    title="The dual of a problem with one constraint",
+    parts=(
         Part("bound", r"the value of the dual function at $\alpha = 1$"),
         Part("alpha", "the best multiplier"),
         Part("u", "the solution of the problem", 2),
         Part("value", "the minimum of the objective"),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
 )

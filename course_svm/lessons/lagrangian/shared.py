@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...tasks.function.exercise import Arguments
 from .._cases import balanced, labels
+from .._types import Arguments
 
 PAIR, TRIO = [[1, 0], [2, 2]], [[0, 1], [2, 1], [3, -1]]
 

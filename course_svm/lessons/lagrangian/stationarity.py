@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps.lagrangian import lagrangian_gradients, theta_from_alpha
-from ...tasks.function.exercise import Exercise, Mistake
+from .._types import Array
 from .shared import ARGUMENTS, PAIR, SHAPES, TRIO, examples
 
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake, Optimal
+
 from ...steps import margins
-from ...tasks.function.compare import Optimal
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import as_a_student_solves, separable
+from .._types import Arguments, Array
 from .shared import norm
 
 

@@ -4,12 +4,11 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
 from .._drawing import nonzero, whole
 from .._plane import with_line
+from .._types import Array, Given
 from .._typeset import examples, factor, table, tex
 
 
@@ -24,14 +23,14 @@ def draw(rng: Random) -> Given | None:
     return {"theta": theta, "theta0": theta0, "X": X, "y": y}
 
 
-def state(theta: Array, theta0: int, X: Array, y: Array) -> Page:
-    return Page(
+def state(theta: Array, theta0: int, X: Array, y: Array) -> str:
+    return (
         rf"A linear classifier has $\theta = {tex(theta)}$ and $\theta_0 = {theta0}$. "
         f"Find its margins on these examples.\n\n{examples(X, y)}"
     )
 
 
-def solve(theta: Array, theta0: int, X: Array, y: Array) -> Key:
+def solve(theta: Array, theta0: int, X: Array, y: Array) -> Variant:
     scores, length = X @ theta + theta0, float(np.linalg.norm(theta))
     functional, step = y * scores, scores[0] / length**2
     nearest = X[0] - step * theta
@@ -44,32 +43,35 @@ def solve(theta: Array, theta0: int, X: Array, y: Array) -> Key:
         rf"$$x_1 - \frac{{f(x_1)}}{{\lVert\theta\rVert^2}}\,\theta = {tex(X[0])} - "
         rf"{factor(step)} \cdot {tex(theta)} = {tex(nearest)}.$$",
     ]
-    slips = [
-        Slip("functional", scores, "These are the scores. A margin also uses the label."),
-        Slip("functional", abs(scores), "A misclassified example has a negative margin."),
-        Slip("functional", y * (X @ theta) + theta0, "The label multiplies the offset too."),
-        Slip("geometric", scores / length, "A margin also uses the label."),
-        Slip("geometric", abs(scores) / length, "A misclassified example has a negative margin."),
-        Slip("geometric", functional / length**2, "You divided by the squared length of θ."),
-        Slip("nearest", X[0] + step * theta, "You stepped away from the boundary."),
-        Slip("nearest", X[0] - step * length * theta, "The direction θ does not have length 1."),
+    mistakes = [
+        Mistake({"functional": scores}, "These are the scores. A margin also uses the label."),
+        Mistake({"functional": abs(scores)}, "A misclassified example has a negative margin."),
+        Mistake({"functional": y * (X @ theta) + theta0}, "The label multiplies the offset too."),
+        Mistake({"geometric": scores / length}, "A margin also uses the label."),
+        Mistake(
+            {"geometric": abs(scores) / length}, "A misclassified example has a negative margin."
+        ),
+        Mistake({"geometric": functional / length**2}, "You divided by the squared length of θ."),
+        Mistake({"nearest": X[0] + step * theta}, "You stepped away from the boundary."),
+        Mistake(
+            {"nearest": X[0] - step * length * theta}, "The direction θ does not have length 1."
+        ),
     ]
     answer = {"functional": functional, "geometric": functional / length, "nearest": nearest}
-    return Key(answer, steps, slips, (with_line(X, y, theta, theta0),))
+    return Variant(answer=answer, steps=[*steps, with_line(X, y, theta, theta0)], mistakes=mistakes)
 
 
 PROBLEM = Problem(
-    "margins_by_hand",
-    "Margins and distances",
-    "01_margins",
-    3,
-    (
+    solve,
+    points=3,
+    name="margins_by_hand",
+    title="Margins and distances",
+    parts=(
         Part("functional", "the functional margin of each example", 3),
         Part("geometric", "the geometric margin of each example", 3),
         Part("nearest", "the point of the boundary that is nearest to $x_1$", 2),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
     solvers=("functional_margins", "geometric_margins", "project_onto_boundary"),
 )

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import margins
-from ...tasks.function.exercise import Exercise, Mistake
 from .._cases import labels
 from .._diagnoses import OFFSET_SUBTRACTED
+from .._types import Array
 from .shared import ABSOLUTE, LABELLED, NO_LABEL, SHAPES, SIDES, SMALLEST, UNLABELLED, f
 
 DECISION_VALUES = Exercise(

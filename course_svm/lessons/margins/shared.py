@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ...steps import margins
-from ...tasks.function.exercise import Arguments
+from .._types import Arguments
 
 f, norm = margins.decision_values, np.linalg.norm
 

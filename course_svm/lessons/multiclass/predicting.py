@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import multiclass
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._types import Arguments, Array
 
 
 def _tied(rng: Generator) -> Arguments:

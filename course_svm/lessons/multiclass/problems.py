@@ -5,11 +5,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
 from .._drawing import nonzero
+from .._types import Array, Given
 from .._typeset import table, tex
 
 PAIRS = list(combinations(range(4), 2))
@@ -31,15 +30,15 @@ def draw(rng: Random) -> Given | None:
     return {"scores": scores} if votes.argmax() != sums.argmax() or rng.random() < 0.2 else None
 
 
-def state(scores: Array) -> Page:
-    return Page(
+def state(scores: Array) -> str:
+    return (
         "Six one-versus-one classifiers for the classes 0 to 3 score a new example $x$. A positive "
         "$f_{st}(x)$ favours class $s$, and a negative one favours class $t$.\n\n"
         + table({"f_{st}(x)": scores}, "s, t", [f"{s}, {t}" for s, t in PAIRS])
     )
 
 
-def solve(scores: Array) -> Key:
+def solve(scores: Array) -> Variant:
     against = _pair_table(scores)
     votes, sums = (against > 0).sum(axis=1), against.sum(axis=1)
     winners = [int(votes.argmax()), int(sums.argmax())]
@@ -52,42 +51,41 @@ def solve(scores: Array) -> Key:
         f"Class {winners[0]} wins by votes, and class {winners[1]} by sums. A vote ignores the "
         "size of a score, so the two rules need not agree.",
     ]
-    slips = [
-        Slip("votes", 3 - votes, "You gave each vote to the loser."),
-        Slip(
-            "votes", lambda v: v.sum() != 6, "Each of the six classifiers gives exactly one vote."
+    mistakes = [
+        Mistake({"votes": 3 - votes}, "You gave each vote to the loser."),
+        Mistake(
+            {"votes": lambda v: v.sum() != 6}, "Each of the six classifiers gives exactly one vote."
         ),
-        Slip(
-            "sums", np.triu(against).sum(axis=1), "A score also counts, negated, for the class t."
+        Mistake(
+            {"sums": np.triu(against).sum(axis=1)}, "A score also counts, negated, for the class t."
         ),
-        Slip(
-            "sums",
-            np.maximum(against, 0).sum(axis=1),
+        Mistake(
+            {"sums": np.maximum(against, 0).sum(axis=1)},
             "A class's negative scores are part of its sum too.",
         ),
-        Slip(
-            "sums",
-            lambda v: v.sum() != 0,
+        Mistake(
+            {"sums": lambda v: v.sum() != 0},
             "One class gains what the other loses, so the sums add up to 0.",
         ),
-        Slip("winners", winners[::-1], "The winner by votes comes first."),
-        Slip("winners", np.add(winners, 1), "The classes are numbered from 0."),
+        Mistake({"winners": winners[::-1]}, "The winner by votes comes first."),
+        Mistake({"winners": np.add(winners, 1)}, "The classes are numbered from 0."),
     ]
-    return Key({"votes": votes, "sums": sums, "winners": winners}, steps, slips)
+    return Variant(
+        answer={"votes": votes, "sums": sums, "winners": winners}, steps=steps, mistakes=mistakes
+    )
 
 
 PROBLEM = Problem(
-    "one_versus_one_votes",
-    "Votes and summed scores",
-    "06_multiclass",
-    3,
-    (
+    solve,
+    points=3,
+    name="one_versus_one_votes",
+    title="Votes and summed scores",
+    parts=(
         Part("votes", "the votes for each class", 4),
         Part("sums", "the summed score of each class", 4),
         Part("winners", "the class that wins by votes, then the class that wins by sums", 2),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
     solvers=("ovo_scores", "ovo_votes"),
 )

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
 from ...steps import multiclass
+from .._types import Array
 
 targets = multiclass.ova_targets
 

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import AsSet, Exercise, Mistake
+
 from ...steps import multiclass
-from ...tasks.function.compare import AsSet
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._types import Arguments, Array
 from .shared import class_labels, labelled, targets
 
 

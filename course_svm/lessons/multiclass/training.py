@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import AfterMap, Exercise, Mistake
+
 from ...steps import multiclass
 from ...steps.dual import gram_matrix
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from ...tasks.function.compare import AfterMap
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import has_stable_offset
+from .._types import Arguments, Array
 from .shared import class_labels, labelled, targets
 
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake, Optimal
+
 from ...solvers.qp import solve_qp
-from ...tasks.function.compare import Optimal
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import optimal_dual, overlapping, separable
+from .._types import Arguments, Array
 
 _K = np.outer([0.0, 1, 2, 4], [0.0, 1, 2, 4])
 _Y = np.array([-1.0, 1, -1, 1])

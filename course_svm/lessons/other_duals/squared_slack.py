@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ...tasks.function.exercise import Exercise, Mistake
+from course_svm import Exercise, Mistake
+
 from .._diagnoses import DENOMINATOR
 
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Close, Exercise, Mistake
+
 from ...steps import scaling
 from ...steps.dual import gram_matrix
-from ...tasks.function.compare import Close
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import around
+from .._types import Arguments, Array
 
 
 def _landmarks(rng: Generator, m: int, distinct: int) -> Arguments:

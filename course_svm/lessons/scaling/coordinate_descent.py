@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import scaling
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import overlapping
+from .._types import Arguments, Array
 
 
 def _epoch_case(rng: Generator, C: float, warm: bool, visits: int) -> Arguments:

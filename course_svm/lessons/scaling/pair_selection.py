@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import scaling
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import labels
+from .._types import Arguments, Array
 
 
 def _state(

@@ -4,11 +4,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
 from .._drawing import neat, whole
+from .._types import Array, Given
 from .._typeset import table, tex
 from ..soft_margin.problems import infeasible_multipliers
 
@@ -36,8 +35,8 @@ def draw(rng: Random) -> Given | None:
     return {"K": X @ X.T, "y": y, "C": C, "alpha": alpha} if neat(peak, denominator=10) else None
 
 
-def state(K: Array, y: Array, C: float, alpha: Array) -> Page:
-    return Page(
+def state(K: Array, y: Array, C: float, alpha: Array) -> str:
+    return (
         f"SMO is solving the soft-margin dual with $C = {tex(C)}$, $y = {tex(y)}$ and "
         rf"$$K = {tex(K)}.$$ It has reached $\alpha = {tex(alpha)}$. Take one step on the most "
         r"violating pair: $\alpha_i y_i$ rises by $\delta$, and $\alpha_j y_j$ falls by $\delta$. "
@@ -45,7 +44,7 @@ def state(K: Array, y: Array, C: float, alpha: Array) -> Page:
     )
 
 
-def solve(K: Array, y: Array, C: float, alpha: Array) -> Key:
+def solve(K: Array, y: Array, C: float, alpha: Array) -> Variant:
     r, (up, down) = y - K @ (alpha * y), _rooms(alpha, y, C)
     i, j = _pair(r, up, down)
     curvature = K[i, i] + K[j, j] - 2 * K[i, j]
@@ -64,35 +63,37 @@ def solve(K: Array, y: Array, C: float, alpha: Array) -> Key:
         rf"Add $y_i\delta$ to $\alpha_i$, and subtract $y_j\delta$ from $\alpha_j$: "
         rf"$\alpha = {tex(after)}$.",
     ]
-    slips = [
-        Slip("pair", [j + 1, i + 1], "The example whose αy rises comes first."),
-        Slip(
-            "pair",
-            [r.argmax() + 1, r.argmin() + 1],
+    mistakes = [
+        Mistake({"pair": [j + 1, i + 1]}, "The example whose αy rises comes first."),
+        Mistake(
+            {"pair": [r.argmax() + 1, r.argmin() + 1]},
             "One of these is at a bound, and cannot move in that direction.",
         ),
-        Slip("pair", [i, j], "Number the examples from 1."),
-        Slip("delta", peak, "That step takes a multiplier out of [0, C]."),
-        Slip(
-            "delta", min(up[i], down[j]), "The dual is highest before the step reaches the bound."
+        Mistake({"pair": [i, j]}, "Number the examples from 1."),
+        Mistake({"delta": peak}, "That step takes a multiplier out of [0, C]."),
+        Mistake(
+            {"delta": min(up[i], down[j])}, "The dual is highest before the step reaches the bound."
         ),
         *infeasible_multipliers(y, C),
     ]
-    return Key({"pair": [i + 1, j + 1], "delta": delta, "alpha": after}, steps, slips)
+    return Variant(
+        answer={"pair": [i + 1, j + 1], "delta": delta, "alpha": after},
+        steps=steps,
+        mistakes=mistakes,
+    )
 
 
 PROBLEM = Problem(
-    "one_smo_step",
-    "One step of SMO",
-    "13_scaling",
-    3,
-    (
+    solve,
+    points=3,
+    name="one_smo_step",
+    title="One step of SMO",
+    parts=(
         Part("pair", "$i$ and $j$", 2),
         Part("delta", r"the step $\delta$"),
         Part("alpha", "the multipliers after the step", 4),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
     solvers=("select_pair", "smo_step"),
 )

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import scaling
 from ...steps.dual import gram_matrix
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import labels
 from .._diagnoses import DENOMINATOR
+from .._types import Arguments, Array
 from .pair_selection import room
 
 CROSS_TERM = (

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import soft_margin as soft
 from ...steps.dual import gram_matrix, offset_median, support_vectors
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import around, line_gram, other_tol, separable
 from .._diagnoses import TOL_IGNORED
+from .._types import Arguments, Array
 from .shared import NOT_RELATIVE, in_small_units, random_problem, rough_multipliers
 
 

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import soft_margin as soft
 from ...steps.dual import dual_objective, gram_matrix, signed_gram
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import around, balanced, labels, line_gram, other_tol, separable
 from .._diagnoses import TOL_IGNORED
+from .._types import Arguments, Array
 from .shared import (
     NEGATIVE_SLACK,
     NO_LABELS,

@@ -5,13 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import soft_margin as soft
 from ...steps.lagrangian import lagrangian
 from ...steps.margins import functional_margins, geometric_margins
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import overlapping, with_margins
 from .._diagnoses import OBJECTIVE_IN_SUM
+from .._types import Arguments, Array
 from .shared import NEGATIVE_SLACK, NO_LABELS, random_cost
 
 

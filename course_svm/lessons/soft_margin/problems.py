@@ -4,11 +4,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page, Picture
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Picture, Problem, Variant
+
 from .._plane import GRID, NORMALS, with_line
+from .._types import Array, Given
 from .._typeset import examples, named, table, tex
 
 
@@ -37,28 +36,27 @@ def draw(rng: Random) -> Given | None:
     return {"X": X, "y": y, "C": C, "theta": (a, b), "theta0": theta0}
 
 
-def state(X: Array, y: Array, C: float, theta: Array, theta0: float) -> Page:
-    return Page(
+def state(X: Array, y: Array, C: float, theta: Array, theta0: float) -> list[str | Picture]:
+    return [
         rf"With $C = {tex(C)}$, the soft-margin SVM of these examples has $\theta = {tex(theta)}$ "
         rf"and $\theta_0 = {tex(theta0)}$. Find the rest of the solution."
         f"\n\n{examples(X, y)}",
-        (Picture(X, y),),
-    )
-
-
-def infeasible_multipliers(y: Array, C: float) -> list[Slip]:
-    """The slips of an `alpha` that violates a constraint of the dual."""
-    return [
-        Slip(
-            "alpha",
-            lambda a: a.min() < -1e-3 or a.max() > C + 1e-3,
-            "Each multiplier must lie in [0, C].",
-        ),
-        Slip("alpha", lambda a: abs(a @ y) > 5e-3, "Your multipliers do not meet Σ αy = 0."),
+        Picture(X, y),
     ]
 
 
-def solve(X: Array, y: Array, C: float, theta: Array, theta0: float) -> Key:
+def infeasible_multipliers(y: Array, C: float) -> list[Mistake]:
+    """The slips of an `alpha` that violates a constraint of the dual."""
+    return [
+        Mistake(
+            {"alpha": lambda a: a.min() < -1e-3 or a.max() > C + 1e-3},
+            "Each multiplier must lie in [0, C].",
+        ),
+        Mistake({"alpha": lambda a: abs(a @ y) > 5e-3}, "Your multipliers do not meet Σ αy = 0."),
+    ]
+
+
+def solve(X: Array, y: Array, C: float, theta: Array, theta0: float) -> Variant:
     m = y * (X @ theta + theta0)  # exact: all numbers are multiples of ½
     slacks, kinds = np.maximum(0, 1 - m), np.select([m > 1, m < 1], ["zero", "C"], "free")
     free, bound = np.flatnonzero(m == 1), np.flatnonzero(m < 1)
@@ -79,37 +77,43 @@ def solve(X: Array, y: Array, C: float, theta: Array, theta0: float) -> Key:
         rf" + {tex(C)} \cdot {tex(slacks.sum())} = {tex(objective)}$. As a check, the dual value "
         r"$\sum_t \alpha_t - \tfrac12\lVert\theta\rVert^2$ is the same.",
     ]
-    slips = [
-        Slip(
-            "kinds",
-            lambda yours: "free" in yours[m < 1],
+    mistakes = [
+        Mistake(
+            {"kinds": lambda yours: "free" in yours[m < 1]},
             "Any positive slack forces α = C, even if the example is classified correctly.",
         ),
-        Slip("kinds", lambda yours: "zero" in yours[m < 1], "Only y f(x) ≥ 1 allows α = 0."),
-        Slip("slacks", 1 - m, "A slack is never negative."),
-        Slip("slacks", np.maximum(0, -m), "Slack is measured from the margin, not the boundary."),
-        Slip("slacks", slacks / np.linalg.norm(theta), "Slack is in units of score, not distance."),
+        Mistake({"kinds": lambda yours: "zero" in yours[m < 1]}, "Only y f(x) ≥ 1 allows α = 0."),
+        Mistake({"slacks": 1 - m}, "A slack is never negative."),
+        Mistake(
+            {"slacks": np.maximum(0, -m)}, "Slack is measured from the margin, not the boundary."
+        ),
+        Mistake(
+            {"slacks": slacks / np.linalg.norm(theta)}, "Slack is in units of score, not distance."
+        ),
         *infeasible_multipliers(y, C),
-        Slip("objective", objective + theta @ theta / 2, "The ½ before ‖θ‖² is missing."),
-        Slip("objective", theta @ theta / 2 + slacks.sum(), "Each unit of slack costs C."),
+        Mistake({"objective": objective + theta @ theta / 2}, "The ½ before ‖θ‖² is missing."),
+        Mistake({"objective": theta @ theta / 2 + slacks.sum()}, "Each unit of slack costs C."),
     ]
     answer = {"kinds": kinds, "slacks": slacks, "alpha": alpha, "objective": objective}
-    return Key(answer, steps, slips, (with_line(X, y, theta, theta0, np.flatnonzero(m <= 1)),))
+    return Variant(
+        answer=answer,
+        steps=[*steps, with_line(X, y, theta, theta0, np.flatnonzero(m <= 1))],
+        mistakes=mistakes,
+    )
 
 
 PROBLEM = Problem(
-    "three_kinds_of_point",
-    "Three kinds of point",
-    "04_soft_margin",
-    4,
-    (
+    solve,
+    points=4,
+    name="three_kinds_of_point",
+    title="Three kinds of point",
+    parts=(
         Part("kinds", "where each example's multiplier lies", 6, ("zero", "free", "C")),
         Part("slacks", "the slack of each example", 6),
         Part("alpha", "the multiplier of each example", 6),
         Part("objective", "the minimum of the primal objective"),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
     solvers=("slacks", "solve_soft_dual"),
 )

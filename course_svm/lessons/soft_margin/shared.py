@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
 from ...steps.dual import gram_matrix
-from ...tasks.function.exercise import Arguments
 from .._cases import overlapping
+from .._types import Arguments, Array
 
 NOT_RELATIVE = (
     "Tiny multipliers all count as 0. The threshold must be relative to the largest multiplier. It "

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import soft_margin as soft
 from ...steps.dual import gram_matrix
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import as_a_student_solves, line_gram, optimal_dual, separable
+from .._types import Arguments, Array
 from .shared import random_problem
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from course_svm import Exercise, Mistake
+
+from .._types import Arguments, Array
 
 
 def standardize_features(X: Array, X_train: Array) -> Array:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from course_svm import Exercise, Mistake
+
 from ...steps.softmax import softmax, softmax_gradient
-from ...tasks.function.exercise import Exercise, Mistake
 from .shared import HIDDEN_MODELS, MODELS, OVERFLOW, from_score_slopes, gradient_mistakes, unshifted
 
 SOFTMAX_GRADIENT = Exercise(

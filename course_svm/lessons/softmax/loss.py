@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps.softmax import softmax, softmax_loss
-from ...tasks.function.exercise import Exercise, Mistake
+from .._types import Array
 from .shared import HIDDEN_MODELS, MODELS, OVERFLOW, loss_mistakes, unshifted
 
 

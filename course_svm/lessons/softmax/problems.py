@@ -4,11 +4,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
 from .._drawing import nonzero
+from .._types import Array, Given
 from .._typeset import table, tex
 
 
@@ -20,16 +19,16 @@ def draw(rng: Random) -> Given | None:
     return {"shift": shift, "k": k, "label": label, "x": nonzero(rng, 2, 4)}
 
 
-def state(shift: int, k: Array, label: int, x: Array) -> Page:
+def state(shift: int, k: Array, label: int, x: Array) -> str:
     scores = [rf"${shift} + \ln {each}$" for each in k]
-    return Page(
+    return (
         f"The example $x = {tex(x)}$ belongs to class {label}. A softmax classifier gives it these "
         r"scores $s_j = w_j^\top x$. There is no regularisation."
         "\n\n" + table({"s_j": scores}, "j", range(3))
     )
 
 
-def solve(shift: int, k: Array, label: int, x: Array) -> Key:
+def solve(shift: int, k: Array, label: int, x: Array) -> Variant:
     p, target = k / k.sum(), np.eye(3)[label]
     gradient = (p[label] - 1) * x
     steps = [
@@ -40,29 +39,38 @@ def solve(shift: int, k: Array, label: int, x: Array) -> Key:
         rf"Since $s_{label} = w_{label}^\top x$, the chain rule gives $\nabla_{{w_{label}}} = "
         rf"{tex(p[label] - 1)} \cdot {tex(x)} = {tex(gradient)}$.",
     ]
-    slips = [
-        Slip("p", k, "These are the exponentials. Probabilities add up to 1."),
-        Slip("p", lambda v: np.ptp(v) < 0.01, "Only the differences between the scores matter."),
-        Slip("p", np.log(k) / np.log(k).sum(), "Take exponentials before you divide by the sum."),
-        Slip("slopes", p, "The true class's score also appears in the numerator."),
-        Slip("slopes", target - p, "That is the derivative of ln p. The loss is its negative."),
-        Slip("gradient", p[label] * x, "The true class's score also appears in the numerator."),
+    mistakes = [
+        Mistake({"p": k}, "These are the exponentials. Probabilities add up to 1."),
+        Mistake(
+            {"p": lambda v: np.ptp(v) < 0.01}, "Only the differences between the scores matter."
+        ),
+        Mistake(
+            {"p": np.log(k) / np.log(k).sum()}, "Take exponentials before you divide by the sum."
+        ),
+        Mistake({"slopes": p}, "The true class's score also appears in the numerator."),
+        Mistake(
+            {"slopes": target - p}, "That is the derivative of ln p. The loss is its negative."
+        ),
+        Mistake(
+            {"gradient": p[label] * x}, "The true class's score also appears in the numerator."
+        ),
     ]
-    return Key({"p": p, "slopes": p - target, "gradient": gradient}, steps, slips)
+    return Variant(
+        answer={"p": p, "slopes": p - target, "gradient": gradient}, steps=steps, mistakes=mistakes
+    )
 
 
 PROBLEM = Problem(
-    "softmax_by_hand",
-    "The softmax and its gradient",
-    "07_softmax",
-    3,
-    (
+    solve,
+    points=3,
+    name="softmax_by_hand",
+    title="The softmax and its gradient",
+    parts=(
         Part("p", "the probability of each class", 3),
         Part("slopes", "the derivative of this example's loss with respect to each score", 3),
         Part("gradient", "that loss's gradient with respect to the true class's weights", 2),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
     solvers=("softmax",),
 )

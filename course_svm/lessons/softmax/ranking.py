@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps.softmax import ranking_loss, ranking_subgradient
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._types import Arguments, Array
 from .shared import ORDINARY, THREE_CLASSES, from_score_slopes, gradient_mistakes, loss_mistakes
 
 

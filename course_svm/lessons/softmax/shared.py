@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
-from ...tasks.function.exercise import Arguments, Mistake
+from course_svm import Mistake
+
+from .._types import Arguments, Array
 
 
 def unshifted(scores: Array) -> Array:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import structured_kernels as steps
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._types import Arguments, Array
 
 
 def _graphs(rng: Generator, sizes: tuple[int, int], share: float) -> Arguments:

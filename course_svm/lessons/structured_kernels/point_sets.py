@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import structured_kernels as steps
-from ...tasks.function.exercise import Exercise, Mistake
+from .._types import Array
 
 
 def _pyramid(

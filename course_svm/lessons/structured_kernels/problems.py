@@ -5,10 +5,9 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
+from .._types import Array, Given
 from .._typeset import table, tex
 
 
@@ -25,14 +24,14 @@ def draw(rng: Random) -> Given | None:
     return {"s": s, "t": t} if (a * b).max() > 1 and (a != b).any() else None
 
 
-def state(s: str, t: str) -> Page:
-    return Page(
+def state(s: str, t: str) -> str:
+    return (
         "The spectrum kernel of length 2 has one feature for each pair of letters: how often that "
         f"pair occurs as a substring. Compare $s$ = `{s}` with $t$ = `{t}`."
     )
 
 
-def solve(s: str, t: str) -> Key:
+def solve(s: str, t: str) -> Variant:
     pairs, a, b = _counts(s, t)
     lengths = (a @ a) * (b @ b)
     normalised = a @ b / lengths**0.5
@@ -44,28 +43,33 @@ def solve(s: str, t: str) -> Key:
         rf"The normalised kernel is ${a @ b} / \sqrt{{{a @ a} \cdot {b @ b}}} = "
         rf"{tex(normalised)}$.",
     ]
-    slips = [
-        Slip("value", np.count_nonzero(a * b), "A pair counts as often as it occurs."),
-        Slip("value", np.minimum(a, b).sum(), "An inner product multiplies the two counts."),
-        Slip("value", np.dot(*_counts(s, t, 2)[1:]), "Substrings may overlap."),
-        Slip("own", [a.sum(), b.sum()], "These are the sums of the counts. Square each count."),
-        Slip("normalised", a @ b / lengths, "Divide by the lengths, which are square roots."),
+    mistakes = [
+        Mistake({"value": np.count_nonzero(a * b)}, "A pair counts as often as it occurs."),
+        Mistake({"value": np.minimum(a, b).sum()}, "An inner product multiplies the two counts."),
+        Mistake({"value": np.dot(*_counts(s, t, 2)[1:])}, "Substrings may overlap."),
+        Mistake(
+            {"own": [a.sum(), b.sum()]}, "These are the sums of the counts. Square each count."
+        ),
+        Mistake({"normalised": a @ b / lengths}, "Divide by the lengths, which are square roots."),
     ]
-    return Key({"value": a @ b, "own": [a @ a, b @ b], "normalised": normalised}, steps, slips)
+    return Variant(
+        answer={"value": a @ b, "own": [a @ a, b @ b], "normalised": normalised},
+        steps=steps,
+        mistakes=mistakes,
+    )
 
 
 PROBLEM = Problem(
-    "spectrum_by_hand",
-    "A kernel on strings",
-    "10_structured_kernels",
-    3,
-    (
+    solve,
+    points=3,
+    name="spectrum_by_hand",
+    title="A kernel on strings",
+    parts=(
         Part("value", "$K(s, t)$"),
         Part("own", "$K(s, s)$ and $K(t, t)$", 2),
         Part("normalised", "the normalised kernel of $s$ and $t$"),
     ),
-    draw,
-    state,
-    solve,
+    draw=draw,
+    state=state,
     solvers=("spectrum_kernel",),
 )

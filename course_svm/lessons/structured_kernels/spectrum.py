@@ -4,9 +4,11 @@ from collections import Counter
 
 from numpy.random import Generator
 
+from course_svm import Exercise, Mistake
+
 from ...steps import structured_kernels as steps
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import random_string
+from .._types import Arguments
 
 
 def _windows(s: str, length: int) -> Counter[str]:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import structured_kernels as steps
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import random_string
+from .._types import Arguments, Array
 from .spectrum import barely_long_enough
 
 

@@ -1,15 +1,17 @@
 """Lesson 5: Adagrad."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import subgradient
-from ...tasks.function.arguments import Function
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
+from .._functions import affine
+from .._types import Arguments, Array
 from .shared import ONE_STEP_ONLY
 
 update = subgradient.adagrad_update
@@ -98,9 +100,9 @@ ADAGRAD_UPDATE = Exercise(
 )
 
 
-def _quadratic(A: Any, b: Any) -> Function:
+def _quadratic(A: Any, b: Any) -> Callable[[Array], Array]:
     """The gradient of ½ θᵀAθ + bᵀθ."""
-    return Function("affine", (np.array(A, dtype=float), np.array(b, dtype=float)))
+    return partial(affine, np.array(A, dtype=float), np.array(b, dtype=float))
 
 
 def _run(rng: Generator, steps: int, scale: Any = 1) -> Arguments:

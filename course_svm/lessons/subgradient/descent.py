@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...checking.values import Array
+from course_svm import Exercise, Mistake
+
 from ...steps import subgradient
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import labels, overlapping
+from .._types import Arguments, Array
 from .shared import AT_THE_KINK, ONE_EXAMPLE, ONE_STEP_ONLY, ONLY_ERRORS, around_the_margin, slope
 
 step = subgradient.hinge_subgradient_step

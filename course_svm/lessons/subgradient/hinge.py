@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.random import Generator
 
+from course_svm import Exercise, Mistake
+
 from ...steps import subgradient
-from ...tasks.function.exercise import Arguments, Exercise, Mistake
 from .._cases import labels
+from .._types import Arguments
 from .shared import AT_THE_KINK, ONE_EXAMPLE, ONLY_ERRORS, around_the_margin, slope
 
 hinge = subgradient.hinge_loss

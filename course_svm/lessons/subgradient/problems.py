@@ -4,11 +4,10 @@ from random import Random
 
 import numpy as np
 
-from ...checking.values import Array
-from ...tasks.page import Page
-from ...tasks.problem.form import Part
-from ...tasks.problem.variant import Given, Key, Problem, Slip
+from course_svm import Mistake, Part, Problem, Variant
+
 from .._drawing import nonzero, whole
+from .._types import Array, Given
 from .._typeset import examples, tex
 
 
@@ -30,8 +29,8 @@ def draw_subgradient(rng: Random) -> Given | None:
     return {"theta": theta, "X": X, "y": y, "eta": eta, "C": C, "n": n}
 
 
-def state_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n: int) -> Page:
-    return Page(
+def state_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n: int) -> str:
+    return (
         r"Stochastic subgradient descent minimises $\tfrac12\lVert\theta\rVert^2 + C\sum_i "
         rf"\max(0,\, 1 - y_i\,\theta^\top x_i)$ over $n = {n}$ examples, with $C = {tex(C)}$. In a "
         rf"step, one example represents all $n$. Start at $\theta = {tex(theta)}$. Take a step "
@@ -40,7 +39,7 @@ def state_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n:
     )
 
 
-def solve_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n: int) -> Key:
+def solve_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n: int) -> Variant:
     keep, weight = 1 - eta, eta * n * C
     path = _descent(theta, X, y, keep, weight)
     steps = [
@@ -56,8 +55,8 @@ def solve_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n:
             rf"$y_{t}\,\theta^\top x_{t} = {tex(margin)}$ is {effect}: "
             rf"$$\theta \leftarrow {tex(keep)} \cdot {tex(before)}{term} = {tex(after)}.$$"
         )
-    slips = [
-        Slip(part, value, diagnosis)
+    mistakes = [
+        Mistake({part: value}, diagnosis)
         for wrong, diagnosis in [
             ((1, weight), "Every step also shrinks θ, whatever the margin is."),
             ((keep, eta * C), "One example represents all n, so its loss counts n times."),
@@ -67,8 +66,8 @@ def solve_subgradient(theta: Array, X: Array, y: Array, eta: float, C: float, n:
         for part, value in zip(("first", "second"), _descent(theta, X, y, *wrong)[1:])
     ]
     for other in (keep * path[1], keep * path[1] + weight * y[1] * X[1]):
-        slips.append(Slip("second", other, "Test the second margin again, with the new θ."))
-    return Key({"first": path[1], "second": path[2]}, steps, slips)
+        mistakes.append(Mistake({"second": other}, "Test the second margin again, with the new θ."))
+    return Variant(answer={"first": path[1], "second": path[2]}, steps=steps, mistakes=mistakes)
 
 
 def draw_adagrad(rng: Random) -> Given | None:
@@ -77,15 +76,15 @@ def draw_adagrad(rng: Random) -> Given | None:
     return {"theta": whole(rng, 2, 4), "gradients": gradients, "eta": rng.choice([0.5, 1, 2, 5])}
 
 
-def state_adagrad(theta: Array, gradients: Array, eta: float) -> Page:
-    return Page(
+def state_adagrad(theta: Array, gradients: Array, eta: float) -> str:
+    return (
         rf"Adagrad, with a diagonal $G$, starts at $\theta = {tex(theta)}$ and $G = 0$. It uses "
         rf"$\eta = {tex(eta)}$ and $\varepsilon = 0$. The first gradient is $g_1 = "
         rf"{tex(gradients[0])}$, and the second is $g_2 = {tex(gradients[1])}$. Take both steps."
     )
 
 
-def solve_adagrad(theta: Array, gradients: Array, eta: float) -> Key:
+def solve_adagrad(theta: Array, gradients: Array, eta: float) -> Variant:
     G = np.cumsum(gradients**2, axis=0)
 
     def path(directions: Array) -> Array:
@@ -101,8 +100,8 @@ def solve_adagrad(theta: Array, gradients: Array, eta: float) -> Key:
             rf"After $g_{t + 1}$, $G = {tex(G[t])}$ and $\sqrt G = {tex(np.sqrt(G[t]))}$: $$\theta "
             rf"\leftarrow {tex(before)} - {tex(eta)} \cdot {tex(directions[t])} = {tex(after)}.$$"
         )
-    slips = [
-        Slip(part, value, diagnosis)
+    mistakes = [
+        Mistake({part: value}, diagnosis)
         for wrong, diagnosis in [
             (gradients / G, "The step divides by the square root of G."),
             (-directions, "You stepped along the gradient. Descent steps against it."),
@@ -112,12 +111,14 @@ def solve_adagrad(theta: Array, gradients: Array, eta: float) -> Key:
         ]
         for part, value in zip(("first", "second"), path(wrong))
     ]
-    slips += [
-        Slip("G", gradients[1] ** 2, "G keeps the squares of all the gradients so far."),
-        Slip("G", np.sqrt(G[1]), "That is the square root of G."),
-        Slip("G", gradients.sum(axis=0) ** 2, "Square each gradient before you add."),
+    mistakes += [
+        Mistake({"G": gradients[1] ** 2}, "G keeps the squares of all the gradients so far."),
+        Mistake({"G": np.sqrt(G[1])}, "That is the square root of G."),
+        Mistake({"G": gradients.sum(axis=0) ** 2}, "Square each gradient before you add."),
     ]
-    return Key({"first": first, "second": second, "G": G[1]}, steps, slips)
+    return Variant(
+        answer={"first": first, "second": second, "G": G[1]}, steps=steps, mistakes=mistakes
+    )
 
 
 TWO_STEPS = (
@@ -126,25 +127,23 @@ TWO_STEPS = (
 )
 PROBLEMS = (
     Problem(
-        "two_subgradient_steps",
-        "Two subgradient steps",
-        "05_subgradient",
-        2,
-        TWO_STEPS,
-        draw_subgradient,
-        state_subgradient,
         solve_subgradient,
+        points=2,
+        name="two_subgradient_steps",
+        title="Two subgradient steps",
+        parts=TWO_STEPS,
+        draw=draw_subgradient,
+        state=state_subgradient,
         solvers=("hinge_subgradient_step",),
     ),
     Problem(
-        "two_adagrad_steps",
-        "Two Adagrad steps",
-        "05_subgradient",
-        3,
-        (*TWO_STEPS, Part("G", "the diagonal of $G$ after the second step", 2)),
-        draw_adagrad,
-        state_adagrad,
         solve_adagrad,
+        points=3,
+        name="two_adagrad_steps",
+        title="Two Adagrad steps",
+        parts=(*TWO_STEPS, Part("G", "the diagonal of $G$ after the second step", 2)),
+        draw=draw_adagrad,
+        state=state_adagrad,
         solvers=("adagrad_update",),
     ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from numpy.random import Generator
 
 from ...steps import subgradient
-from ...tasks.function.exercise import Arguments
+from .._types import Arguments
 
 slope = subgradient.hinge_subgradient
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ...notation import trees, typeset
 from ...notation.trees import Entry, Letter, Tree
 from ...wording import as_code, counted, in_words
-from ..task import Cells
+from ..task import Cells, Task
 from .chain import Line, Worksheet, residuals
 from .reading import line_of
 from .rules import Contains, Feasible, Stationary, Substitution
@@ -232,7 +232,7 @@ class Derivation(ChainTask):
                 return "the dual objective, or its negative if you minimise"
         return "a list of the dual's constraints; `[]` if there are none"
 
-    def cells(self) -> Cells:
+    def cells(self, answered: Mapping[str, Task]) -> Cells:
         heading = f"### Derivation: `{self.name}` ({counted(self.points, 'point')})"
         text = "\n\n".join(filter(None, [heading, self.text, self.statement()]))
         answer = function_source(self.name, self.worksheet, marks=True)

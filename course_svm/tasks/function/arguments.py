@@ -1,7 +1,5 @@
-"""Arguments that are not plain numbers, described as data: callables and SymPy symbols."""
+"""Arguments that are not plain numbers, described as data: symbols, keywords and a usage."""
 
-import copy
-import functools
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,25 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...checking.values import Array, NotNumbers
-
-# Every kit carries this table, so no entry may be the answer to an exercise.
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "affine": lambda A, b, x: A @ np.asarray(x) + b,
-    "waves": lambda W, X: np.sin(np.asarray(X) @ W),
-    "powers": lambda top, X: np.column_stack([np.asarray(X) ** p for p in range(1, top + 1)]),
-    "bilinear": lambda M, a, b: float(np.asarray(a) @ M @ np.asarray(b)),
-    "nearer_than": lambda radius, a, b: float(np.linalg.norm(a - b) < radius),
-    "shared_items": lambda a, b: float(len(set(a) & set(b))),
-    "items_found": lambda a, b: float(sum(item in b for item in a)),
-}
-
-
-@dataclass(frozen=True, eq=False)
-class Function:
-    """An entry of `FUNCTIONS` with its leading parameters filled in."""
-
-    name: str
-    parameters: tuple[Any, ...] = ()
+from .carried import Function, restored
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +33,27 @@ class Keyword:
     value: Any
 
 
+@dataclass(frozen=True, eq=False)
+class Usage:
+    """The last item of a case, if the answer is not just called for numbers."""
+
+    use: Function | None  # takes the answer and then the case, and returns the result
+    is_data: bool  # whether the result may be any plain data
+
+
+def usage_of(case: Sequence[Any]) -> Usage | None:
+    return case[-1] if case and isinstance(case[-1], Usage) else None
+
+
 NO_KEYWORD = "Your function lacks a keyword parameter of the task."
 
 
 def called(function: Callable[..., Any], case: Sequence[Any], handed: Sequence[Any]) -> Any:
     """The result of `function` on the arguments `handed`, which were realised from `case`."""
+    if usage := usage_of(case):
+        if usage.use:
+            return handed[-1](function, *handed[:-1])
+        handed = handed[:-1]
     keywords = {a.name: value for a, value in zip(case, handed) if isinstance(a, Keyword)}
     if keywords:
         try:
@@ -69,12 +65,10 @@ def called(function: Callable[..., Any], case: Sequence[Any], handed: Sequence[A
 
 def realised(argument: Any) -> Any:
     """What the answer is handed: its own copy, a real function, or symbols."""
-    if isinstance(argument, np.ndarray) and argument.dtype != object:
-        return argument.copy(order="K")
     if isinstance(argument, Keyword):
         return realised(argument.value)
-    if isinstance(argument, Function):
-        return functools.partial(FUNCTIONS[argument.name], *argument.parameters)
+    if isinstance(argument, Usage):
+        return restored(argument.use)
     if isinstance(argument, Symbols):
         import sympy
 
@@ -82,7 +76,7 @@ def realised(argument: Any) -> Any:
         if argument.values.ndim == 0:
             return symbols[0]
         return sympy.Matrix(*(*argument.values.shape, 1)[:2], symbols)
-    return copy.deepcopy(argument)
+    return restored(argument)
 
 
 def evaluated(formula: Any, values: dict[str, float]) -> Any:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...checking.data import Data
 from ...checking.values import Array, Value, flat, parts, shape
-from .witnesses import Witness
+from .validity import HeldOut, Witness
 
 DIFFERS = "Your result differs from the expected one."
 
@@ -43,6 +44,8 @@ class AsSet:
     axis: int = 0
 
     def same(self, got: Value, other: Value) -> bool:
+        if isinstance(got, Data) and isinstance(other, Data):
+            return Close().same(_in_order(got), _in_order(other))
         if shape(got) != shape(other):
             return False
         lengths = {part.shape[self.axis :][:1] for part in parts(got)}
@@ -121,23 +124,13 @@ class Optimal:
         return None
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """Any predictions of ±1 whose balanced error against the true `labels` is at most `limit`."""
-
-    labels: Array
-    limit: float
-
-    def same(self, got: Value, other: Value) -> bool:
-        return self.complaint(got, other) == self.complaint(other, got)
-
-    def complaint(self, got: Value, expected: Value) -> str | None:
-        if shape(got) != self.labels.shape or np.any(np.abs(flat(got)) != 1):
-            return "The task asks for a label, +1 or −1, for each new row."
-        errors = [np.mean(flat(got)[self.labels == label] != label) for label in (-1, 1)]
-        if np.mean(errors) > self.limit:
-            return "Your balanced error on the held-out rows is above the task's limit."
-        return None
+def _in_order(data: Data) -> Data:
+    if not isinstance(data.content, list | tuple | set):
+        return data
+    items = sorted(
+        map(Data, data.content), key=lambda d: (repr(d.form), d.numbers.round(6).tolist())
+    )
+    return Data([item.content for item in items])
 
 
 def _near(got: Array, other: Array, tol: float) -> bool:

@@ -1,7 +1,6 @@
 """How an exercise is declared."""
 
 import dataclasses
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -10,30 +9,22 @@ import numpy as np
 
 from ...checking.run import Arguments
 from ...wording import unknown
-from ..task import Seed, Task
+from ..task import Cells, Mistake, Seed, Task
 from . import recording
 from .compare import Close, Comparison
+from .source import NoSource
+from .validity import HeldOut, Satisfies
 
 if TYPE_CHECKING:
     from ..worked import Worked
 
-Comparisons = Comparison | tuple[Comparison, ...]
-
-
-@dataclass(frozen=True)
-class Mistake:
-    """A small wrong `answer`, and the `diagnosis` for a student whose results equal its results.
-
-    The diagnosis names the idea that was missed, without giving the code.
-    """
-
-    answer: Callable[..., Any]
-    diagnosis: str
+Comparisons = Comparison | Satisfies | tuple[Comparison | Satisfies, ...]
+Draw = Callable[[np.random.Generator], Arguments | list[Arguments]]
 
 
 @dataclass(frozen=True, eq=False)
 class Exercise(Task):
-    """An exercise, with the name and signature of its `reference` function.
+    """An exercise, with the name and signature of its `reference`, a function or a class.
 
     visible: a few small cases, each a tuple of arguments. Lists of numbers become float arrays.
     hidden: for each kind of case, a function of a NumPy generator that returns one case, or a
@@ -46,6 +37,8 @@ class Exercise(Task):
     samples: how many public draws of each kind in `hidden` follow the visible cases. Small neat
         numbers let some slips through by accident, and random ones do not.
     may_call: the course's references that an answer may call. By default, any that its kit holds.
+    use: takes an answer and then a case's arguments, and returns the result to compare. It is for
+        a class, or for a function that returns a model or a function. A kit carries it.
 
     >>> exercise = Exercise(
     ...     np.linalg.norm, points=1, visible=[([3, 4],), ([-1, 0],)],
@@ -59,7 +52,7 @@ class Exercise(Task):
     reference: Callable[..., Any]
     points: float
     visible: Sequence[Arguments]
-    hidden: Mapping[str, Callable[[np.random.Generator], Arguments | list[Arguments]]]
+    hidden: Mapping[str, Draw] = field(default_factory=dict)
     mistakes: Sequence[Mistake] = ()
     compare: Comparisons | Callable[..., Comparisons] = Close()
     symbolic: bool = False
@@ -67,23 +60,51 @@ class Exercise(Task):
     scikit_learn: bool = False
     samples: int = 0
     may_call: Sequence[str] | None = None
+    use: Callable[..., Any] | None = None
 
     kind = "exercise"
 
     def __post_init__(self) -> None:
         if not getattr(self.reference, "__name__", "").isidentifier():
-            raise ValueError("an exercise's reference must be a function with a name, not a lambda")
+            raise ValueError(
+                "an exercise's reference must be a function or a class, given by its name without "
+                "quotes or brackets, and not a lambda"
+            )
         object.__setattr__(self, "name", self.reference.__name__)
-        if not (isinstance(self.points, int | float) and 0 < self.points < math.inf):
-            raise ValueError(f"{self.name}: points must be a positive number")
+        self._require_name_and_points()
         # Another kind of sequence may load data, so it is not read until a check needs it.
         listed = self.visible if isinstance(self.visible, list | tuple | str) else ()
-        if not self.visible or not all(isinstance(case, tuple) for case in listed):
-            raise ValueError(f"{self.name}: visible must list tuples of arguments, such as [(x,)]")
-        if not self.hidden or not isinstance(self.hidden, Mapping):
-            raise ValueError(f"{self.name}: hidden must map each kind of case to its generator")
-        if not isinstance(self.samples, int) or self.samples < 0:
-            raise ValueError(f"{self.name}: samples must be a whole number, 0 or more")
+        self._require(
+            isinstance(self.visible, Sequence)
+            and self.visible
+            and all(isinstance(case, tuple) for case in listed),
+            "visible must list tuples of arguments, such as [(x,)], with that comma",
+        )
+        is_held_out = isinstance(self.compare, HeldOut) and not self.compare.public
+        self._require(
+            isinstance(self.hidden, Mapping)
+            and (self.hidden or is_held_out)
+            and all(map(callable, self.hidden.values())),
+            "hidden must map each kind of case to its generator, as in "
+            '{"any vectors": lambda rng: (rng.normal(size=3),)}',
+        )
+        self._require(
+            isinstance(self.mistakes, Sequence)
+            and all(isinstance(m, Mistake) and callable(m.answer) for m in self.mistakes),
+            'mistakes must list wrong answers, as in [Mistake(lambda x: -x, "what to say")]',
+        )
+        self._require(
+            not (is_held_out and self.mistakes),
+            "no mistake can be recognised without the held-out labels. Leave out mistakes",
+        )
+        self._require(
+            isinstance(self.samples, int) and self.samples >= 0,
+            "samples must be a whole number, 0 or more",
+        )
+        self._require(
+            callable(self.use) or not (self.use or isinstance(self.reference, type)),
+            "say how the answer is used, as in use=lambda Model, X, y: Model().fit(X, y).w",
+        )
 
     @property
     def stand_in(self) -> Callable[..., Any]:
@@ -100,6 +121,16 @@ class Exercise(Task):
         # symbols has no special cases, and is slow to evaluate.
         samples = self.samples or int(not self.symbolic)
         return dataclasses.replace(self, samples=samples, may_call=earlier)
+
+    def cells(self, answered: Mapping[str, Task]) -> Cells | None:
+        if getattr(self.reference, "__module__", "").startswith("course_svm."):
+            return None
+        from .stub import cells_for
+
+        try:
+            return cells_for(self, self.reference, answered)
+        except NoSource as error:
+            raise ValueError(f"{self.name}: {error}") from None
 
     def solution(self, student: str) -> "Worked":
         from ..worked import worked

@@ -8,9 +8,9 @@ from ...checking.report import Report
 from ...checking.run import Outcome, Reply
 from ...checking.values import arranged_like, parts
 from . import shown
-from .arguments import Keyword, realised
+from .arguments import Keyword, Usage, realised, usage_of
 from .recording import Case, Recording
-from .witnesses import Witness
+from .validity import Labels, Witness
 
 
 def judged(report: Report, recording: Recording, attempt: Reply, broken: Collection[str]) -> Report:
@@ -46,6 +46,8 @@ def judged(report: Report, recording: Recording, attempt: Reply, broken: Collect
 
 
 def _remark_on_shape(results: dict[Case, Outcome]) -> str:
+    if all(isinstance(case.comparisons[0], Labels) for case in results):
+        return "Your predictions have the right form. Their accuracy is judged only in grading."
     for case, outcome in results.items():
         if outcome.value is None or outcome.formula:
             continue
@@ -73,10 +75,12 @@ def _with_case(
         expected, yours = shown.results(case.expected, arranged_like(outcome.value, case.expected))
     if isinstance(case.comparisons[0], Witness):
         expected = ""  # finding one is the exercise
+    usage = usage_of(case.arguments)
     which = "smallest" if case is min(failed, key=diagnose.size) else "most informative"
     return replace(
         report,
-        inputs=tuple(realised(a) for a in case.arguments if not isinstance(a, Keyword)),
+        inputs=tuple(realised(a) for a in case.arguments if not isinstance(a, Keyword | Usage)),
+        use=usage.use.shown if usage and usage.use else "",
         given=shown.arguments(recording.parameters, case.arguments),
         expected=expected,
         yours=yours,

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from ...checking.data import Data
 from ...checking.raised import MOST_TEXT
 from ...checking.run import Arguments, Reply, collect
-from ...checking.values import plain
+from ...checking.values import Value, plain
 from ...checking.watch import Watch
 from ..task import Prompt
-from .arguments import Function, Keyword, Symbols, called, evaluated, realised
+from .arguments import Keyword, Symbols, Usage, called, evaluated, realised, usage_of
+from .carried import Function
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +27,17 @@ class Calls(Prompt):
         return len(self.cases)
 
     def collect(self, answer: Any) -> Reply:
-        return collect(answer, self.cases, self._call, self.allowed)
+        return collect(answer, self.cases, call, self.allowed)
 
-    def _call(self, answer: Any, case: Arguments, watch: Watch, facts: dict[str, Any]) -> None:
-        arguments = [realised(argument) for argument in case]
-        result = watch.call(called, answer, case, arguments)
-        if any(isinstance(argument, Symbols) for argument in case):
-            facts["formula"] = str(result)[:MOST_TEXT]
-        facts |= measured(result, case, arguments)
+
+def call(answer: Any, case: Arguments, watch: Watch, facts: dict[str, Any]) -> Any:
+    """Add to the `facts` of an outcome, and return the result as the answer gave it."""
+    arguments = [realised(argument) for argument in case]
+    result = watch.call(called, answer, case, arguments)
+    if any(isinstance(argument, Symbols) for argument in case):
+        facts["formula"] = str(result)[:MOST_TEXT]
+    facts |= measured(result, case, arguments)
+    return result
 
 
 def run(answer: Any, cases: Sequence[Arguments], allowed: Collection[str] | None = None) -> Reply:
@@ -43,7 +48,11 @@ def run(answer: Any, cases: Sequence[Arguments], allowed: Collection[str] | None
 def measured(result: Any, case: tuple[Any, ...], arguments: list[Any]) -> dict[str, Any]:
     """An outcome's `value` and `changed`, after a call with the `arguments` made from `case`."""
     values = {k: v for a in case if isinstance(a, Symbols) for k, v in a.by_name().items()}
-    value = plain(evaluated(result, values) if values else result)
+    usage = usage_of(case)
+    if usage and usage.is_data:
+        value: Value = Data(result)
+    else:
+        value = plain(evaluated(result, values) if values else result)
     changed = (i for i, pair in enumerate(zip(case, arguments)) if not _intact(*pair))
     return {"value": value, "changed": next(changed, -1)}
 
@@ -57,5 +66,11 @@ def _intact(original: Any, handed: Any) -> bool:
             return True
         return np.array_equal(original, handed, equal_nan=original.dtype == float)
     if isinstance(original, list | tuple):
-        return len(original) == len(handed) and all(map(_intact, original, handed))
-    return isinstance(original, Function | Symbols) or original == handed
+        is_alike = type(original) is type(handed) and len(original) == len(handed)
+        return is_alike and all(map(_intact, original, handed))
+    if isinstance(original, dict):
+        is_alike = isinstance(handed, dict) and original.keys() == handed.keys()
+        return is_alike and all(_intact(value, handed[key]) for key, value in original.items())
+    return (
+        isinstance(original, Function | Symbols | Usage) or original is handed or original == handed
+    )

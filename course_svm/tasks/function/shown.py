@@ -1,12 +1,15 @@
 """Arguments and results as text, with the digits that matter."""
 
+import pprint
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ...checking.data import Data
+from ...checking.raised import MOST_TEXT
 from ...checking.values import Value, parts
-from .arguments import Function, Keyword, Symbols
+from .arguments import Keyword, Symbols
 
 DIGITS, MOST_DIGITS = 6, 15
 
@@ -19,9 +22,16 @@ def arguments(parameters: Sequence[str], case: Sequence[Any]) -> dict[str, str]:
 
 def results(*values: Value) -> list[str]:
     """Results that are to be compared: each part on its own lines, and rounding noise as 0."""
+    if isinstance(values[0], Data):
+        contents = (getattr(value, "content", value) for value in values)
+        return [_cut(pprint.pformat(each, width=70, compact=True)) for each in contents]
     cleaned = [[np.where(np.abs(part) < 1e-14, 0.0, part) for part in parts(v)] for v in values]
     digits = _digits(cleaned, noise=1e-6)
     return ["\n".join(_text(part, digits) for part in value) for value in cleaned]
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= MOST_TEXT else f"{text[:MOST_TEXT]} ..."
 
 
 def _digits(things: Sequence[Any], noise: float = 1e-13) -> int:
@@ -47,12 +57,10 @@ def _text(thing: Any, digits: int) -> str:
         return _text(thing.value, digits)
     if isinstance(thing, Symbols):
         return _text(thing.values, digits)
-    if isinstance(thing, Function):
-        return f"a function ({thing.name.replace('_', ' ')})"
     if isinstance(thing, list) and any(isinstance(item, np.ndarray) for item in thing):
         return "\n".join(_text(item, digits) for item in thing)
     if not isinstance(thing, np.ndarray):
-        return repr(thing)
+        return _cut(repr(thing))
     is_table = thing.dtype == float and thing.ndim > 1
     width = max((len(f"{x:.{digits}g}") for x in thing.flat), default=0) if is_table else 0
     formatter: Any = {"float_kind": lambda x: f"{x:{width}.{digits}g}"}

@@ -1,5 +1,6 @@
 """The parts that a problem asks for, and how what a student writes for one is read."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,14 +18,14 @@ Entries = tuple[Any, ...]  # floats or words; a single value is a tuple of one
 class Part:
     """One result: a number or one of `words`, or a list of `size` of them.
 
-    With `subset` it is any choice among the numbers 1 to `size`, in any order.
+    With `subset` it is any choice among the `words`, or the numbers 1 to `size`, in any order.
 
     >>> Part("alpha", "the multipliers", 3).read(["1/4", 0.5, 0])
     (0.25, 0.5, 0.0)
     """
 
     name: str
-    meaning: str
+    meaning: str = ""
     size: int = 0
     words: tuple[str, ...] = ()
     subset: bool = False
@@ -36,7 +37,7 @@ class Part:
             entries = tuple(map(self._word if self.words else _number, items))
         except (TypeError, ValueError, ArithmeticError):
             raise ValueError(f"`{self.name}` must be {self.shape}.") from None
-        if self.subset and set(entries) <= set(range(1, self.size + 1)):
+        if self.subset and set(entries) <= set(self.words or range(1, self.size + 1)):
             return tuple(sorted(set(entries)))
         if self.subset or len(entries) != max(self.size, 1):
             raise ValueError(f"`{self.name}` must be {self.shape}.")
@@ -48,28 +49,36 @@ class Part:
 
     @property
     def shape(self) -> str:
-        if self.subset:
+        if self.subset and not self.words:
             return f"a list of numbers from 1 to {self.size}, which may be empty"
         if not self.words:
             return f"a list of {self.size} numbers" if self.size else "a number"
         choices = in_words((f'"{word}"' for word in self.words), "or")
+        if self.subset:
+            return f"a list whose entries are {choices}"
         return f"a list of {self.size} entries, each {choices}" if self.size else choices
+
+    @property
+    def described(self) -> str:
+        """The part as a statement lists it, in Markdown."""
+        what = f"{self.meaning} ({self.shape})" if self.meaning else self.shape
+        return f"`{self.name}`: {what}"
 
     @property
     def blank(self) -> str:
         """The part as a keyword argument, with dots to fill in."""
         dots = ", ".join(["..."] * (1 if self.subset else self.size))
-        return f"{self.name}=[{dots}]" if self.size else f"{self.name}=..."
+        return f"{self.name}=[{dots}]" if self.size or self.subset else f"{self.name}=..."
 
     def filled(self, value: Any) -> str:
         """The part as a keyword argument, with `value` as a student would type it."""
         typed = ", ".join(map(_typed, self.read(value)))
-        return f"{self.name}=[{typed}]" if self.size else f"{self.name}={typed}"
+        return f"{self.name}=[{typed}]" if self.size or self.subset else f"{self.name}={typed}"
 
 
 def _typed(entry: float | str) -> str:
     if isinstance(entry, str):
-        return f'"{entry}"'
+        return json.dumps(entry, ensure_ascii=False)
     near = Fraction(entry).limit_denominator(100)
     return str(near) if abs(near - entry) < 1e-9 else f"{entry:.3f}"
 

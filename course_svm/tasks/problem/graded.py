@@ -1,25 +1,27 @@
 """How an answer to a problem is collected, and how its form is judged."""
 
-from collections.abc import Callable, Collection, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...checking.report import Report
 from ...checking.run import Arguments, Outcome, Reply, collect
 from ...checking.watch import Watch
-from ..task import Key, Prompt
-from ..variants import identified, with_id
+from ..task import Cells, Key, Prompt, Seed, heading
+from ..variants import SEE_VARIANT, STUDENT_ID, ClassKey, VariedTask, identified, with_id
 from .form import Entries, Part, by_name, read
 
 # From the parts that could be read: the score, and what to say unless it is full.
 Marker = Callable[[Mapping[str, Entries]], tuple[float, list[str]]]
+_LOST_BACKSLASH = re.compile(r"[\a\b\f\r\t\v][a-z]")  # as in "\theta"
 
 
 @dataclass(frozen=True)
 class Form(Prompt):
     """The answer is called once, without arguments, and may call no reference."""
 
-    parts: tuple[Part, ...]
+    parts: Sequence[Part]
 
     def collect(self, answer: Any) -> Reply:
         return with_id(collect(answer, [()], self._call, allowed=()), answer)
@@ -41,7 +43,7 @@ class FormKey(Key):
 
     name: str
     points: float
-    parts: tuple[Part, ...]
+    parts: Sequence[Part]
 
     @property
     def is_hidden(self) -> bool:
@@ -55,8 +57,41 @@ class FormKey(Key):
         return identified(marked(report, self.parts, reply.outcomes[0], None), reply)
 
 
+class FormTask(VariedTask):
+    """A task whose answer gives a result for each of its `parts`."""
+
+    def prompt(self) -> Form:
+        return Form(self.parts)
+
+    def record(self, seed: Seed | None) -> Key:
+        if seed is None:
+            return FormKey(self.name, float(self.points), self.parts)
+        return ClassKey(self.name, float(self.points), self, str(seed))
+
+    def _cells(self, title: str, answer: Mapping[str, Any]) -> Cells:
+        """The cells, with this `answer` as the solution."""
+        blanks = "".join(f"        {part.blank},\n" for part in self.parts)
+        results = "".join(f"        {part.filled(answer[part.name])},\n" for part in self.parts)
+        results = re.sub(r"(?<=\d)/(?=\d+[],])", " / ", results)
+        return Cells(
+            f"{heading(title, self)}\n\n{SEE_VARIANT}",
+            f"def {self.name}():\n"
+            '    """Put your results in place of the dots, and delete the line with `raise`."""\n'
+            f"    ### BEGIN SOLUTION\n    return dict(\n{results}    )\n"
+            f"    ### END SOLUTION\n    return dict(\n{blanks}    )",
+            statement=f'problem("{self.name}", student={STUDENT_ID})',
+        )
+
+    def _require_sound_text(self, *texts: object) -> None:
+        self._require(all(isinstance(text, str) for text in texts), "each text must be a string")
+        self._require(
+            not any(_LOST_BACKSLASH.search(str(text)) for text in texts if "$" in str(text)),
+            'Python read a backslash of a formula as a control character. Write the text as r"..."',
+        )
+
+
 def marked(
-    report: Report, parts: tuple[Part, ...], outcome: Outcome, marker: Marker | None
+    report: Report, parts: Sequence[Part], outcome: Outcome, marker: Marker | None
 ) -> Report:
     """`report` with a score. Without a `marker`, only form counts."""
     if outcome.error == "NotImplementedError":

@@ -35,7 +35,7 @@ def only(task, *names):
 @pytest.mark.parametrize("name", PRIMALS)
 def test_the_written_solution_passes_and_each_change_of_it_fails(name):
     task = Derivation("own", PRIMALS[name], points=3)
-    assert judged(task, defined(task.cells().answer)).points == 3
+    assert judged(task, defined(task.cells({}).answer)).points == 3
     assert judged(task, only(task, "dual", "constraints")).passed
     doubled = changed(task, lambda lines: lines | {"dual": 2 * lines["dual"]})
     assert "twice as large" in judged(task, doubled).mistake
