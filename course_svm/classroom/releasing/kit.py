@@ -153,7 +153,7 @@ def offered_by(release: Path) -> set[str]:
 
 def carried_names() -> set[str]:
     """The package's public names that work in every kit."""
-    carried = _carried_files()
+    carried = set(_carried_files())
     names = set()
     for name, home in vars(course_svm)["_HOMES"].items():
         path = _PACKAGE.joinpath(*(name if home == "." else home).split("."))

@@ -1,10 +1,10 @@
 """The two forms in which a kit is handed out: a zip, and one notebook that carries it."""
 
 import base64
-import io
 import zipfile
 from copy import deepcopy
 from pathlib import Path
+from typing import Literal
 
 import nbformat
 from nbformat import NotebookNode
@@ -21,12 +21,13 @@ def _unpack_kit(packed):
         return
     home = tempfile.mkdtemp(prefix="course_svm-")
     with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as archive:
-        for name in archive.namelist():
-            if name.startswith("course_svm/"):
-                archive.extract(name, home)
-            elif not pathlib.Path(name).exists():
-                archive.extract(name)
-            elif pathlib.Path(name).read_bytes() != archive.read(name):
+        for member in archive.namelist():
+            name, content = member.partition("/")[2], archive.read(member)
+            path = pathlib.Path(home if name.startswith("course_svm/") else "", name)
+            if not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            elif path.read_bytes() != content:
                 raise RuntimeError(
                     "This folder holds another file called " + name + ", with other contents. "
                     "Rename that file, or move the notebook into an empty folder."
@@ -50,9 +51,10 @@ def pack(blank: NotebookNode, folder: Path) -> None:
     """Write both packages beside the kit in `folder`, whose notebook is `blank`."""
     zipped, single = packages(folder)
     notebook = folder / single.name
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    zipped.write_bytes(_zip(files, folder.parent))
-    packed = base64.b64encode(_zip([path for path in files if path != notebook], folder))
+    files = sorted(path for path in folder.rglob("*") if path.is_file() and path != notebook)
+    _add(files, folder.parent, zipped, mode="w")
+    packed = base64.b64encode(zipped.read_bytes())  # so that the data is compressed only once
+    _add([notebook], folder.parent, zipped, mode="a")
     alone = deepcopy(blank)
     cells = {cell.id: cell for cell in alone.cells}
     cells[ABOUT].source = cells[ABOUT].source.replace(BESIDE_ITS_KIT, _ON_ITS_OWN)
@@ -61,9 +63,7 @@ def pack(blank: NotebookNode, folder: Path) -> None:
     nbformat.write(alone, single)
 
 
-def _zip(files: list[Path], root: Path) -> bytes:
-    with io.BytesIO() as buffer:
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for path in files:
-                archive.write(path, path.relative_to(root))
-        return buffer.getvalue()
+def _add(files: list[Path], root: Path, zipped: Path, mode: Literal["w", "a"]) -> None:
+    with zipfile.ZipFile(zipped, mode, zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path in files:
+            archive.write(path, path.relative_to(root))
