@@ -109,6 +109,13 @@ def mean_offset(alpha: Array, K: Array, y: Array, C: float) -> float:
     return (y - K @ (alpha * y))[support_vectors(alpha)].mean()
 
 
+def offset_depends_on_C(K: Array, y: Array, C: float) -> bool:
+    """Whether θ₀ is clearly wrong if the multipliers at C count as free."""
+    alpha = solve_soft_dual(K, y, C)
+    right, wrong = (soft_offset_median(alpha, K, y, bound) for bound in (C, 2 * C))
+    return abs(wrong - right) > 0.03 * np.abs(K @ (alpha * y) + right).max()
+
+
 def has_unique_offset(K: Array, y: Array, C: float) -> bool:
     """Whether some support vector is clearly free, so that θ₀ has one right value."""
     is_free = np.abs(solve_soft_dual(K, y, C) / C - 0.5) < 0.4

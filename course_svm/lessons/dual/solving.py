@@ -19,7 +19,7 @@ DUAL_OBJECTIVE = Exercise(
     hidden={
         "feasible multipliers": feasible_multipliers,
         "multipliers that break the equality constraint": lambda rng: (
-            rng.uniform(0, 2, 7),
+            rng.uniform(-2, 1, 7),
             *gram_and_labels(rng, positives=2),
         ),
     },
@@ -101,6 +101,7 @@ def _integer_labels(rng: Generator) -> Arguments:
 
 def _repeated(rng: Generator) -> Arguments:
     X, y = separable(rng, 6, 2)
+    X -= X[0]  # An example at the origin has a row of zeros in K.
     return dual.gram_matrix(np.vstack([X, X])), np.tile(y, 2)
 
 

@@ -24,10 +24,10 @@ def _all_at_once(K: Array, y: Array, epochs: int) -> Array:
     return alpha
 
 
-def _case(rng: Generator, degree: int) -> Arguments:
+def _case(rng: Generator, degree: int, unit: float = 1) -> Arguments:
     """Whole numbers, so that a score of exactly 0 does not depend on rounding."""
     X = rng.integers(-3, 4, size=(int(rng.integers(6, 10)), 2))
-    return (1.0 + X @ X.T) ** degree, labels(rng, len(X)), int(rng.integers(3, 7))
+    return unit * (1.0 + X @ X.T) ** degree, labels(rng, len(X)), int(rng.integers(3, 7))
 
 
 KERNEL_PERCEPTRON = Exercise(
@@ -36,7 +36,7 @@ KERNEL_PERCEPTRON = Exercise(
     visible=[([[2, 3], [3, 5]], [-1, 1], 3), ([[2, 1, 0], [1, 1, 1], [0, 1, 2]], [1, 1, -1], 2)],
     hidden={
         "a linear kernel": lambda rng: _case(rng, 1),
-        "a quadratic kernel": lambda rng: _case(rng, 2),
+        "a quadratic kernel": lambda rng: _case(rng, 2, 2.0**-30),
     },
     mistakes=[
         Mistake(

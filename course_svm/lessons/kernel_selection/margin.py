@@ -13,11 +13,11 @@ from .._cases import balanced, line_gram, separable
 from .._types import Arguments
 
 
-def _multipliers(rng: Generator, scale: float) -> Arguments:
-    """The longest feature vector is no support vector."""
+def _multipliers(rng: Generator, scale: float, longest: float = 0) -> Arguments:
+    """The longest feature vector is a support vector only if its share `longest` is not 0."""
     X, y = separable(rng, 7, 3, positives=3)
     lengths = np.linalg.norm(X, axis=1)
-    alpha = balanced(rng.uniform(0.2, 2, 7) * (lengths < lengths.max()), y)
+    alpha = balanced(rng.uniform(0.2, 2, 7) * np.where(lengths < lengths.max(), 1, longest), y)
     return alpha / scale**2, gram_matrix(scale * X), y
 
 
@@ -29,7 +29,7 @@ NORMALIZED_MARGIN = Exercise(
         ([0, 0.125, 0.125], line_gram(-5, -1, 3), [-1, -1, 1]),
     ],
     hidden={
-        "short feature vectors": lambda rng: _multipliers(rng, 0.1),
+        "short feature vectors": lambda rng: _multipliers(rng, 0.1, longest=1),
         "long feature vectors": lambda rng: _multipliers(rng, 30),
     },
     mistakes=[

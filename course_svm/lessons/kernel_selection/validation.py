@@ -16,12 +16,15 @@ from .._cases import line_gram, overlapping
 from .._types import Arguments, Array
 
 
-def _with_folds(rng: Generator, sizes: list[int], gaussian: bool) -> Arguments:
-    """The first two folds hold both classes, so every training set does."""
+def _with_folds(rng: Generator, sizes: list[int], shift: float | None = None) -> Arguments:
+    """The first two folds hold both classes, so every training set does.
+
+    With a `shift` of the data, the kernel is linear, and otherwise Gaussian.
+    """
     X, y = overlapping(rng, sum(sizes), 2)
     y[:2] = y[sizes[0] : sizes[0] + 2] = [1, -1]
     folds = rng.permutation(len(sizes)).repeat(sizes)
-    K = gaussian_kernel(X, X, 1.5) if gaussian else gram_matrix(X + 2)
+    K = gaussian_kernel(X, X, 1.5) if shift is None else gram_matrix(X + shift)
     order = rng.permutation(len(y))
     return K[np.ix_(order, order)], y[order], rng.uniform(1, 5), folds[order]
 
@@ -71,9 +74,11 @@ CROSS_VALIDATION_ERROR = Exercise(
         (line_gram(1, 2, 3, 4, 8, 9, 10), [-1, -1, -1, -1, 1, 1, 1], 0.001, np.arange(7)),
     ],
     hidden={
-        "folds of equal size": lambda rng: _with_folds(rng, [5] * 6, gaussian=True),
-        "folds of different sizes": lambda rng: _with_folds(rng, [8, 5, 2], gaussian=True),
-        "data far from the origin": lambda rng: _with_folds(rng, [9, 8], gaussian=False),
+        "folds of equal size": lambda rng: _with_folds(rng, [5] * 6),
+        "folds of different sizes": lambda rng: _with_folds(rng, [8, 5, 2]),
+        "data far from the origin": lambda rng: [
+            _with_folds(rng, [9, 8], shift) for shift in (2, 2, 2, -1, -1)
+        ],
     },
     mistakes=[
         Mistake(

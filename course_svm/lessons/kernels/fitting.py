@@ -19,7 +19,7 @@ def _training(rng: Generator, kernel: str, C: float, positives: int | None = Non
     while True:
         X, y = rng.normal(size=(12, 2)), labels(rng, 12, positives)
         X[y > 0] *= 0.5
-        K = kernels.gaussian_kernel(X, X, 0.7) if kernel == "gaussian" else (1 + X @ X.T) ** 2
+        K = kernels.gaussian_kernel(X, X, 0.7) if kernel == "gaussian" else (1 + X @ X.T) ** 2 - 1
         if has_unique_offset(K, y, C):
             return K, y, C
 

@@ -124,7 +124,7 @@ def _at_the_threshold(rng: Generator, row: int, column: int) -> list[Arguments]:
     for given in [(), (other_tol(rng),)]:
         (tol,) = given or (1e-8,)
         for share in around(tol):
-            K = np.diag(rng.uniform(2, 4, 4)) * 10.0 ** rng.choice([-2, 2])
+            K = np.diag(rng.uniform(2, 4, 4)) * 1e-6
             K[row, column] = 0
             K[row, column] = -share * K.max()
             cases.append((K, *given))
@@ -161,7 +161,7 @@ IS_PSD = Exercise(
             case for scale in (1e-12, 1e12) for case in _spectra(rng, -1e-13, -0.1, scale)
         ],
         "matrices that are not exactly symmetric": lambda rng: (
-            _asymmetric(rng) + _at_the_threshold(rng, *rng.permutation(4)[:2])
+            _asymmetric(rng) + _at_the_threshold(rng, *rng.permutation([1, 2, 3])[:2])
         ),
     },
     mistakes=[

@@ -42,12 +42,7 @@ KERNEL_MATRIX = Exercise(
             _words(rng, 5),
         ),
         "vectors, with A and B equally long": lambda rng: (
-            partial(
-                bilinear,
-                gram_matrix(
-                    rng.normal(size=(3, 3)),
-                ),
-            ),
+            partial(bilinear, rng.normal(size=(3, 3))),
             *two_sets(rng, 4, 4),
         ),
     },

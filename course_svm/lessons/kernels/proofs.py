@@ -88,7 +88,7 @@ NOT_A_KERNEL = Exercise(
     points=2,
     visible=[(1.5,), (10.0,)],
     hidden={
-        "small radii": lambda rng: [(rng.uniform(1, 2) / 10**k,) for k in range(1, 5)],
+        "small radii": lambda rng: [(rng.uniform(1, 2) / 10**k,) for k in (1, 2, 4, 8)],
         "large radii": lambda rng: [(rng.uniform(1, 2) * 10**k,) for k in range(1, 5)],
     },
     compare=Satisfies(_is_a_counterexample, summary=_similarities),

@@ -99,13 +99,13 @@ def _at_the_threshold(rng: Generator) -> list[Arguments]:
 
 def _unbalanced(rng: Generator) -> list[Arguments]:
     alpha, X, y = examples(rng, 7, 3, positives=2)
-    return [(alpha, X, y), (alpha, X, -y), *_at_the_threshold(rng)]
+    return [(alpha, X, y), (alpha, X, -y), (alpha, X, -np.abs(y)), *_at_the_threshold(rng)]
 
 
 def _negative(rng: Generator) -> list[Arguments]:
     alpha, X, y = _balanced(rng)
-    first, second = np.flatnonzero(y > 0)[:2]
-    cases = []
+    first, second = np.flatnonzero(y > 0)[-2:][::-1]
+    cases = [(-alpha, X, y)]
     for below in (0.1, *around(1e-6)):
         moved = alpha.copy()
         moved[[first, second]] = -below, alpha[first] + alpha[second] + below

@@ -77,9 +77,11 @@ LAGRANGIAN = Exercise(
 )
 
 
-def _with_least_margin(rng: Generator, least: float) -> Arguments:
+def _with_least_margin(rng: Generator, least: float, negative: bool = False) -> Arguments:
     """A classifier and examples: one has the margin `least`, and the others more than 1."""
-    theta, theta0, y = rng.uniform(0.5, 2, 3), rng.normal(), labels(rng, 6)
+    theta, theta0, y = rng.uniform(1.2, 2, 3), rng.normal(), labels(rng, 6)
+    if negative:
+        theta, y = -theta, -np.ones(6)
     X, margins = rng.normal(size=(6, 3)), rng.permutation([least, *rng.uniform(1.5, 3, 5)])
     return theta, theta0, with_margins(X, y, theta, theta0, margins), y
 
@@ -95,7 +97,11 @@ def _primal_value(
 
 
 def _beside_a_feasible_one(least: float) -> Callable[[Generator], list[Arguments]]:
-    return lambda rng: [_with_least_margin(rng, least), _with_least_margin(rng, 1.2)]
+    return lambda rng: [
+        _with_least_margin(rng, margin, negative)
+        for margin in (least, 1.2)
+        for negative in (False, True)
+    ]
 
 
 PRIMAL_VALUE = Exercise(

@@ -55,8 +55,13 @@ CLASSIFY = Exercise(
     visible=[([2.5, -1],), ([-3, 0, 0.25],), ([1e-12, -1e-12, 4],)],
     hidden={
         "scores of both signs": lambda rng: (labels(rng, 8) * rng.uniform(0.1, 3, 8),),
-        "scores of exactly 0": lambda rng: (rng.permutation([0.0, -0.0, -2, -0.5, 0.5, 3]),),
-        "scores very near 0": lambda rng: (labels(rng, 6) * 10 ** rng.uniform(-14, -10, 6),),
+        "scores of exactly 0": lambda rng: [
+            (rng.permutation([0.0, -0.0, -2, -0.5, 0.5, 3]),),
+            (rng.permutation([0, -2, -0.5]),),
+        ],
+        "scores very near 0": lambda rng: [
+            (signs * 10 ** rng.uniform(-14, -10, 6),) for signs in (labels(rng, 6), -1)
+        ],
     },
     mistakes=[
         Mistake(

@@ -148,7 +148,7 @@ OVO_VOTES = Exercise(
     hidden=HIDDEN_PAIR_SCORES
     | {
         "scores of exactly 0": lambda rng: (
-            rng.permutation(np.arange(18.0) % 3 - 1).reshape(3, 6),
+            rng.permutation(np.resize([-1, -1e-9, -0.0, 0, 1e-9, 1], 18)).reshape(3, 6),
             4,
         )
     },

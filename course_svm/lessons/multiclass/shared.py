@@ -10,8 +10,9 @@ targets = multiclass.ova_targets
 
 
 def class_labels(rng: Generator, L: int) -> Array:
-    """L labels in a random order, none of which is its own position."""
-    return rng.choice(np.arange(L, 20), L, replace=False)
+    """L labels in a random order, of which one is negative and none is its own position."""
+    positive = rng.choice(np.arange(L, 15), L - 1, replace=False)
+    return rng.permutation(np.append(positive, -rng.integers(2, 6)))
 
 
 def labelled(rng: Generator, n: int, classes: Array) -> Array:

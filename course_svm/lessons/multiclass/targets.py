@@ -95,7 +95,7 @@ OVO_TARGETS = Exercise(
         "s smaller than t": lambda rng: _pair(rng, 1),
         "s larger than t": lambda rng: _pair(rng, -1),
         "the labels 0 and 1": lambda rng: [
-            (labelled(rng, 8, np.arange(3)), s, 1 - s) for s in (0, 1)
+            (labelled(rng, 8, np.arange(3)), s, t) for s, t in [(0, 1), (1, 0), (1, 2)]
         ],
     },
     compare=AsSet(),

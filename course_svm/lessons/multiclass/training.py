@@ -13,7 +13,7 @@ from course_svm import AfterMap, Exercise, Mistake
 from ...steps import multiclass
 from ...steps.dual import gram_matrix
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from .._cases import has_stable_offset
+from .._cases import has_stable_offset, offset_depends_on_C
 from .._types import Arguments, Array
 from .shared import class_labels, labelled, targets
 
@@ -24,6 +24,13 @@ def _problem(rng: Generator, L: int, n: int, C: float) -> Arguments:
         y = labelled(rng, n, class_labels(rng, L))
         K = gram_matrix(rng.normal(1, 1.5, (20, 3))[y] + rng.normal(size=(n, 3)))
         if all(has_stable_offset(K, np.where(y == c, 1.0, -1.0), C) for c in np.unique(y)):
+            return K, y, C
+
+
+def _two_classes(rng: Generator) -> Arguments:
+    while True:
+        K, y, C = _problem(rng, 2, 7, 0.02)
+        if offset_depends_on_C(K, np.where(y == y.min(), 1.0, -1.0), C):
             return K, y, C
 
 
@@ -48,7 +55,7 @@ TRAINING = [
 HIDDEN_TRAINING = {
     "three classes and a large C": lambda rng: _problem(rng, 3, 8, 10.0),
     "four classes and a small C": lambda rng: _problem(rng, 4, 10, 0.2),
-    "two classes": lambda rng: _problem(rng, 2, 7, 1.0),
+    "two classes": _two_classes,
 }
 
 

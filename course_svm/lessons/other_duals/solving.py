@@ -22,6 +22,7 @@ def _svm(K: Array, y: Array, upper: Any = np.inf, offset: bool = True) -> Array:
 
 def _classes(rng: Generator, apart: bool = False) -> tuple[Array, Array]:
     X, y = (separable if apart else overlapping)(rng, int(rng.integers(7, 12)), 2)
+    X -= X[0]  # An example at the origin has a row of zeros in K.
     return X @ X.T, y
 
 

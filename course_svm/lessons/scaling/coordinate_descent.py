@@ -14,6 +14,7 @@ from .._types import Arguments, Array
 
 def _epoch_case(rng: Generator, C: float, warm: bool, visits: int) -> Arguments:
     X, y = overlapping(rng, 8, 3)
+    X *= [1, -1, 1]  # Then θ has entries of both signs.
     return warm * rng.uniform(0, min(C, 1), 8), X, y, C, rng.permutation(16)[:visits] % 8
 
 

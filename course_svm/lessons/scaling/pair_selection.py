@@ -1,6 +1,7 @@
 """Lesson 13: SMO's choice of a pair."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,19 @@ def _state(
         y[low], y[high] = rng.permutation([1, -1]), rng.permutation([1, -1])
         alpha[low], alpha[high] = C * (y[low] < 0), C * (y[high] > 0)
     return alpha, y - r, y, C
+
+
+def _winners_at_a_bound(rng: Generator) -> list[Arguments]:
+    """Both winners can move only one way, or only by a hair. Last comes the state at the start."""
+    cases = []
+    for label, hair in product((1, -1), (False, True)):
+        alpha, _, y, C = _state(rng)
+        r = 100 * label + rng.normal(size=12) / 100
+        i, j, space = r.argmax(), r.argmin(), 1e-9 if hair else C
+        y[[i, j]] = label
+        alpha[[i, j]] = (C - space, space)[::label]
+        cases.append((alpha, y - r, y, C))
+    return [*cases, (np.zeros(12), np.zeros(12), labels(rng, 12), 0.5)]
 
 
 def room(alpha: Array, y: Array, C: float) -> tuple[Array, Array]:
@@ -66,9 +80,10 @@ SELECT_PAIR = Exercise(
     ],
     hidden={
         "free multipliers": _state,
-        "multipliers at 0 and at C": lambda rng: [
-            _state(rng, bounded=True, shift=shift) for shift in (-4, 0, 4)
-        ],
+        "multipliers at 0 and at C": lambda rng: (
+            [_state(rng, bounded=True, shift=shift) for shift in (-100, 0, 100)]
+            + _winners_at_a_bound(rng)
+        ),
         "ties": lambda rng: [_state(rng, bounded, tied=True) for bounded in (False, True)],
     },
     mistakes=[

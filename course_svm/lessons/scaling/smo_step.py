@@ -69,19 +69,27 @@ SMO_GAIN = Exercise(
 
 
 def _step_case(rng: Generator, tight: tuple[int, ...] = (), equal: bool = False) -> list[Arguments]:
-    """A case for each pair of labels. `tight` says which of i (0) and j (1) are near a bound."""
+    """A case for each pair of labels. `tight` says which of i (0) and j (1) are near a bound.
+
+    One case has multipliers in the millions, and a tiny kernel.
+    """
     cases = []
-    for pair_labels in [(1, 1), (1, -1), (-1, 1), (-1, -1)]:
+    units, levels = rng.permutation([1, 1, 1, 2.0**24]), rng.permutation([-9, -1, 0, 9])
+    for k, pair_labels in enumerate([(1, 1), (1, -1), (-1, 1), (-1, -1)]):
         X, y = rng.integers(-2, 3, (6, 3)), labels(rng, 6)
-        pair = i, j = rng.permutation(6)[:2]
-        X[j], y[pair] = X[i] + (0 if equal else rng.integers(1, 3, 3)), pair_labels
-        alpha, r = rng.uniform(1, 2, 6), rng.normal(size=6)
+        pair = i, j = rng.permutation(6)[:2] if k > 1 else np.roll([0, rng.integers(1, 6)], k)
+        X[i] = rng.integers(1, 3, 3)
+        X[j], y[pair] = X[i] - (0 if equal else rng.integers(1, 5, 3)), pair_labels
+        alpha, r = rng.uniform(1, 2, 6), levels[k] + rng.normal(size=6)
         r[i] = r[j] + rng.uniform(1.5, 2.5)
-        for side in tight:
-            gap, grows = rng.uniform(0.01, 0.1), y[pair[side]] == (1, -1)[side]
-            alpha[pair[side]] = 3 - gap if grows else gap
-        K = gram_matrix(X)
-        cases.append((alpha, y - r, i, j, K[i], K[j], y, 3.0))
+        for side in (0, 1):
+            gap, grows = rng.uniform(0.01, 0.03), y[pair[side]] == (1, -1)[side]
+            if side in tight:
+                alpha[pair[side]] = 3 - gap if grows else gap
+            elif k == 1:  # As at the start, both multipliers rise from 0.
+                alpha[pair[side]] = 0
+        K = gram_matrix(X) / units[k]
+        cases.append((alpha * units[k], y - r, i, j, K[i], K[j], y, 3.0 * units[k]))
     return cases
 
 

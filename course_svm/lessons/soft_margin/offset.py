@@ -1,6 +1,7 @@
 """Lesson 4: the offset, with and without free support vectors."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from course_svm import Exercise, Mistake
 
 from ...steps import soft_margin as soft
 from ...steps.dual import gram_matrix, offset_median, support_vectors
-from .._cases import around, line_gram, other_tol, separable
+from .._cases import around, labels, line_gram, other_tol, separable
 from .._diagnoses import TOL_IGNORED
 from .._types import Arguments, Array
-from .shared import NOT_RELATIVE, in_small_units, random_problem, rough_multipliers
+from .shared import NOT_RELATIVE, in_small_units, rough_multipliers
 
 
 def offset_interval(x_minus: Any, x_plus: Any, C: Any) -> tuple[Any, Any]:
@@ -83,13 +84,27 @@ def _only_the_first_free(rng: Generator) -> Arguments:
     return alpha[order], K[np.ix_(order, order)], y[order], C
 
 
-def _at_the_thresholds(rng: Generator, *given: float) -> Arguments:
-    """Multipliers on either side of both thresholds. A `given` tol is also met exactly."""
+def _at_the_thresholds(rng: Generator, *given: float) -> list[Arguments]:
+    """For each threshold, multipliers on either side of it. A `given` tol is also met exactly.
+
+    K is diagonal. The implied offsets rise towards the bound, so each example moves the median.
+    """
     (tol,) = given or (1e-6,)
-    shares = [0.5, 1, *around(tol), *(1 - around(tol)), *given, *(1 - np.array(given))]
-    K, y, _ = random_problem(rng, len(shares), 3)
-    C = 2.0 ** rng.choice([-3, -2, 2, 3])
-    return C * rng.permutation(shares), K, y, C, *given
+    near, cases = np.sort([*around(tol), *given])[::-1], []
+    for shares in ([0.5, 0.25, *near / 2], [0.5, 0.25, *(1 - near)]):
+        C, y = 2.0 ** rng.choice([-3, -2, 2, 3]), np.append(-1, labels(rng, len(shares) - 1))
+        alpha, implied = C * np.array(shares), np.sort(rng.uniform(-0.9, 0.9, len(y)))
+        cases.append((alpha, np.diag((1 - y * implied) / alpha), y, C, *given))
+    return cases
+
+
+def _only_bounds(rng: Generator) -> list[Arguments]:
+    """An optimum, and then rough multipliers with one example of each class at each bound."""
+    cases = [_none_free(rng)]
+    for C, sign in product((0.25, 4.0), (1, -1)):
+        K, y = gram_matrix(rng.normal(size=(4, 3))), sign * np.array([1.0, -1, 1, -1])
+        cases.append((np.array([0, 0, C, C]), K, y, C))
+    return cases
 
 
 def _offset(
@@ -141,10 +156,10 @@ SOFT_OFFSET_MEDIAN = Exercise(
         "multipliers a hair from 0 and from C": lambda rng: [
             rough_multipliers(rng, 4),
             _only_the_first_free(rng),
-            _at_the_thresholds(rng),
-            _at_the_thresholds(rng, other_tol(rng)),
+            *_at_the_thresholds(rng),
+            *_at_the_thresholds(rng, other_tol(rng)),
         ],
-        "no free support vector": _none_free,
+        "no free support vector": _only_bounds,
         "tiny multipliers, all far below C": lambda rng: in_small_units(*rough_multipliers(rng, 2)),
     },
     mistakes=[

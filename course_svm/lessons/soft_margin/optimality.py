@@ -49,7 +49,9 @@ def _one_wrong_kind(rng: Generator) -> list[Arguments]:
     K, theta0 = gram_matrix(X - X.mean(axis=0)), rng.uniform(0.1, 0.3)
     levels = [(0, 1), (2, 2), (0.001, 0.001), (0.001, 1), (2, 5)]
     cases = [(np.full(8, float(a)), K, y, float(C)) for a, C in levels]
-    return [(alpha, theta0, *rest) for alpha, *rest in [*cases, in_small_units(*cases[-1])]]
+    cases = [(alpha, theta0, *rest) for alpha, *rest in [*cases, in_small_units(*cases[-1])]]
+    # The first margin is far below 0, which a multiplier at C allows.
+    return [*cases, ([0.5, 0], rng.uniform(3, 5), np.eye(2), [-1, 1], 0.5)]
 
 
 def _at_the_thresholds(rng: Generator, *given: float) -> list[Arguments]:
@@ -58,13 +60,14 @@ def _at_the_thresholds(rng: Generator, *given: float) -> list[Arguments]:
     K is diagonal, which sets each margin alone. A `given` tol is also met exactly.
     """
     (tol,) = given or (1e-6,)
-    C = 2.0 ** rng.choice([-3, -2, 2, 3])
+    C, theta0 = 2.0 ** rng.choice([-3, -2, 2, 3]), rng.uniform(0.05, 0.1)
     shares = np.sort([*around(tol), *given])[::-1]
     misses = np.sort(rng.uniform(0.1, 0.9, len(shares)))
     cases = []
     for alpha, margins in [(shares / 2, 1 + misses), (1 - shares, 1 - misses)]:
-        alpha, margins = C * np.append(alpha, 0.5), np.append(margins, 1)
-        cases.append((alpha, 0.0, np.diag(margins / alpha), labels(rng, len(alpha)), C, *given))
+        alpha, y = C * np.append(alpha, 0.5), np.append(labels(rng, len(alpha)), -1)
+        K = np.diag((np.append(margins, 0.95) - y * theta0) / alpha)
+        cases.append((alpha, theta0, K, y, C, *given))
     return cases
 
 

@@ -131,6 +131,12 @@ def _coefficient(of_xi: Callable[[Array, Array, float], Array]) -> Callable[...,
     )
 
 
+def _negative_slacks(rng: Generator) -> Arguments:
+    """The slacks break their constraint, and make the objective and the Lagrangian negative."""
+    theta, theta0, xi, alpha, beta, X, y, C = _variables(rng, 4, 3, False)
+    return theta, theta0, -100 * xi, alpha / 4, C * beta / 4, X, y, C
+
+
 SOFT_LAGRANGIAN = Exercise(
     soft.soft_lagrangian,
     points=1,
@@ -139,7 +145,7 @@ SOFT_LAGRANGIAN = Exercise(
         ([1, -1], 0.5, [1, 2], [1, 0.5], [1, 3], [[2, 0], [1, 1]], [1, -1], 2.0),
     ],
     hidden={
-        "any multipliers": lambda rng: _variables(rng, 7, 3, False),
+        "any multipliers": lambda rng: [_variables(rng, 7, 3, False), _negative_slacks(rng)],
         "multipliers that add up to C": lambda rng: _variables(rng, 4, 5, True),
     },
     mistakes=[

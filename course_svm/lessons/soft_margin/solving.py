@@ -15,6 +15,7 @@ from .shared import random_problem
 def _binding_C(rng: Generator) -> Arguments:
     """Separable classes with integer labels, and a C below the hard margin's largest α."""
     X, y = separable(rng, 10, 3, positives=3)
+    X -= X[0]  # An example at the origin has a row of zeros in K.
     return gram_matrix(X), y.astype(int), soft.solve_soft_dual(gram_matrix(X), y, np.inf).max() / 2
 
 

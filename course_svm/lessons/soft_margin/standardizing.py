@@ -13,7 +13,7 @@ def standardize_features(X: Array, X_train: Array) -> Array:
 
 
 def _tables(rng: Generator, rows: int) -> Arguments:
-    units = 10 ** rng.uniform(-2, 2, 3)
+    units = 10 ** rng.uniform(-2, 2, 3) * [1, -1, 1]
     return rng.normal(3, 1, (rows, 3)) * units, rng.normal(2, 1, (8, 3)) * units
 
 

@@ -25,9 +25,10 @@ def _random_model(rng: Generator, n: int = 7, L: int = 4, d: int = 3) -> Argumen
     return W, X, rng.integers(L, size=n), rng.uniform(0.1, 2)
 
 
-def _last_class_absent(rng: Generator) -> Arguments:
+def _classes_absent(rng: Generator) -> list[Arguments]:
+    """Without the last class, and with only the first, whose scores are all 0."""
     W, X, y, lam = _random_model(rng, 4, 4, 4)
-    return W, X, y % 3, lam
+    return [(W, X, y % 3, lam), (-abs(W) * [[0], [1], [1], [1]], abs(X), 0 * y, 0.0)]
 
 
 def _huge_scores(rng: Generator) -> Arguments:
@@ -41,7 +42,7 @@ def _huge_scores(rng: Generator) -> Arguments:
 
 ORDINARY = {
     "different numbers of examples, classes and features": _random_model,
-    "square shapes, and a class without examples": _last_class_absent,
+    "square shapes, and a class without examples": _classes_absent,
 }
 HIDDEN_MODELS = ORDINARY | {"scores in the thousands": _huge_scores}
 THREE_CLASSES = [[1, 0], [0, 2], [-1, 1]]

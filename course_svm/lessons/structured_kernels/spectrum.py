@@ -20,6 +20,11 @@ def barely_long_enough(rng: Generator, *rest: float) -> list[Arguments]:
     return [(s, s[-length:], length, *rest), (s[: length - 1], s, length, *rest)]
 
 
+def _of_different_lengths(rng: Generator) -> list[Arguments]:
+    s, t, length = random_string(rng, 20), random_string(rng, 13), int(rng.integers(1, 4))
+    return [(s, t, length), (t, s, length)]
+
+
 def _runs(rng: Generator) -> Arguments:
     s, t = ("a" * int(rng.integers(4, 8)) + random_string(rng, 4, "ab") for _ in range(2))
     return s, t[::-1], int(rng.integers(2, 4))
@@ -36,11 +41,7 @@ SPECTRUM_KERNEL = Exercise(
         ("ab", "abc", 3),
     ],
     hidden={
-        "strings of different lengths": lambda rng: (
-            random_string(rng, 20),
-            random_string(rng, 13),
-            int(rng.integers(1, 4)),
-        ),
+        "strings of different lengths": _of_different_lengths,
         "substrings that repeat and overlap": _runs,
         "a string just long enough, or too short": barely_long_enough,
     },

@@ -11,11 +11,13 @@ slope = subgradient.hinge_subgradient
 
 
 def with_margin(rng: Generator, margin: float) -> Arguments:
-    """θ, x and y in halves and quarters, so that y θᵀx is `margin` in any order of summing."""
+    """θ, x and y made of powers of two, so that y θᵀx is `margin` in any order of summing."""
     theta, x = rng.choice([-2, -1, -0.5, 0.5, 1, 2], size=(2, 4))
     y = rng.choice([-1.0, 1.0])
+    x[-1] = 0
     x[0] = (y * margin - theta[1:] @ x[1:]) / theta[0]
-    return theta, x, y
+    unit = rng.choice([1 / 8, 8])
+    return theta / unit, x * unit, y
 
 
 def around_the_margin(

@@ -1,0 +1,76 @@
+"""Wrong answers that give the right results on typical cases."""
+
+import inspect
+
+import numpy as np
+import pytest
+
+import course_svm as svm
+from course_svm.catalog import COURSE
+from course_svm.tasks.function.exercise import Exercise
+from course_svm.tasks.function.run import run
+from tests.lessons import SEEDS, answers
+
+
+def by_leading_minors(K, *, tol=1e-8):
+    unit = K / (abs(K).max() or 1)
+    minors = [np.linalg.det(unit[:k, :k]) for k in range(1, len(K) + 1)]
+    return abs(unit - unit.T).max() <= tol and min(minors) >= -tol
+
+
+def with_an_absolute_tol(alpha, K, y, C, *, tol=1e-6):
+    free = (alpha > tol * alpha.max()) & (alpha < C - tol)
+    if free.any():
+        return np.median((y - K @ (alpha * y))[free])
+    return svm.soft_offset_median(alpha, K, y, C, tol=tol)
+
+
+def assert_loses_points(name, answer):
+    """She also sees the failure before she hands in."""
+    for seed in (None, *SEEDS):
+        key = COURSE[name].record(seed)
+        assert not key.judge(run(answer, key.inputs)).passed, seed
+
+
+@pytest.mark.parametrize(
+    "name, answer",
+    [
+        ("solve_dual", lambda K, y: svm.solve_soft_dual(K, y, 3)),
+        ("solve_dual", lambda K, y: svm.solve_soft_dual(K, y, 100)),
+        ("is_psd", by_leading_minors),
+        ("soft_offset_median", with_an_absolute_tol),
+        ("discriminant", lambda alpha, theta0, K, y: K @ (alpha * y) + abs(theta0)),
+        ("theta_from_alpha", lambda alpha, X, y: np.clip((alpha * y) @ X, -20, 20)),
+    ],
+)
+def test_an_answer_for_typical_numbers_loses_points(name, answer):
+    assert_loses_points(name, answer)
+
+
+def defaults():
+    """Each parameter with a default. That of offset_median is not part of the students' task."""
+    for name, task in COURSE.items():
+        if isinstance(task, Exercise) and name != "offset_median":
+            for parameter in inspect.signature(task.reference).parameters.values():
+                if parameter.default is not parameter.empty:
+                    yield name, parameter.name
+
+
+@pytest.mark.parametrize("name, ignored", list(defaults()))
+def test_the_default_in_place_of_a_parameter_loses_points(name, ignored):
+    reference = COURSE[name].reference
+
+    def answer(*arguments, **keywords):
+        given = inspect.signature(reference).bind(*arguments, **keywords).arguments
+        return reference(**{key: value for key, value in given.items() if key != ignored})
+
+    assert_loses_points(name, answer)
+
+
+def test_the_report_shows_how_to_repeat_a_case_with_a_keyword():
+    def support_vectors(alpha, *, tol=1e-6):
+        return np.flatnonzero(alpha > 1e-6 * alpha.max())
+
+    report = svm.check("support_vectors", support_vectors)
+    assert "default `tol` only" in report.mistake and report.given["tol"] == "0.25"
+    assert answers("03_dual")["support_vectors"](*report.inputs, tol=0.25).tolist() == [0, 2]
