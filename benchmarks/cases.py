@@ -1,4 +1,4 @@
-"""Whether the hidden cases tell wrong from right. docs/exercises.md gives the method.
+"""Whether the hidden cases tell wrong from right. docs/cases.md gives the method.
 
 python benchmarks/cases.py                  every exercise of the lessons with numeric results
 python benchmarks/cases.py is_psd --show    one of them, and every edit that keeps full marks
