@@ -21,6 +21,7 @@ from .trees import (
     is_vector,
     multiply,
     nodes,
+    power,
     renamed,
     unused_index,
 )
@@ -103,7 +104,8 @@ def product(left: Tree, right: Tree) -> Tree:
     if (is_vector(left) and is_vector(right)) or not (axes(left) and axes(right)):
         return Dot(renamed(left, {LAST: FIRST}) if axes(right) else left, right)
     index = unused_index(left, right)
-    term = multiply(renamed(left, {LAST: index}), renamed(right, {axes(right)[0]: index}))
+    one, other = renamed(left, {LAST: index}), renamed(right, {axes(right)[0]: index})
+    term = power(one, Fraction(2)) if one == other else multiply(one, other)
     return Total(index, term if LAST in axes(term) else renamed(term, {FIRST: LAST}))
 
 

@@ -34,7 +34,7 @@ def gap(objective: Tree, relations: Sequence[Relation], chain: Chain) -> str:
     # An objective that curves upwards can only be meant for minimising.
     curvatures = np.linalg.eigvalsh(yours[:-1, :-1])
     minimised = curvatures[0] > -1e-9 and curvatures[-1] > 1e-9
-    solved = _SOLVED + (", as a minimisation of the negative objective" if minimised else "")
+    solved = _SOLVED + (", by maximising the negative of your objective" if minimised else "")
     try:
         own = _maximum(-yours if minimised else yours, constraints)
     except NoOptimumError:

@@ -200,6 +200,8 @@ def _in_terms(
             _unlike(own, meant, index, sample) if meant else "does not belong in this line"
         )
         missing = [term for term in missing if term is not meant]
+        ones = ratio(own.values[ONES], meant.values[ONES]) if meant else None
+        small &= len(extra) == 1 and ones is not None and abs(_constant(ones) or 0) == 1
     sentences = [
         f"Your term {_shown(each[0])} {fault}."
         if len(each := [tree for tree in faults if faults[tree] == fault]) == 1
@@ -207,7 +209,7 @@ def _in_terms(
         for fault in dict.fromkeys(faults.values())
     ]
     sentences += [f"A term {_described(term, right)} is missing." for term in missing]
-    small &= not extra and len(missing) <= 1 and max(whole, len(right)) > 2 * len(missing)
+    small &= len(missing) <= 1 and max(whole, len(right)) > 2 * len(missing)
     signed = [term.values for term in yours.values()] + [-term.values for term in right]
     only_labels = bool(extra) and is_zero(np.sum(signed, axis=0)[ONES])
     if len(sentences) > 3:

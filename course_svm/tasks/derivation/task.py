@@ -102,11 +102,12 @@ class ChainKey(Key):
         return replace(report, mistake=mistake, error=error)
 
     def _stopped(self, outcome: Outcome) -> str:
-        why = _own_message(outcome) or f"Your derivation stopped with `{outcome.error}`."
+        why = _own_message(outcome)
         for name in (*(letter.name for letter in self.chain.sample.letters), "n"):
             if outcome.error == "NameError" and f"name '{name}' is" in outcome.message:
                 why = f"To use `{name}`, add it to the parameters of your function."
-        return f"{why} Only the lines before this error are judged."
+        error = "an error" if why else f"`{outcome.error}`"
+        return f"Your derivation stopped with {error}, so later lines are not judged. {why}".strip()
 
 
 def _own_message(outcome: Outcome) -> str:

@@ -376,11 +376,15 @@ def consistent(g="1 - y[t] * (dot(theta, x[t]) + theta0)", half="1 / 2", label="
     }
 
 
+LOST_BRACKET = {"for_theta0": "sum(alpha) == 0"}
+
+
 @pytest.mark.parametrize(
     ("lines", "wrong"),
     [
         (consistent(half="1"), "J"),
         (consistent("1 - dot(theta, x[t]) - theta0", label="1"), "g"),
+        (consistent("1 - y[t] * dot(theta, x[t]) + theta0") | LOST_BRACKET, "g"),
         (consistent("y[t] * (dot(theta, x[t]) + theta0) - 1", label="-y[t]"), "g"),
     ],
 )
@@ -444,7 +448,7 @@ def test_the_lines_before_an_exception_still_count():
     recording = CHAINS[name].record(0)
     result = recording.judge(recording.prompt.collect(stops))
     assert list(statuses(result).values()) == ["right"] * 3 + ["unwritten"] * 4
-    assert result.score == pytest.approx(3 / 7) and "before this error" in result.mistake
+    assert result.score == pytest.approx(3 / 7) and "stopped with an error" in result.mistake
     assert all("Name the index to sum over" in text for text in (str(result), result._repr_html_()))
 
 
