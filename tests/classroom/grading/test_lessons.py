@@ -4,6 +4,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from course_svm.catalog import exercises_of
+from course_svm.classroom.composing.compose import compose
 from course_svm.classroom.demo.samples import to_bytes, worked
 from course_svm.classroom.grading.batch import grade
 from course_svm.classroom.handins.reading import read_notebook
@@ -53,3 +54,25 @@ def test_of_two_tries_that_stop_the_one_with_more_right_lines_counts(tmp_path, l
     exercises = exercises_of(lesson)
     total = sum(exercise.points for exercise in exercises.values())
     assert row.score == pytest.approx(total - exercises["inner_product_form"].points / 4)
+
+
+def test_lines_copied_from_the_text_of_a_later_task_earn_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(generating, "prove", lambda *_: None)
+    course = init_course(tmp_path)
+    compose(course, "hw", ["hard_margin_dual", "solve_dual"])
+    release(course, "hw")
+    copied = read_notebook(course.released("hw"))
+    answer = cell(copied, "hard_margin_dual")
+    lines = """for_theta = theta == x.T @ (alpha * y)
+    for_theta0 = alpha @ y == 0
+    dual = sum(alpha) - (x.T @ (alpha * y)) ** 2 / 2
+    constraints = [alpha >= 0, for_theta0]"""
+    answer.source = answer.source.replace("raise NotImplementedError()", lines)
+    write_files(course.submitted("copied", "hw"), {"hw.ipynb": to_bytes(copied)})
+    own = "g = 1 - y * (x @ theta + theta0)\n    J = theta**2 / 2 + alpha @ g\n    for_theta ="
+    answer.source = answer.source.replace("for_theta =", own)
+    write_files(course.submitted("derived", "hw"), {"hw.ipynb": to_bytes(copied)})
+
+    scores = [row.score for row in grade(course, "hw", jobs=1).rows]
+
+    assert scores == pytest.approx([0, 4 * 5 / 7], abs=0.01)
