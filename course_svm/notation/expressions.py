@@ -22,13 +22,24 @@ _INDEX = "An index must be a letter, as in `y[t]`. `Sum(term, t)` adds up over t
 
 
 @contextlib.contextmanager
-def chained_comparisons() -> Iterator[None]:
-    """Within this block, `a <= b <= c` is a statement with two relations."""
-    token = _WAITING.set([])
-    try:
+def on_the_board() -> Iterator[None]:
+    """Within this block, `a <= b <= c` is a statement with two relations.
+
+    A vector that one of SymPy's functions has returned keeps `@`, `.dot`, `.T` and `.norm`.
+    """
+    methods: dict[str, Any] = {
+        "__matmul__": dot,
+        "dot": dot,
+        "T": property(lambda vector: _expression(vector).T),
+        "norm": lambda vector: _expression(vector).norm(),
+    }
+    with contextlib.ExitStack() as stack:
+        stack.callback(_WAITING.reset, _WAITING.set([]))
+        if sympy := sys.modules.get("sympy"):
+            for name in methods.keys() - dir(sympy.Expr):
+                setattr(sympy.Expr, name, methods[name])
+                stack.callback(delattr, sympy.Expr, name)
         yield
-    finally:
-        _WAITING.reset(token)
 
 
 class _Written:
@@ -240,8 +251,10 @@ class Expression(_Written):
             raise NotationError("Differentiate with respect to one letter, or one entry of it.")
         return Expression(derivative(self.tree, entry))
 
-    def subs(self, *changes: Any) -> "Expression":
+    def subs(self, *changes: Any, simultaneous: bool = False) -> "Expression":
         """The formula after `subs(old, new)`, or after a dict or a list of such pairs."""
+        if simultaneous:
+            return _expression(self._sympy_().subs(*changes, simultaneous=True))
         tree = self.tree
         for old, new in _pairs(changes):
             if not isinstance(entry := tree_of(old), Entry):

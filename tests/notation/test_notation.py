@@ -7,7 +7,7 @@ import sympy as sp
 from course_svm import notation
 from course_svm.notation import Eq, NotationError, Sum, dot, typeset
 from course_svm.notation.arrays import with_indices
-from course_svm.notation.expressions import chained_comparisons, relations_of, tree_of
+from course_svm.notation.expressions import on_the_board, relations_of, tree_of
 from course_svm.notation.trees import free_indices
 from course_svm.notation.values import value
 
@@ -80,7 +80,7 @@ def test_derivatives_agree_with_finite_differences(by, name):
 
 
 def test_comparisons_are_statements_and_entries_are_keys():
-    with chained_comparisons():
+    with on_the_board():
         box, balance = written("[0 <= a <= C, dot(a, y) == 0]")
     assert (repr(box), repr(balance)) == ("aₜ ≥ 0,   aₜ ≤ C", "Σₜ aₜ yₜ = 0")
     assert relations_of(written("sp.Eq(C, a[t])")) == written("C == a[t]").relations

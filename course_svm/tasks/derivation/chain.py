@@ -15,6 +15,7 @@ from .rules import Rule
 from .sample import SETS, Sample, drawn
 from .terms import Term, unlike_terms
 
+Form = Literal["standard", "formula", "equation", "objective", "constraints"]
 _MOST_SAMPLES, _MOST_DRAWS = 10, 200
 
 
@@ -23,6 +24,7 @@ class Line:
     """A line of a derivation.
 
     form: an `objective` is a formula that counts only on the allowed multipliers, up to its sign.
+        A `standard` one may be followed by `<= 0`.
     advice: what to say if it is wrong and no slip is recognised.
     without: the letters that must have been eliminated.
     follows: how it follows from earlier lines, if it does.
@@ -31,7 +33,7 @@ class Line:
     """
 
     name: str
-    form: Literal["standard", "formula", "equation", "objective", "constraints"]
+    form: Form
     advice: str
     without: tuple[str, ...] = ()
     follows: Rule | None = None

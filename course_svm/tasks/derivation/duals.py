@@ -4,16 +4,16 @@ import functools
 import keyword
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ...notation import trees, typeset
 from ...notation.trees import Entry, Letter, Tree
 from ...wording import as_code, counted, in_words
 from ..task import Cells, Task
-from .chain import Line, Worksheet, residuals
+from .chain import Form, Line, Worksheet, residuals
 from .reading import line_of
-from .rules import Contains, Feasible, Stationary, Substitution
+from .rules import Contains, Feasible, Rule, Stationary, Substitution
 from .source import function_source
 from .task import ChainTask
 
@@ -21,11 +21,19 @@ if TYPE_CHECKING:
     from ...duality import Primal
 
 RESULT = ("dual", "constraints")
+_FORMS: dict[str, Form] = {
+    "standard": "standard",
+    "lagrangian": "formula",
+    "stationarity": "equation",
+    "substituted": "formula",
+    "dual": "objective",
+    "constraints": "constraints",
+}
 _ADVICE = {
     "standard": "Move all terms to one side, and do not rescale them.",
     "lagrangian": "Add each constraint's expression, times its multiplier, to the objective.",
     "stationarity": "Find every term of `J` with {}, differentiate, and set the total to 0.",
-    "substituted": "Put the best {} into every term of `J`, and keep all the other terms.",
+    "substituted": "Put each unknown that you solved for into `J`, and keep all the other terms.",
     "dual": "Put the stationarity conditions into `J`, until only multipliers and data are left.",
     "constraints": "They come from the multipliers' signs, and from the stationarity conditions "
     "that contain no primal unknown.",
@@ -116,51 +124,45 @@ class Derivation(ChainTask):
         return {name: line for name, line in self._board.items() if line.step == step}
 
     def _solves(self, stationarity: Any) -> bool:
-        return _names([stationarity.about])[0] in _names(self.primal.minimizers)
+        return _name(stationarity.about) in _names(self.primal.minimizers)
 
     def _line(self, name: str) -> Line:
         step, about = self._board[name].step, self._board[name].about
         unknowns, solved = _names(self.primal.unknowns), _names(self.primal.minimizers)
+        rule = self._rule(step, about)
+        return Line(
+            name,
+            _FORMS[step],
+            _ADVICE[step].format(about),
+            without={"substituted": solved, "dual": unknowns, "constraints": unknowns}.get(
+                step, ()
+            ),
+            follows=rule if rule and set(rule.sources) <= set(self._asked) else None,
+            optional=self.lines is None and step not in RESULT,
+        )
+
+    def _rule(self, step: str, about: Any) -> Rule | None:
+        """How a line of this step follows from the earlier ones."""
         equations = self._of("stationarity")
-        solve = {_names([e.about])[0]: n for n, e in equations.items() if self._solves(e)}
+        solve = {_name(e.about): name for name, e in equations.items() if self._solves(e)}
+        linear = tuple(unknown for unknown in _names(self.primal.unknowns) if unknown not in solve)
         (J,), (substituted,) = self._of("lagrangian"), self._of("substituted")
-        line = Line(
-            name, "formula", _ADVICE[step], optional=self.lines is None and step not in RESULT
-        )
         match step:
-            case "standard":
-                return replace(line, form="standard")
             case "lagrangian":
-                weights = {n: _names([g.about])[0] for n, g in self._of("standard").items()}
-                line = replace(line, follows=Contains(dict(weights)))
+                return Contains({name: _name(g.about) for name, g in self._of("standard").items()})
             case "stationarity":
-                rule = Stationary(J, _names([about])[0])
-                line = replace(
-                    line, form="equation", advice=line.advice.format(about), follows=rule
-                )
+                return Stationary(J, _name(about))
             case "substituted":
-                advice = line.advice.format(
-                    in_words(map(repr, self.primal.minimizers or ["values"]))
-                )
-                line = replace(line, advice=advice, without=solved, follows=Substitution(J, solve))
+                return Substitution(J, solve)
+            case "dual" if substituted in (self.lines or ()):
+                return Substitution(substituted, {}, linear)
             case "dual":
-                linear = tuple(unknown for unknown in unknowns if unknown not in solved)
-                if self.lines is not None and substituted in self.lines:
-                    follows = Substitution(substituted, {}, linear)
-                else:
-                    follows = Substitution(J, solve, linear)
-                line = replace(line, form="objective", without=unknowns, follows=follows)
+                return Substitution(J, solve, linear)
             case "constraints":
-                signed = [
-                    m for m, each in self.primal.constraints if each.relations[0].sign != "=="
-                ]
+                signed = [m for m, c in self.primal.constraints if c.relations[0].sign != "=="]
                 conditions = tuple(name for name in equations if name not in solve.values())
-                feasible = Feasible(_names(signed), conditions)
-                line = replace(line, form="constraints", without=unknowns, follows=feasible)
-        assert line.follows
-        return (
-            line if set(line.follows.sources) <= set(self._asked) else replace(line, follows=None)
-        )
+                return Feasible(_names(signed), conditions)
+        return None
 
     def _letters(self, right: Sequence[Tree]) -> tuple[Letter, ...]:
         """The unknowns, the multipliers, the examples' data, other data, and the indices."""
@@ -199,8 +201,8 @@ class Derivation(ChainTask):
         parts = [
             f"Derive the dual of this problem, whose unknowns are {unknowns}:",
             f"$${primal.latex()}$$",
-            "\n".join(["| Line | What it is |", "|:--|:--|", *rows]),
             self._multipliers(),
+            "\n".join(["| Line | What it is |", "|:--|:--|", *rows]),
             optional if self.lines is None else "",
             " ".join([_NOTATION, *data]),
         ]
@@ -244,5 +246,9 @@ def _entry(expression: Any) -> Entry:
     return expression.tree
 
 
-def _names(entries: Any) -> tuple[str, ...]:
-    return tuple(_entry(each).letter.name for each in entries)
+def _name(expression: Any) -> str:
+    return _entry(expression).letter.name
+
+
+def _names(expressions: Any) -> tuple[str, ...]:
+    return tuple(map(_name, expressions))

@@ -15,9 +15,9 @@ from ...checking.values import NotNumbers
 from ...notation import arrays
 from ...notation.expressions import (
     Expression,
-    chained_comparisons,
     is_statement,
     number,
+    on_the_board,
     relations_of,
     tree_of,
 )
@@ -67,7 +67,7 @@ def arguments(
 
 def called(function: Callable[..., Any], handed: Mapping[str, Letter]) -> Mapping[str, Any]:
     """The variables that `function` returns when it is `handed` these letters."""
-    with chained_comparisons():
+    with on_the_board():
         variables = function(*(Expression(arrays.whole(each)) for each in handed.values()))
     if not isinstance(variables, Mapping):
         raise NotNumbers("Your function must end with `return locals()`, which returns its lines.")
@@ -98,18 +98,6 @@ def relations_in(line: Written) -> tuple[Relation, ...]:
     if not isinstance(line, tuple):
         raise NotationError("List equations and inequalities, as in `[Eq(a, b), c <= d]`.")
     return line
-
-
-def lines_of(function: Callable[..., Any], letters: Sequence[Letter]) -> dict[str, Written]:
-    """Those variables of a student's function that are lines, by name."""
-    handed, lines = arguments(function, letters), {}
-    for name, variable in called(function, handed).items():
-        if name not in handed and not is_blank(variable):
-            try:
-                lines[name] = decoded(encoded(variable), letters)
-            except NotationError:
-                continue
-    return lines
 
 
 def encoded(variable: Any) -> Any:

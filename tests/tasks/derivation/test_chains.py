@@ -278,6 +278,12 @@ def test_the_term_with_a_wrong_factor_is_named(name, line, old, new, said):
         ("J", "sum(theta * theta) / 2 + sum(C * xi + alpha * g_margin + beta * g_slack)"),
         ("for_theta0", "J.diff(theta0) == -(alpha @ y) == 0"),
         ("dual", f"np.ones(len(y)) @ np.eye(y.shape[0]) @ alpha - {NORM} / 2"),
+        ("dual", f"sum(alpha) - sp.expand({W}).dot(sp.expand({W})) / 2"),
+        ("dual", f"sum(alpha) - sp.Float(0.5) * sp.expand({W}).T * {W}"),
+        (
+            "dual",
+            f"J.subs({{theta: {W}, theta0: 0}}).subs({{C: C}}, simultaneous=True).subs(xi, 0)",
+        ),
         ("for_theta", "Eq(sp.diff(J, theta), 0)"),
         ("for_theta", "theta == x.T @ (alpha * y)"),
         ("for_theta", "theta == np.sum((alpha * y)[:, None] * x, axis=0)"),
