@@ -1,12 +1,13 @@
 """One example of each kind of task. Copy this file, change it or delete it.
 
-`course-svm compose trial bag_of_words two_points which_are_kernels` makes an assignment of them.
-The package's docs/tasks.md explains every field.
+`course-svm compose trial bag_of_words two_points which_are_kernels ball_dual` makes an assignment
+of them. The package's docs/tasks.md explains every field.
 """
 
 from numpy.random import Generator
 
-from course_svm import Choice, Exercise, Mistake, Problem, Variant
+from course_svm import Choice, Derivation, Exercise, Mistake, Primal, Problem, Variant, dot
+from course_svm.notation import index, scalar, scalars, vector, vectors
 
 
 def bag_of_words(words: list[str]) -> dict[str, int]:
@@ -28,6 +29,11 @@ def two_points(rng: Generator) -> Variant:
     )
 
 
+c, R, alpha, x, t = vector("c"), scalar("R"), scalars("alpha"), vectors("x"), index("t")
+enclosing_ball = Primal(
+    minimize=R**2, over=[c, R], subject_to={alpha[t]: dot(x[t] - c, x[t] - c) <= R**2}
+)
+
 TASKS = [
     Exercise(
         bag_of_words,
@@ -43,5 +49,11 @@ TASKS = [
         points=2,
         right=[r"$x^\top z + 1$", r"$(x^\top z)^2$"],
         wrong={r"$-x^\top z$": "Try z = x.", r"$\lVert x - z\rVert$": "Try two different points."},
+    ),
+    Derivation(
+        "ball_dual",
+        enclosing_ball,
+        points=4,
+        text="The smallest ball that holds all the examples has the centre $c$ and the radius $R$.",
     ),
 ]

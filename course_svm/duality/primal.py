@@ -133,8 +133,7 @@ class Primal(Program):
         """
         from ..tasks.derivation.duals import Derivation
 
-        name = getattr(lines, "__name__", "")
-        key = Derivation(name if name.isidentifier() else "derivation", self, 1).record(None)
+        key = Derivation("derivation", self, points=1).record(None)
         return key.judge(key.prompt.collect(lines))
 
     def solve(self, /, kernel: Any = None, **data: Any) -> Fit:

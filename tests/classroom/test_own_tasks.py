@@ -232,7 +232,7 @@ def test_the_examples_a_changed_exercise_and_a_concept_question_are_released(tmp
     course = init_course(tmp_path)
     like = 'from course_svm import Exercise\nTASK = Exercise.like("offset_median", points=5)'
     (tmp_path / "tasks" / "more.py").write_text(like)
-    own = ["bag_of_words", "two_points", "which_are_kernels", "offset_median"]
+    own = ["bag_of_words", "two_points", "which_are_kernels", "ball_dual", "offset_median"]
     compose(course, "hw", [*own, "rotate_the_data"])
     notebook = read_notebook(course.source("hw"))
     toy.cell(

@@ -1,7 +1,7 @@
 """Lesson 3: the dual of the hard margin."""
 
-from .._chains import INNER_PRODUCT_FORM
 from .classifier import DISCRIMINANT, OFFSET_MEDIAN, SUPPORT_VECTORS
+from .derivations import INNER_PRODUCT_FORM
 from .gram import GRAM_MATRIX, SIGNED_GRAM
 from .margin import KERNEL_MARGIN, MARGIN_FROM_MULTIPLIERS
 from .problems import PROBLEMS

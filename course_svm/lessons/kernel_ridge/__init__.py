@@ -1,6 +1,6 @@
 """Lesson 11: kernel ridge regression."""
 
-from .._chains import RIDGE_DUAL
+from .derivations import RIDGE_DUAL
 from .objectives import RIDGE_DUAL_OBJECTIVE, RIDGE_PRIMAL_MINIMUM, RIDGE_PRIMAL_OBJECTIVE
 from .perceptron import KERNEL_PERCEPTRON
 from .problems import PROBLEM

@@ -1,7 +1,7 @@
 """Lesson 2: the Lagrangian, the adversary, and the dual function."""
 
-from .._chains import HARD_MARGIN_DUAL
 from .bounds import BEST_SCALED_BOUND, DUAL_FUNCTION, ONE_VARIABLE_DUAL
+from .derivations import HARD_MARGIN_DUAL
 from .primal import LAGRANGIAN, PRIMAL_VALUE
 from .problems import PROBLEM
 from .stationarity import LAGRANGIAN_GRADIENTS, THETA_FROM_ALPHA

@@ -1,6 +1,6 @@
 """The optional lesson after lesson 4: other duals."""
 
-from .._chains import CLASS_COST_DUAL, REGRESSION_DUAL, SQUARED_SLACK_DUAL
+from .derivations import CLASS_COST_DUAL, REGRESSION_DUAL, SQUARED_SLACK_DUAL
 from .solving import SOLVE_CLASS_COST_DUAL, SOLVE_REGRESSION_DUAL, SOLVE_SQUARED_SLACK_DUAL
 from .squared_slack import SQUARED_SLACK_TERM
 

@@ -1,6 +1,6 @@
 """Lesson 4: the soft margin."""
 
-from .._chains import NO_OFFSET_DUAL, SOFT_MARGIN_DUAL
+from .derivations import NO_OFFSET_DUAL, SOFT_MARGIN_DUAL
 from .offset import OFFSET_INTERVAL, SOFT_OFFSET_MEDIAN
 from .optimality import DUALITY_GAP, KKT_VIOLATION
 from .primal import SLACKS, SOFT_LAGRANGIAN, SOFT_PRIMAL_OBJECTIVE

@@ -1,16 +1,14 @@
 """The task to derive the dual of a given primal. The primal itself supplies the right lines."""
 
 import functools
-import keyword
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ...notation import trees, typeset
 from ...notation.trees import Entry, Letter, Tree
-from ...wording import as_code, counted, in_words
-from ..task import Cells, Task
+from ...wording import as_code, in_words
+from ..task import Cells, Task, heading
 from .chain import Form, Line, Worksheet, residuals
 from .reading import line_of
 from .rules import Contains, Feasible, Rule, Stationary, Substitution
@@ -74,13 +72,12 @@ class Derivation(ChainTask):
     gram: str = "K"
 
     def __post_init__(self) -> None:
-        for name in (self.name, *self.called.values()):
-            if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
-                raise ValueError(f"{name!r} cannot name a derivation or a line: use a Python name")
-        if not hasattr(self.primal, "derivation"):
-            raise ValueError(f"{self.name}: the second argument must be a Primal")
-        if not (isinstance(self.points, int | float) and 0 < self.points < math.inf):
-            raise ValueError(f"{self.name}: points must be a positive number")
+        self._require_name_and_points()
+        self._require(hasattr(self.primal, "derivation"), "the second argument must be a Primal")
+        self._require(
+            all(isinstance(name, str) and name.isidentifier() for name in self.called.values()),
+            "`called` must give each line a name that Python allows for a variable",
+        )
 
     @functools.cached_property
     def worksheet(self) -> Worksheet:
@@ -107,8 +104,8 @@ class Derivation(ChainTask):
             return {
                 n: line for n, line in self._board.items() if useful or line.step != "substituted"
             }
-        if not self.lines or not set(self.lines) <= set(self._board):
-            raise ValueError(f"{self.name}: lines must be among {as_code(self._board)}")
+        known = self.lines and set(self.lines) <= set(self._board)
+        self._require(known, f"lines must be among {as_code(self._board)}")
         return {name: line for name, line in self._board.items() if name in self.lines}
 
     def _has_substitution(self) -> bool:
@@ -235,8 +232,7 @@ class Derivation(ChainTask):
         return "a list of the dual's constraints; `[]` if there are none"
 
     def cells(self, answered: Mapping[str, Task]) -> Cells:
-        heading = f"### Derivation: `{self.name}` ({counted(self.points, 'point')})"
-        text = "\n\n".join(filter(None, [heading, self.text, self.statement()]))
+        text = "\n\n".join(filter(None, [heading("Derivation", self), self.text, self.statement()]))
         answer = function_source(self.name, self.worksheet, marks=True)
         return Cells(text, answer, ["from course_svm import Eq, Sum, dot"])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...checking.values import Array
-from ...notation.trees import Letter, NotationError, Tree, free_indices, is_vector
+from ...notation.trees import Letter, N, NotationError, Tree, free_indices, is_vector
 from ...notation.values import value
 
 # A letter's array has the axes (data set, point), then those of its indices and coordinates. The
@@ -104,7 +104,7 @@ def drawn(
     """A sample in which scalar data are positive."""
     numbers = {"n": np.array(float(EXAMPLES))}
     for letter in letters:
-        if letter.kind in ("index", "gram"):
+        if letter.kind in ("index", "gram") or letter == N:
             continue
         varies = letter.name in (*unknowns, *multipliers)
         shape = (SETS, POINTS if varies else 1) + (EXAMPLES,) * letter.rank

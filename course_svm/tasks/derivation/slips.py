@@ -16,7 +16,7 @@ from ...notation.trees import Add, Entry, Letter, Relation, Tree
 from ...wording import in_words
 from . import regions
 from .chain import Chain, Target, constraint_of
-from .sample import GENERAL, ONES, Sample, close, is_zero, ratio
+from .sample import EXAMPLES, GENERAL, ONES, Sample, close, is_zero, ratio
 from .terms import Term, coefficient, unlike_terms
 
 _SMALL = {
@@ -220,7 +220,11 @@ def _in_terms(
 def _fault(tree: Tree, factor: Array, sample: Sample) -> str:
     """What to say of a term that is the right one times `factor`."""
     if (number := _constant(factor)) is not None:
-        return _SMALL.get(number, f"is {_fraction(number)} times what it should be")
+        simple = Fraction(number).limit_denominator(20)
+        # A factor that the sample's number of examples divides may be n, and so is not named.
+        if abs(simple - number) > 1e-6 or simple.numerator * simple.denominator % EXAMPLES == 0:
+            return "has the wrong factor"
+        return _SMALL.get(number, f"is {simple} times what it should be".replace("-", "−"))
     held = [letter.name for letter in trees.letters(tree)]
     for letter in sample.letters:
         if letter.kind != "scalar" or letter.name in sample.variables:
@@ -290,11 +294,6 @@ def _scaled(term: Term, factor: Array) -> Term:
 def _constant(factor: Array) -> float | None:
     """The factor, if it is the same in every set."""
     return round(float(factor.flat[0]), 7) if np.allclose(factor, factor.flat[0], atol=0) else None
-
-
-def _fraction(number: float) -> str:
-    simple = Fraction(number).limit_denominator(20)
-    return (str(simple) if abs(simple - number) < 1e-6 else f"{number:.7g}").replace("-", "−")
 
 
 def _shown(term: Tree) -> str:

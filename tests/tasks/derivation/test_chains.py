@@ -12,12 +12,12 @@ import pytest
 import sympy as sp
 
 from course_svm import Eq, Sum, dot
+from course_svm.catalog import COURSE
 from course_svm.checking.run import Outcome, Reply
-from course_svm.lessons import _chains
 from course_svm.tasks import wire
 from course_svm.tasks.derivation.task import ChainTask
 
-CHAINS = {e.name: e for e in vars(_chains).values() if isinstance(e, ChainTask)}
+CHAINS = {e.name: e for e in COURSE.values() if isinstance(e, ChainTask)}
 every_chain = pytest.mark.parametrize("name", CHAINS)
 
 W = "Sum(alpha[t] * y[t] * x[t], t)"

@@ -64,6 +64,15 @@ def test_a_primal_checks_a_function_in_its_own_letters(centre, radius):
     assert "half as large" in slipped.mistake and "gap" in slipped.remark
 
 
+def test_a_missing_division_by_n_is_not_called_a_constant():
+    task = Derivation("own", PRIMALS["one-class"], points=1)
+    slipped = changed(task, lambda v: v | {"J": v["J"] + (1 - 1 / v["n"]) * sum(v["xi"]) / v["nu"]})
+    assert "times what" not in judged(task, slipped).mistake
+    assert judged(
+        task, changed(task, lambda v: v | {"dual": Sum(v["dual"], v["t"]) / v["n"]})
+    ).passed
+
+
 def test_a_declaration_is_checked():
     with pytest.raises(ValueError, match="must be a Primal"):
         Derivation("own", None, points=1)
