@@ -124,6 +124,7 @@ def generic(
 def _wrong_values(
     results: Sequence[tuple[Case, Outcome]], case: Case, got: Value, complaint: str, visible: bool
 ) -> str:
+    results = [(each, outcome) for each, outcome in results if outcome.unusable != NO_KEYWORD]
     pairs = [
         (arranged_like(outcome.value, each.expected), each.expected)
         for each, outcome in results

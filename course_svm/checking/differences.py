@@ -42,7 +42,7 @@ def in_all(pairs: Sequence[Pair], visible: bool) -> str | None:
         return "Your result is the right one without its fractions, as integers would hold it."
     if np.allclose(yours, right, rtol=1e-3, atol=1e-3):
         return "Very close, but not close enough."
-    if np.allclose(np.abs(yours), np.abs(right)):
+    if np.allclose(np.abs(yours), np.abs(right)) and np.ptp(np.abs(right)):
         return "Each of your numbers has the right size, but some have the wrong sign."
     return None
 
@@ -90,7 +90,8 @@ def entries(got: Value, right: Value) -> str:
     if wrong.all() or not wrong.any():
         return ""
     zeros = ", where you have 0" if not got[wrong].any() else ""
-    return f"In this case, it is wrong only {_places(wrong)}{zeros}."
+    places = _places(wrong)
+    return f"In this case, it is wrong only {places}{zeros}." if places else ""
 
 
 def _places(wrong: Array) -> str:
@@ -105,5 +106,5 @@ def _places(wrong: Array) -> str:
         if np.array_equal(wrong, diagonal) or np.array_equal(wrong, ~diagonal):
             return "on the diagonal" if wrong[0, 0] else "outside the diagonal"
     if count > MOST_LISTED:
-        return f"in {count} of its {wrong.size} entries"
+        return f"in {count} of its {wrong.size} entries" if 2 * count <= wrong.size else ""
     return f"at {in_words(f'`{place}`' for place in np.argwhere(wrong).tolist())}"

@@ -18,11 +18,13 @@ from .bounded import Budget
 from .departure import Departure
 from .mutants import Mutants, unnoticed
 from .repairs import MOST_LINES, Repair, Search
+from .scope import UNCLEAR
 from .source import Extract, Source, extracted, source_of
-from .traps import broadcast, solver_fault, traps, unused
+from .traps import broadcasts, solver_fault, traps, unused
 
-STEPS = 400_000
-STEPS_FOR_THE_LINE = 80_000  # of a mistake that has been recognised
+STEPS = 500_000  # in all
+STEPS_FOR_EDITS = 250_000
+STEPS_FOR_THE_LINE = 70_000  # of a mistake that has been recognised
 MOST_CODE = 24  # lines that a report shows
 
 
@@ -66,9 +68,10 @@ def _searched(
     suspects = departure.suspects()
     trusted = {other for name, other in extract.functions.items() if name in exercises} - {source}
     scopes = [scope for scope in mutants.scopes if scope.source not in trusted]
-    mutants.budget.left = STEPS if shown.error or not is_named else STEPS_FOR_THE_LINE
-    repair = Search(mutants, cases, suspects).repair(scopes, complete=not is_named)
-    facts = [solver_fault(mutants, cases)]
+    parts, fault = solver_fault(mutants, cases[0])
+    facts, stretched = [fault], broadcasts(mutants, cases)
+    steps = STEPS_FOR_THE_LINE if is_named and not shown.error else STEPS_FOR_EDITS
+    repair = Search(mutants, cases, suspects, steps).repair(scopes, complete=not is_named)
     if repair and repair.scope.source is not source:
         return _in_helper(extract, repair, facts)
     if trap := next(
@@ -77,15 +80,15 @@ def _searched(
         marked, note = [trap[0]], f"Look at line {trap[0]}. {trap[1]}"
     elif repair:
         marked, note = list(repair.lines), _of_repair(repair, "")
-    elif is_named and not departure.first:  # Its diagnosis says more than the code can.
-        return Finding(note=facts[0])
+    elif fault or is_named:  # These say more than the numbers can.
+        return _finding(source, departure.building(parts), facts)
     else:
         marked, note = _of_departure(departure.first, suspects, stop)
-        facts.append("" if is_named else unused(source, cases))
+        facts.append(unused(source, cases))
     if stop and (marked != [stop] or not note):
         note = f"Python stops in line {stop}. {note}"
     if not is_named:
-        facts.append(broadcast(mutants, cases, marked))
+        facts += [fact for line, fact in stretched if line >= min(marked, default=0)][:1]
     return _finding(source, marked, [*facts, note])
 
 
@@ -99,7 +102,7 @@ def _of_repair(repair: Repair, where: str) -> str:
     else:
         note = f"A small change in any one of the marked lines{where} makes your answer pass."
     kinds = {repair.scope.kind_of(edit) for edit in repair.edits}
-    if repair.is_complete and len(kinds) == 1 and all(kinds):
+    if repair.is_complete and len(kinds) == 1 and UNCLEAR not in kinds:
         return f"{note} Look at {kinds.pop()}."
     return note
 
@@ -113,7 +116,7 @@ def _of_departure(first: int | None, suspects: list[int], stop: int) -> tuple[li
             "can be right too, so compare the marked code with the task."
         )
     if 0 < len(suspects) <= MOST_LINES:
-        return suspects, "The marked code decides your result. Compare it with the task."
+        return suspects, "Compare the marked code with the task, step by step."
     return [], ""
 
 

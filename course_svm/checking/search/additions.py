@@ -4,15 +4,12 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from .replacements import FACTOR, INDEX, INTEGERS, NAME, ROWS, SIGN
-from .scope import BOUNDS, Edit, Scope, ValueType, filled
+from .replacements import FACTOR, INDEX, INTEGERS, ROWS, SIGN
+from .scope import BOUNDS, UNCLEAR, Edit, Scope, ValueType, filled
 
 POWER = "a power or a root"
 SIZE = "whether a value may be negative"
-SHAPE = "the shape of a value"
-MISSING_STEP = "a step that is missing"
 MISSING_FACTOR = "a factor that is missing"
-MISSING_TERM = "a term that is missing"
 
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.USub)
 _SUMS = (ast.Add, ast.Sub)
@@ -23,7 +20,7 @@ def steps(scope: Scope) -> Iterator[Edit]:
     """Edits that apply one more operation to a value."""
     for node, seen in _numbers(scope):
         for template, kind in _steps(node, seen, scope):
-            yield Edit(node, filled(template, A=node), node.lineno, kind)
+            yield Edit(node, filled(template, A=node), scope.line_of(node), kind)
 
 
 def _steps(node: Any, seen: ValueType, scope: Scope) -> Iterator[tuple[str, str]]:
@@ -36,25 +33,25 @@ def _steps(node: Any, seen: ValueType, scope: Scope) -> Iterator[tuple[str, str]
         yield from (("-A", SIGN), ("2 * A", FACTOR), ("A / 2", FACTOR))
     if isinstance(node, ast.Constant):
         if node.value == 0 and isinstance(scope.parent[node], ast.Return | ast.Assign | ast.IfExp):
-            yield from ((f"0.0 * {name}", SHAPE) for name, f in _others(node, scope) if f.rank)
+            yield from ((f"0.0 * {name}", UNCLEAR) for name, f in _others(node, scope) if f.rank)
         return
     yield from (("A ** 2", POWER), ("A ** 0.5", POWER))
     if not isinstance(node, ast.Name) or seen.whole or node.id not in scope.source.parameters:
         yield from (("1 / A", POWER), ("abs(A)", SIZE))
         if not _is_part_of(node, _SUMS, scope):
-            yield from (("A + 1", MISSING_TERM), ("A - 1", MISSING_TERM), ("1 - A", MISSING_TERM))
+            yield from (("A + 1", UNCLEAR), ("A - 1", UNCLEAR), ("1 - A", UNCLEAR))
         if not seen.symbolic:
-            yield from (("_np_.exp(A)", MISSING_STEP), ("_np_.log(A)", MISSING_STEP))
+            yield from (("_np_.exp(A)", UNCLEAR), ("_np_.log(A)", UNCLEAR))
     if seen.rank > 0 and not seen.symbolic:
-        yield from (("_np_.sum(A)", MISSING_STEP), ("_np_.max(A)", MISSING_STEP))
+        yield from (("_np_.sum(A)", UNCLEAR), ("_np_.max(A)", UNCLEAR))
         yield from ((f"A[{name}]", INDEX) for name in _index_vectors(node, scope))
         if seen.whole:
             yield "_np_.array(A, float)", INTEGERS
         if seen.rank == 1:
-            yield from (("A[:, None]", SHAPE), ("A[None]", SHAPE), ("_np_.diag(A)", SHAPE))
+            yield from (("A[:, None]", UNCLEAR), ("A[None]", UNCLEAR), ("_np_.diag(A)", UNCLEAR))
         else:
-            yield from (("_np_.transpose(A)", ROWS), ("_np_.ravel(A)", SHAPE))
-            yield "_np_.diag(A)", SHAPE
+            yield from (("_np_.transpose(A)", ROWS), ("_np_.ravel(A)", UNCLEAR))
+            yield "_np_.diag(A)", UNCLEAR
 
 
 def variables(scope: Scope) -> Iterator[Edit]:
@@ -64,17 +61,17 @@ def variables(scope: Scope) -> Iterator[Edit]:
         for other, rank, read in _quantities(node, scope):
             templates = []
             if rank == seen.rank and (not isinstance(node, ast.Name) or "(" in other):
-                templates.append(("B", NAME))
+                templates.append(("B", UNCLEAR))
             if rank in (0, seen.rank) or (rank == 1 and seen.rank == 2):
                 if not _is_part_of(node, _SUMS, scope):
-                    templates += [("A + B", MISSING_TERM), ("A - B", MISSING_TERM)]
+                    templates += [("A + B", UNCLEAR), ("A - B", UNCLEAR)]
                 if not _is_count(node, scope) and not _is_part_of(node, _PRODUCTS, scope):
                     templates += [("A * B", MISSING_FACTOR), ("A / B", MISSING_FACTOR)]
                 elif rank and _is_part_of(node, (ast.MatMult,), scope):
                     templates.append(("A * B", MISSING_FACTOR))
             for template, kind in templates:
                 new = filled(template, A=node, B=filled(other))
-                edits.append((read, Edit(node, new, node.lineno, kind)))
+                edits.append((read, Edit(node, new, scope.line_of(node), kind)))
     yield from (edit for _, edit in sorted(edits, key=lambda pair: pair[0]))
 
 

@@ -45,7 +45,7 @@ class Budget:
         """Return `function()`, or raise TooMuch once it has taken `steps` steps."""
         with on_each_call(self._count):
             try:
-                self._floor = self.left - steps
+                self._floor = max(0, self.left - steps)
                 return function()
             finally:
                 self._floor = -sys.maxsize

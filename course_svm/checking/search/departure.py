@@ -19,8 +19,8 @@ from .scope import Scope, root
 
 # Calls that only measure, copy, or make room for a result.
 _PLAIN = {
-    "array", "asarray", "astype", "copy", "empty", "enumerate", "float", "len", "list", "ndindex",
-    "ones", "range", "ravel", "zeros", "zeros_like", "zip",
+    "array", "asarray", "astype", "copy", "empty", "enumerate", "float", "len", "list", "matrix",
+    "ndindex", "ones", "range", "ravel", "zeros", "zeros_like", "zip",
 }  # fmt: skip
 
 
@@ -72,6 +72,17 @@ class Departure:
         choosing = _lines(unjudged & self._feeding({first}))
         later = [each for each in later if not each.is_plain]
         return list(dict.fromkeys([first.line, *choosing, *(each.line for each in later)]))
+
+    def building(self, parts: str) -> list[int]:
+        """The lines that build these `parts` of a program, if they are passed one by one."""
+        calls = (node for node in self._mutants.scopes[0].nodes if isinstance(node, ast.Call))
+        solving = (c.args for c in calls if ast.unparse(c.func).endswith("qp") and len(c.args) > 2)
+        values = [value for args in solving for part, value in zip("PqGhAb", args) if part in parts]
+        direct = {each for each in self._all for value in values if each.writes & names_in(value)}
+        lines = [value.lineno for value in values if "np" in names_in(value)]
+        lines += [*_lines(direct), *_lines(self._feeding(direct))]
+        lines += [each.line for each in direct if each.writes & {*parts}]
+        return list(dict.fromkeys(lines))[:MOST_LINES]
 
     def _feeding(self, statements: set[_Statement]) -> set[_Statement]:
         """The statements whose values these use, directly or not."""
@@ -148,8 +159,7 @@ def _statement(node: Any, scope: Scope) -> _Statement:
         function = next(block for block in above if isinstance(block, ast.FunctionDef))
         writes.add("return" if function is scope.source.tree else function.name)
     indices = [target.slice for target in targets if isinstance(target, ast.Subscript)]
-    is_constant = isinstance(node, ast.Return) and not names_in(node)
-    is_plain = all(map(_is_plain, values + indices)) and not is_constant
+    is_plain = all(map(_is_plain, values + indices)) and ast.unparse(node) != "return 0"
     return _Statement(node.lineno, values, reads, writes, is_plain)
 
 

@@ -72,15 +72,16 @@ class Mutants:
         return [Scope(source, types, outside) for source in sources]
 
     def watched(self, case: Case, observe: Callable[[Any, Any], None]) -> list[dict[str, Any]]:
-        """Tell `observe` each expression and its value. Return what the answer gave cvxopt."""
+        """Tell `observe` each expression and its value. Return the programs that cvxopt solved."""
         self.unedited(case)
         self._observe, programs = observe, []
         guarded = self.budget.guards()["_call_"]
 
         def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+            result = guarded(function, *arguments, **keywords)
             if getattr(function, "__name__", "") == "qp":
-                programs.append(dict(zip("PqGhAb", arguments)) | keywords)
-            return guarded(function, *arguments, **keywords)
+                programs.append(dict(zip("PqGhAb", arguments)) | keywords | {"x": result["x"]})
+            return result
 
         self._call(self._watched, case, self._watcher.names() | {"_call_": call}, times=20)
         return programs

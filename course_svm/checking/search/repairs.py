@@ -10,7 +10,7 @@ from typing import TypeVar
 from ...tasks.function.recording import Case
 from . import additions
 from .mutants import Mutants
-from .replacements import AXIS, COMPARISON, CONSTANT, INDEX, replacements
+from .replacements import replacements
 from .scope import BOUNDS, Edit, Scope
 from .statements import statements
 
@@ -45,7 +45,7 @@ def _twice(scope: Scope) -> Iterator[Sequence[Edit]]:
         context = scope.parent[edit.old]
         while isinstance(context, ast.BinOp | ast.Tuple):
             context = scope.parent[context]
-        if scope.kind_of(edit) in (AXIS, BOUNDS, COMPARISON, CONSTANT, INDEX):
+        if scope.kind_of(edit) == BOUNDS or isinstance(edit.old, ast.Constant | ast.Compare):
             alike[type(context), edit.kind, _outline(edit.old), _outline(edit.new)].append(edit)
     for edits in alike.values():
         yield from ((a, b) for a, b in itertools.combinations(edits, 2) if a.old is not b.old)
@@ -65,8 +65,11 @@ _ROUNDS = (*_SMALL, _twice, _alone(additions.variables))
 class Search:
     """A right edit passes the `cases`. The `suspects` are the answer's lines to try first."""
 
-    def __init__(self, mutants: Mutants, cases: Sequence[Case], suspects: Collection[int]) -> None:
+    def __init__(
+        self, mutants: Mutants, cases: Sequence[Case], suspects: Collection[int], steps: int
+    ) -> None:
         self.mutants, self.cases, self.suspects = mutants, cases, suspects
+        self.floor = max(0, mutants.budget.left - steps)
 
     def repair(self, scopes: Sequence[Scope], complete: bool) -> Repair | None:
         """The repair by the first round that has one, if it is in few enough lines."""
@@ -86,11 +89,13 @@ class Search:
                 others = [edits for edits in _SMALL[1](scope) if edits[0].line in lines]
                 right += [e[0] for e in self._affordable(others) if self._is_right(scope, e)]
             if right:
-                return Repair(scope, right, is_complete=complete and self.mutants.budget.left > 0)
+                return Repair(
+                    scope, right, is_complete=complete and self.mutants.budget.left > self.floor
+                )
         return None
 
     def _affordable(self, tries: Iterable[_T]) -> Iterator[_T]:
-        return itertools.takewhile(lambda _: self.mutants.budget.left > 0, tries)
+        return itertools.takewhile(lambda _: self.mutants.budget.left > self.floor, tries)
 
     def _is_right(self, scope: Scope, edits: Sequence[Edit]) -> bool:
         mutant = self.mutants.edited(scope, *edits)

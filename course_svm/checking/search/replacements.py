@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .scope import BOUNDS, Edit, Scope, ValueType, changed, filled
+from .scope import BOUNDS, UNCLEAR, Edit, Scope, ValueType, changed, filled
 
-OPERATOR = "an operator"
 BRACKETS = "the brackets, which decide what is computed first"
 ORDER = "the order of two things"
 COMPARISON = "a comparison"
-CONSTANT = "a constant"
 FACTOR = "a constant factor"
 SIGN = "a sign"
 FUNCTION = "the choice of a function"
@@ -68,15 +66,7 @@ def replacements(scope: Scope) -> Iterator[Edit]:
         is_read = isinstance(getattr(node, "ctx", None), ast.Load | None)
         if rule and (is_read or isinstance(node, ast.Subscript)):
             for new, kind in rule(node, scope):
-                yield Edit(node, new, _line_of(node, scope), kind)
-
-
-def _line_of(node: Any, scope: Scope) -> int:
-    """To replace a variable that is used only once is to change the line that sets it."""
-    is_once = isinstance(node, ast.Name) and scope.reads[node.id] == scope.writes[node.id] == 1
-    if is_once and node.id not in scope.source.parameters:
-        return scope.variables[node.id]
-    return node.lineno
+                yield Edit(node, new, scope.line_of(node), kind)
 
 
 def _operation(node: ast.BinOp, scope: Scope) -> Changes:
@@ -85,9 +75,11 @@ def _operation(node: ast.BinOp, scope: Scope) -> Changes:
     for other in _OPERATORS.get(type(op), []):
         if not (ranks == [0, 0] and other is ast.MatMult):
             is_sign = {type(op), other} == {ast.Add, ast.Sub}
-            yield changed(node, op=other()), SIGN if is_sign else OPERATOR
+            yield changed(node, op=other()), SIGN if is_sign else UNCLEAR
     if isinstance(op, ast.Sub | ast.Div | ast.MatMult | ast.Pow):
         yield changed(node, left=b, right=a), SIGN if isinstance(op, ast.Sub) else ORDER
+    if isinstance(op, ast.MatMult) and isinstance(a, ast.Attribute) and a.attr == "T":
+        yield filled("A @ B.T", A=a.value, B=b), ROWS
     if isinstance(op, ast.Add | ast.Sub) and ranks == [2, 0]:
         yield changed(node, right=filled("B * _np_.eye(len(A))", A=a, B=b)), ENTRYWISE
     if isinstance(a, ast.BinOp):
@@ -98,7 +90,7 @@ def _operation(node: ast.BinOp, scope: Scope) -> Changes:
 
 
 def _unary(node: ast.UnaryOp, scope: Scope) -> Changes:
-    yield node.operand, SIGN if isinstance(node.op, ast.USub) else OPERATOR
+    yield node.operand, SIGN if isinstance(node.op, ast.USub) else UNCLEAR
 
 
 def _comparison(node: ast.Compare, scope: Scope) -> Changes:
@@ -124,7 +116,7 @@ def _constant(node: ast.Constant, scope: Scope) -> Changes:
             others = [0, 1e-6, 1e-8, 1e-10, -value]
         elif value == 0:
             others += [1e-6, -1e-6, float("inf"), -float("inf")]
-        kind = INDEX if isinstance(parent, ast.Subscript | ast.Slice) else CONSTANT
+        kind = INDEX if isinstance(parent, ast.Subscript | ast.Slice) else UNCLEAR
         if isinstance(parent, ast.keyword) and parent.arg == "axis":
             others, kind = [0, 1, -1], AXIS
         for other in dict.fromkeys(others):
@@ -185,7 +177,7 @@ def _call(node: ast.Call, scope: Scope) -> Changes:
         yield changed(node, args=swapped), ORDER
     for operand in operands[:2]:
         if not isinstance(operand, ast.Starred):
-            yield operand, EXTRA
+            yield operand, UNCLEAR
     if len(arguments) > 1:
         yield changed(node, args=arguments[:-1]), ARGUMENT
     yield from _particular(node, name)

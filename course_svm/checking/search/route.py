@@ -18,7 +18,7 @@ from .mutants import compiled, unnoticed
 from .rewriting import Rewriter
 from .source import source_of
 
-MOST_NUMBERS = 2000  # Among more, any number would be found by chance.
+MOST_NUMBERS = 3000  # in the route of one case
 _NO_GUARDS = {"_turn_": lambda: True, "_operate_": lambda operation, a, b: operation(a, b)}
 
 
@@ -77,6 +77,7 @@ class _Follower:
         module = str(getattr(function, "__module__", ""))
         is_step = module.startswith("course_svm.steps.") or module == self._reference.__module__
         # A lambda or an inner function has been rewritten with the function around it.
-        if is_step and inspect.isfunction(function) and "<" not in function.__qualname__:
+        is_own = inspect.isfunction(function) and "<" not in function.__qualname__
+        if is_step and is_own and not inspect.isgeneratorfunction(inspect.unwrap(function)):
             function = self._copy(function)
         return function(*arguments, **keywords)

@@ -14,6 +14,7 @@ from ..graph import names_in
 from .source import Source
 
 BOUNDS = "where a range or a count starts or ends"
+UNCLEAR = ""  # the kind of an edit that often works for another reason than the slip
 # These bind names that exist only inside them.
 _INNER_SCOPES = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
 _SETTINGS = ("print", "options", "seed", "set", "filterwarnings", "simplefilter", "warn")
@@ -63,6 +64,7 @@ class Scope:
         names = [node for node in ast.walk(source.tree) if isinstance(node, ast.Name)]
         self.reads = Counter(node.id for node in names if isinstance(node.ctx, ast.Load))
         self.writes = Counter(node.id for node in names if isinstance(node.ctx, ast.Store))
+        self._assigned: dict[str, int] = {}
         self._named = {
             name: types[source, name] for name in self.variables if (source, name) in types
         }
@@ -72,6 +74,7 @@ class Scope:
                     self._named.setdefault(name, types[node])
                 case ast.Assign([ast.Name(name)], value) if seen := self.type_of(value):
                     self._named.setdefault(name, seen)
+                    self._assigned[name] = node.lineno
 
     def _editable(self, node: ast.AST) -> Iterator[ast.AST]:
         yield node
@@ -96,6 +99,12 @@ class Scope:
         if node not in self.parent:
             return []
         return [self.parent[node], *self.ancestors(self.parent[node])]
+
+    def line_of(self, node: Any) -> int:
+        """The line that an edit of `node` is about. A variable used once stands for its value."""
+        if isinstance(node, ast.Name) and self.reads[node.id] == self.writes[node.id] == 1:
+            return self._assigned.get(node.id, node.lineno)
+        return node.lineno
 
     def kind_of(self, edit: Edit) -> str:
         """The kind of slip that `edit` mends. Within a `range` there is only one."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..graph import names_in
-from .replacements import EXTRA, OPERATOR, Changes
-from .scope import Edit, Scope, changed, filled, root
+from .replacements import EXTRA, Changes
+from .scope import UNCLEAR, Edit, Scope, changed, filled, root
 
 ADDING = "whether a value is replaced or added to"
 IN_PLACE = "an array that is changed in place while it is still needed, or is the caller's"
@@ -40,7 +40,7 @@ def _rewritten(node: ast.stmt, scope: Scope) -> Changes:
             yield ast.Assign([target], value), ADDING
             for other in (ast.Add, ast.Sub, ast.Mult, ast.Div):
                 if other is not type(op):
-                    yield changed(node, op=other()), OPERATOR
+                    yield changed(node, op=other()), UNCLEAR
         case ast.Break():
             yield ast.Continue(), LEAVING
 

@@ -1,13 +1,13 @@
 """Sentences that are true of a failing answer, whatever else is wrong with it."""
 
 import ast
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...tasks.function.arguments import realised
-from ...tasks.function.compare import Optimal
+from ...tasks.function.compare import Close, Optimal
 from ...tasks.function.recording import Case
 from ...wording import as_code
 from ..graph import names_in
@@ -76,22 +76,20 @@ def unused(source: Source, cases: Sequence[Case]) -> str:
     return f"Your function never uses {as_code(ignored)}." if ignored else ""
 
 
-def broadcast(mutants: Mutants, cases: Sequence[Case], lines: Collection[int]) -> str:
-    """A sentence on a column that meets a flat vector in or after `lines`, or ""."""
+def broadcasts(mutants: Mutants, cases: Sequence[Case]) -> list[tuple[int, str]]:
+    """The lines in which a column meets a flat vector, each with a sentence that says so."""
     if all(_has_square(case) for case in cases):  # Such a task may need a table of all pairs.
-        return ""
+        return []
     shapes: dict[ast.AST, Any] = {}
     mutants.watched(cases[0], lambda node, x: shapes.setdefault(node, getattr(x, "shape", None)))
-    for node in mutants.scopes[0].nodes:
-        if isinstance(node, ast.BinOp) and node.lineno >= min(lines, default=0):
-            a, b, table = (shapes.get(part) or () for part in (node.left, node.right, node))
-            n = max(table, default=0)
-            if n > 1 and table == (n, n) and {a, b} == {(n,), (n, 1)}:
-                return (
-                    f"In line {node.lineno}, NumPy broadcasts the shapes {a} and {b} to {table}: "
-                    "it pairs each entry of one with every entry of the other."
-                )
-    return ""
+    found = []
+    for node in (node for node in mutants.scopes[0].nodes if isinstance(node, ast.BinOp)):
+        a, b, table = (shapes.get(part) or () for part in (node.left, node.right, node))
+        n = max(table, default=0)
+        if n > 1 and table == (n, n) and {a, b} == {(n,), (n, 1)}:
+            fact = f"NumPy broadcasts the shapes {a} and {b} to {table}, a table of all pairs."
+            found.append((node.lineno, f"In line {node.lineno}, {fact}"))
+    return found
 
 
 def _has_square(case: Case) -> bool:
@@ -99,23 +97,26 @@ def _has_square(case: Case) -> bool:
     return any(len(shape) == 2 and shape[0] == shape[1] for shape in shapes)
 
 
-def solver_fault(mutants: Mutants, cases: Sequence[Case]) -> str:
-    """A sentence on the part of the answer's quadratic program that is at fault, or ""."""
-    case = cases[0]
+def solver_fault(mutants: Mutants, case: Case) -> tuple[str, str]:
+    """The letters of the faulty part of the answer's quadratic program, and a sentence on it."""
     task, result = case.comparisons[0], mutants.unedited(case).value
-    if not isinstance(task, Optimal) or result is None:
-        return ""
+    if not isinstance(task, Optimal) or result is None or flat(result).size != task.q.size:
+        return "", ""
     programs = mutants.watched(case, lambda node, value: None)
-    if len(programs) != 1 or len(programs[0]["q"]) != task.q.size:
-        return ""
+    # Only if she returns the solver's x as it is are its unknowns those of the task.
+    if len(programs) != 1 or not Close().same(np.ravel(programs[0]["x"]), flat(result)):
+        return "", ""
     given = {name: np.array(part) for name, part in programs[0].items() if part is not None}
-    best, tolerance = flat(case.expected), task.tol * max(np.abs(flat(case.expected)).max(), 1)
+    best = flat(case.expected)
+    tolerance = task.tol * max(np.abs(best).max(), 1e-2)
     if "A" in given and np.any(np.abs(given["A"] @ best - given["b"].ravel()) > tolerance):
-        return "The right result does not meet the equation Ax = b that you give the solver."
+        return "Ab", "The right result breaks the equation Ax = b that you give the solver."
     if "G" in given and np.any(given["G"] @ best - given["h"].ravel() > tolerance):
-        return "The right result does not meet the inequalities Gx ≤ h that you give the solver."
+        return "Gh", "The right result breaks the inequalities Gx ≤ h that you give the solver."
     # One factor for the whole objective does not change the solution.
     yours, right = np.append(given["P"], given["q"]), np.append(task.P, task.q)
-    if not np.allclose(yours / np.abs(yours).max(), right / np.abs(right).max(), atol=1e-4):
-        return "The objective that you give the solver in P and q is not that of the task."
-    return ""
+    if not np.allclose(yours / np.abs(yours).max(), right / np.abs(right).max(), atol=1e-6):
+        return "Pq", "The objective that you give the solver in P and q is not that of the task."
+    if task.G is not None and np.any(task.G @ flat(result) - task.h > tolerance):
+        return "Gh", "The inequalities Gx ≤ h that you give the solver allow too much."
+    return "", ""

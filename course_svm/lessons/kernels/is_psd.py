@@ -81,8 +81,8 @@ WRONG_SIGN = [
     ),
     Mistake(
         lambda K: True,
-        "No eigenvalue is ever rejected. Compare each with the tolerance first, and only then ask "
-        "whether all of them pass.",
+        "No eigenvalue is ever rejected. The test must fail if even one eigenvalue is below the "
+        "negative tolerance.",
     ),
 ]
 

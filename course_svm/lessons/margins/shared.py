@@ -44,7 +44,7 @@ NO_LABEL = (
     "positive on the example's own side."
 )
 ABSOLUTE = (
-    "An absolute value hides the errors. An example on the wrong side must have a negative margin, "
-    "and only its label shows which side is wrong."
+    "Your margins are never negative, which hides the errors. An example on the wrong side must "
+    "have a negative margin, and only its label shows which side is wrong."
 )
 SMALLEST = "You return the smallest margin. The task asks for the margin of every example."
