@@ -126,6 +126,7 @@ class Task(ABC):
     name: str
     points: float
     kind = "task"  # for listings
+    may_call: Sequence[str] | None = None  # the references that its kit offers to an answer
     pool = 0  # how many variants a class shares, or 0 if all students get the same
 
     @property

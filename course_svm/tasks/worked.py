@@ -71,7 +71,7 @@ def _folded(title: str, text: str) -> str:
 
 def worked(name: str, reference: Callable[..., Any]) -> Worked:
     """From the course's lessons. An instructor's own exercise has only its reference to show."""
-    if found := from_lessons(name):
+    if reference.__module__.startswith("course_svm.") and (found := from_lessons(name)):
         return found
     try:
         text, definition, _ = top_level(reference)

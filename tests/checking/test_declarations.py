@@ -215,6 +215,15 @@ def test_a_reply_that_is_too_deep_is_not_decoded():
         wire.loads('{"Data":{"dict":[["content",' + "[" * 30 + "]" * 30 + "]]}}")
 
 
+def test_an_error_in_the_tasks_own_use_is_not_blamed_on_a_line():
+    def adder(x):
+        return lambda z: x + z
+
+    report = judged(adder, eval("lambda x: x + 1", {}), use=lambda make, x: make(x)(1))
+    assert report.mistake.startswith("The code that uses your answer stopped with `TypeError`")
+    assert "make(x)(1)" in str(report)
+
+
 def test_words_can_be_compared_as_a_set():
     def words(x):
         return [("a", x), ("b", 1)]

@@ -122,6 +122,7 @@ def test_wrong_answers_lose_points_and_are_explained(course):
     assert hers["overlap"].followed == ["word_counts", "sparse_dot"]
     assert hers["word_counts"].mistake.startswith("Your result lacks a key.")
     assert re.search(r"→ +3 ", hers["sparse_dot"].evidence["your code"])
+    assert re.search(r"→ +4 ", hers["Centroids"].evidence["your code"])
     assert "below the task's limit" in hers["classify_mail"].mistake
     assert "Try 0 minus a kernel." in hers["true_or_false"].mistake
     assert "That is the whole band." in hers["gap"].mistake
@@ -219,7 +220,7 @@ def test_released_variants_are_kept_or_the_change_is_refused(copy):
 
     before, path = page("true_or_false"), copy.root / "tasks" / "homework.py"
     edit(path, '"Sums of kernels are kernels.", "The dual is concave."', '"The dual is concave!"')
-    edit(path, '"1 < 0 <i>": ""', '"1 < 0 <i>": "", "Sums of kernels are kernels.": ""')
+    edit(path, '"1 < 0": ""', '"1 < 0 <i>": "", "Sums of kernels are kernels.": ""')
     assert page("true_or_false") == before.replace("concave.", "concave!")
     edit(path, "The examples are", "The two examples are")
     assert "The two examples" in page("gap")
@@ -249,3 +250,5 @@ def test_the_examples_a_changed_exercise_and_a_concept_question_are_released(tmp
     (quiz,) = course.release("hw").rglob("*.quiz.gz")
     shown = gzip.decompress(quiz.read_bytes()).decode()
     assert "support vector twice" in shown and "You rotate" not in shown
+    with pytest.raises(CourseError, match="holds answers to hw.*rotate_the_data"):
+        release(course, "03_dual")

@@ -84,7 +84,7 @@ def test_a_lesson_that_would_grade_wrongly_is_refused(toy_course, change, cause,
     [
         (
             {"exercises.py": b"import course_svm\n1 / 0"},
-            "exercises.py fails at line 2 with ZeroDivisionError",
+            "exercises.py, line 2: ZeroDivisionError",
         ),
         (
             {"Untitled.ipynb": nbformat.writes(toy.source_notebook()).encode()},

@@ -123,7 +123,10 @@ class Mutants:
                 exec(code, namespace)
                 functions[source] = namespace.pop(source.tree.name)
             namespace |= {name: functions[s] for name, s in self.extract.functions.items()}
-            result = called(functions[self.extract.answer], case.arguments, arguments)
+            answer, bases = functions[self.extract.answer], self.extract.bases
+            result = called(
+                type("Answer", bases, answer()) if bases else answer, case.arguments, arguments
+            )
             return Outcome(**measured(result, case.arguments, arguments))
 
         before = self.budget.left

@@ -68,7 +68,12 @@ class Source:
 
 
 def source_of(function: Any) -> Source:
-    """The source of a `def`, or of a lambda that is the only one in its statement."""
+    """The source of a `def`, or of a lambda that is the only one in its statement.
+
+    A class becomes a function that returns its methods by name.
+    """
+    if isinstance(function, type):
+        return _source_of_class(function)
     function = inspect.unwrap(function)
     if not isinstance(function, FunctionType):
         raise NotSearchable
@@ -99,11 +104,34 @@ def source_of(function: Any) -> Source:
     return Source(tuple(map(str.rstrip, text.split("\n"))), tree, code.co_firstlineno + above)
 
 
+def _methods(answer: Any) -> list[Any]:
+    """The functions that are defined in the body of a class. A function is its only method."""
+    if not isinstance(answer, type):
+        return [answer]
+    functions = (each for each in vars(answer).values() if isinstance(each, FunctionType))
+    return [each for each in functions if each.__qualname__.startswith(answer.__qualname__)]
+
+
+def _source_of_class(cls: type) -> Source:
+    code = _methods(cls)[0].__code__
+    lines = linecache.getlines(code.co_filename)
+    starts = (n for n in range(code.co_firstlineno, 0, -1) if lines[n - 1].startswith("class "))
+    first = next(starts)
+    text = "".join(inspect.getblock(lines[first - 1 :]))
+    node: Any = ast.parse(text).body[0]
+    methods = [each.name for each in node.body if isinstance(each, ast.FunctionDef)]
+    result = ", ".join(f"{name!r}: {name}" for name in methods)
+    tree: Any = ast.parse(f"def function(): return {{{result}}}").body[0]
+    tree.body[:0] = node.body
+    return Source(tuple(map(str.rstrip, text.split("\n"))), tree, first)
+
+
 @dataclass(eq=False)
 class Extract:
     """The part of a notebook that is needed to run an answer again, away from it."""
 
     answer: Source
+    bases: tuple[type, ...] = ()  # if the answer is a class
     functions: dict[str, Source] = field(default_factory=dict)  # the student's, that it can reach
     libraries: dict[str, Any] = field(default_factory=dict)
     data: dict[str, Any] = field(default_factory=dict)  # the notebook's own: copy before use
@@ -111,9 +139,12 @@ class Extract:
 
 def extracted(answer: Any) -> Extract:
     """Follow the names in `answer` through the student's functions."""
-    extract = Extract(source_of(answer))
-    sources = {answer: extract.answer}
-    waiting = [answer]
+    extract = Extract(source_of(answer), getattr(answer, "__bases__", ()))
+    if not all(map(_is_library, extract.bases)):
+        raise NotSearchable
+    waiting = _methods(answer)
+    sources = dict.fromkeys(waiting, extract.answer)
+    home = _home(waiting[0])
     while waiting:
         function = waiting.pop()
         for name, value in _outside(inspect.unwrap(function), sources[function]).items():
@@ -121,7 +152,7 @@ def extracted(answer: Any) -> Extract:
                 extract.data[name] = value
             elif _is_library(value):
                 extract.libraries[name] = value
-            elif _home(value) is _home(answer):
+            elif _home(value) is home:
                 if value not in sources:
                     sources[value] = source_of(value)
                     waiting.append(value)

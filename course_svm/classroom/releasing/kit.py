@@ -103,7 +103,7 @@ def offers(notebook: Notebook, checked: Mapping[str, Task], also: Collection[str
     with one, solves a checked pencil problem, or has the name of an answer that is tested in
     another way, unless it is asked for.
     """
-    earlier = {name for exercise in checked for name in catalog.before(exercise)}
+    earlier = graph.public(name for task in checked.values() for name in task.may_call or ())
     revealing = graph.reaching(helper for name in checked for helper in graph.helpers(name))
     revealing |= graph.reaching(name for task in checked.values() for name in task.reveals)
     answers = (cell["source"] for cell in notebook["cells"] if is_answer(cell))

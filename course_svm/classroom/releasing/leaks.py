@@ -8,13 +8,17 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from ... import catalog
 from ...cells import checked_exercise
+from ...declarations import read_folder
 from ...errors import CourseError
 from ...handing_in import CONTENTS
+from ...tasks.task import Task
 from ..course import Course
 from ..handins.reading import read_notebook
 from .kit import held_by
 from .searching import MARKERS, code_secret, held, secrets
+from .sheets import quizzed_in
 
 _SMALL = 10**6  # bytes. Larger side files are searched only for their own assignment's answers.
 
@@ -105,9 +109,9 @@ def _longest_extensions(course: Course) -> dict[str, timedelta]:
 
 
 def _given_away(course: Course, holder: str, victim: str) -> Iterator[str]:
-    """The answers to `victim` that are in the kit of `holder`, as references or as text."""
+    """The answers to `victim` that are in the kit of `holder`, as references, quizzes or text."""
     kit = course.release(holder)
-    references = held_by(kit)
+    references = held_by(kit) | quizzed_in(kit, catalog.COURSE | _shared_tasks(course))
     for name in map(checked_exercise, read_notebook(course.released(victim)).cells):
         if name and name in references:
             yield name
@@ -117,6 +121,10 @@ def _given_away(course: Course, holder: str, victim: str) -> Iterator[str]:
         is_small = path.suffix == ".ipynb" or path.stat().st_size <= _SMALL
         if place.parts[0] != "course_svm" and is_small:
             yield from (f"{secret.name} (in {place.as_posix()})" for secret in held(path, wanted))
+
+
+def _shared_tasks(course: Course) -> dict[str, Task]:
+    return {name: each.task for name, each in read_folder(course.root).declared.items()}
 
 
 def _fault(holder: _Period, victim: _Period, answers: list[str], is_out: bool) -> str:

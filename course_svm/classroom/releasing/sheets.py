@@ -9,6 +9,7 @@ from typing import Any
 
 from ...catalog import questions
 from ...tasks import wire
+from ...tasks.problem.choice import questions_among
 from ...tasks.task import Task
 from ...tasks.variants import VariedTask, pool_label, varied
 
@@ -33,6 +34,17 @@ def write_sheets(
     for name, content in files.items():
         folder.mkdir(exist_ok=True)
         (folder / f"{name}.gz").write_bytes(content)
+
+
+def quizzed_in(kit: Path, tasks: Mapping[str, Task]) -> set[str]:
+    """Those of the `tasks` that a quiz in the `kit` shows with their answers."""
+    paths = kit.glob("course_svm/checking/sheets/*.quiz.gz")
+    shown = [text for path in paths for text in wire.loads(gzip.decompress(path.read_bytes()))]
+    return {
+        name
+        for name, each in questions_among(tasks).items()
+        if any(text.startswith(f"{each.question}\n\n<details>") for text in shown)
+    }
 
 
 def as_released(exercises: Mapping[str, Task], seed: int, kit: Path) -> dict[str, Task]:

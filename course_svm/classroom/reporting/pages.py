@@ -111,7 +111,7 @@ def write_report(standings: Standings, known: Mapping[str, StudentRow]) -> Path:
     for row in rows:
         for name, (state, mistake) in row.outcomes.items():
             states.setdefault(name, Counter())[state] += 1
-            if mistake:
+            if mistake and not row.chosen.get(name):  # Each student has other letters.
                 mistakes[name, mistake] += 1
     path = course.root / "reports" / f"{ledger.lesson}.html"
     render(

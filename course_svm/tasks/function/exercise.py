@@ -102,6 +102,9 @@ class Exercise(Task):
             "samples must be a whole number, 0 or more",
         )
         self._require(
+            not isinstance(self.may_call, str), 'may_call must list names, as in ["gram_matrix"]'
+        )
+        self._require(
             callable(self.use) or not (self.use or isinstance(self.reference, type)),
             "say how the answer is used, as in use=lambda Model, X, y: Model().fit(X, y).w",
         )

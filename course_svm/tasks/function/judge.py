@@ -33,6 +33,11 @@ def judged(report: Report, recording: Recording, attempt: Reply, broken: Collect
         mistake = f"This answer calls `{earlier[0]}`, which does not pass: mend {earlier[0]} first."
     elif seen and (known := diagnose.known_mistake(recording, attempt.outcomes)):
         mistake = known
+    elif case.stops_in_use(outcome):
+        mistake = (
+            f"The code that uses your answer stopped with `{outcome.error}`. Compare what it "
+            "calls with the names and parameters that you have, and with what each part returns."
+        )
     else:
         mistake = diagnose.generic(
             recording, [(peer, results[peer]) for peer in peers], case, outcome

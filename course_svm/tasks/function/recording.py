@@ -20,7 +20,7 @@ from ...checking.values import Array, Numbers, Value, arranged_like, flat, plain
 from ...checking.watch import SCIKIT_LEARN
 from ..task import Key, generator
 from . import shown
-from .arguments import NO_KEYWORD, Keyword, Symbols, Usage
+from .arguments import NO_KEYWORD, Keyword, Symbols, Usage, usage_of
 from .carried import carried
 from .compare import Comparison
 from .run import Calls, call, run
@@ -46,6 +46,11 @@ class Case:
         value = arranged_like(value, self.expected)
         complaints = (rule.complaint(value, self.expected) for rule in self.comparisons)
         return next(filter(None, complaints), None)
+
+    def stops_in_use(self, outcome: Outcome) -> bool:
+        """Whether the task's own `use` raised an exception, outside the student's code."""
+        usage = usage_of(self.arguments)
+        return bool(usage and usage.use and outcome.error and not outcome.number)
 
     def passes(self, outcome: Outcome) -> bool:
         """Whether the result is right, and the arguments were left as they were.
@@ -107,6 +112,8 @@ class Recording(Key):
     ) -> Finding:
         from ...checking.search import find  # A passing check does not pay for this import.
 
+        if any(map(Case.stops_in_use, self.visible, reply.outcomes)):
+            return Finding()
         return find(answer, self, reply, confirming, tasks)
 
     def shown(self, case: Arguments) -> dict[str, str] | None:

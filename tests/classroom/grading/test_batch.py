@@ -386,7 +386,7 @@ def test_exercises_that_no_longer_fit_the_release_are_refused(course):
     with pytest.raises(CourseError, match="length is worth 3 points, and its cell 2"):
         grade(course, LESSON)
     exercises.write_text("\n1 / 0", encoding="utf-8")
-    with pytest.raises(CourseError, match="exercises.py fails at line 2"):
+    with pytest.raises(CourseError, match="exercises.py, line 2"):
         grade(course, LESSON)
 
 
