@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..notation import Expression, Statement, trees
 from ..notation.trees import ZERO, Letter, Relation, Tree
@@ -76,6 +77,11 @@ class Board:
         best = {u: self._minimizer(self.work.parabolas[u]) for u in self.work.quadratic}
         return {Expression(self._letter(u)): Expression(tree) for u, tree in best.items()}
 
+    @cached_property
+    def _dual(self) -> Expression:
+        objective = with_one_double_sum(self.work.objective, self.alphabet.multipliers)
+        return Expression(self.alphabet.tree(objective))
+
     def dual(self, eliminate: bool) -> Dual:
         conditions = self.work.constraints if eliminate else self.work.all_constraints
         relations = [self.alphabet.relation(condition) for condition in conditions]
@@ -85,9 +91,8 @@ class Board:
         eliminated = {
             Expression(self._letter(m)): Expression(self._grouped(f)) for m, f in formulas
         }
-        objective = with_one_double_sum(self.work.objective, self.alphabet.multipliers)
         statements = [Statement((relation,)) for relation in relations]
-        return Dual(Expression(self.alphabet.tree(objective)), statements, eliminated)
+        return Dual(self._dual, statements, eliminated)
 
     def kkt(self) -> tuple[Line, ...]:
         inequalities = [(self._letter(m), r) for m, r in self._constraints() if r.sign != "=="]
@@ -121,7 +126,7 @@ class Board:
         )
 
     def _substituted(self) -> Line:
-        terms = [self.dual(eliminate=False).objective.tree]
+        terms = [self._dual.tree]
         for unknown in self.work.linear:
             slope = self.work.parabolas[unknown].slope
             if not unknown.indices:
@@ -161,8 +166,7 @@ class Board:
                 *self._listed(self.work.linear),
                 " vanish.",
             )
-        objective = self.dual(eliminate=True).objective
-        return Line("dual", "dual", objective, words, objective.tree)
+        return Line("dual", "dual", self._dual, words, self._dual.tree)
 
     def _dual_constraints(self) -> Line:
         dual = self.dual(eliminate=True)

@@ -134,10 +134,10 @@ def term_of(powers: Powers, summed: Iterable[str] = ()) -> Term:
     used = [index for index in summed if any(index in factor.indices for factor in product)]
     product = _merged([*product.items(), (N, len(summed) - len(used))])
     namings = ({i: f"#{k}" for k, i in enumerate(order)} for order in itertools.permutations(used))
-    choices = (
+    choices = [
         sorted(((f.renamed(new), p) for f, p in product.items()), key=repr) for new in namings
-    )
-    return Term(len(used), tuple(min(choices, key=repr)))
+    ]
+    return Term(len(used), tuple(min(choices, key=repr) if choices[1:] else choices[0]))
 
 
 def _merged(powers: Powers) -> dict[Factor, Fraction | int]:
@@ -157,7 +157,7 @@ class Form:
     def __init__(self, terms: Iterable[tuple[Term, Fraction]] = ()) -> None:
         total: dict[Term, Fraction] = {}
         for term, coefficient in terms:
-            total[term] = total.get(term, 0) + coefficient
+            total[term] = total[term] + coefficient if term in total else coefficient
         self.terms = {term: coefficient for term, coefficient in total.items() if coefficient}
 
     def __iter__(self) -> Iterator[tuple[Term, Fraction]]:

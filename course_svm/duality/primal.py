@@ -108,7 +108,7 @@ class Primal(Program):
         """For each unknown, the equation that sets the Lagrangian's derivative to 0."""
         return Lines(self._board.stationarity())
 
-    @property
+    @cached_property
     def minimizers(self) -> dict[Expression, Expression]:
         """The best value of each unknown in which the Lagrangian is quadratic."""
         return self._board.minimizers()

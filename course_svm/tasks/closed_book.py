@@ -2,12 +2,14 @@
 
 import functools
 import gzip
+import lzma
 from pathlib import Path
 from typing import Any
 
 from ..wording import unknown
 from . import wire
 from .task import Key
+from .variants import place
 
 RECORDINGS = Path(__file__).parents[1] / "checking" / "recorded.json"
 CONFIRMING = RECORDINGS.with_name("confirming.json")  # read only when a check fails
@@ -40,6 +42,13 @@ def lookup(name: str, hidden: bool) -> tuple[Key, list[str]]:
     if hidden:
         raise ValueError("this kit holds no hidden cases: they are run when it is graded")
     return recordings()[name], list(recordings())
+
+
+@functools.lru_cache(maxsize=16)
+def key_of(name: str, student: str) -> Key:
+    """The key of a student's own variant. The file has a line for each variant."""
+    keys = lzma.decompress((SHEETS / f"{name}.keys.xz").read_bytes()).splitlines()
+    return wire.loads(keys[place(name, student, len(keys) - 1)])
 
 
 def stored(name: str, what: str) -> Any:

@@ -70,6 +70,10 @@ class VariedTask(Task):
     def worked(self, label: str) -> Page:
         """The worked solution of this variant."""
 
+    def kit_key(self, label: str) -> Key | None:
+        """The key with which a kit judges this variant, or None if a kit judges only the form."""
+        return None
+
     def keeping(self, sheets: Mapping[str, Sheet]) -> "VariedTask":
         """The task with these variants, by label, which were handed out."""
         return self
@@ -168,6 +172,11 @@ def place(name: str, student: str, pool: int) -> int:
 def pool_label(task: Task, seed: Seed, index: int) -> str:
     """The label of a sheet of a class's pool. No practice variant has such a label."""
     return EXAMPLE if index == task.pool else f"class {seed}/{index}"
+
+
+def seed_of(label: str) -> str | None:
+    """The seed of the class whose pool has this label, or None if it is in no pool."""
+    return label.removeprefix("class ").rpartition("/")[0] or None
 
 
 def label_for(task: Task, seed: Seed, student: str) -> str:

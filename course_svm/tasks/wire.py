@@ -11,6 +11,7 @@ from ..checking.report import Finding, Report, Step
 from ..checking.run import Outcome, Reply
 from ..notation.trees import Letter
 from .derivation.chain import Chain, Line, Target
+from .derivation.family import FamilyKey, FamilyPrompt
 from .derivation.regions import Constraint
 from .derivation.rules import Contains, Feasible, Stationary, Substitution
 from .derivation.sample import Sample
@@ -30,7 +31,8 @@ from .variants import Sheet
 _COMMON = (Outcome, Reply, Finding, Report, Step, Page, Picture, Sheet)
 _OF_FUNCTIONS = (Calls, Case, Recording, Function, Keyword, Symbols, Usage, Data)
 _COMPARISONS = (Close, AsSet, AfterMap, Optimal, HeldOut, Labels, Condition)
-_OF_DERIVATIONS = (ChainKey, ChainPrompt, Chain, Line, Letter, Sample, Target, Term, Constraint)
+_OF_CHAINS = (Chain, Line, Letter, Sample, Target, Term, Constraint)
+_OF_DERIVATIONS = (ChainKey, ChainPrompt, FamilyKey, FamilyPrompt, *_OF_CHAINS)
 _RULES = (Contains, Feasible, Stationary, Substitution)
 _OF_PROBLEMS = (Form, FormKey, Part)
 _CLASSES = {

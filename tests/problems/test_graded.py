@@ -43,6 +43,7 @@ def graded_as(answer, seed=SEED):
 def test_the_instructors_cells_earn_all_points_under_any_seed(name, monkeypatch):
     monkeypatch.setenv("COURSE_SVM_SEED", "99")
     namespace = {}
+    exec("\n".join(COURSE[name].cells({}).setup), namespace)
     for cell in (id_cells()[1], cells_of(COURSE[name], COURSE[name].cells({}))[2]):
         exec(cell.source, namespace)
     assert check(name, namespace[name], hidden=True).points == PROBLEMS[name].points
@@ -158,6 +159,6 @@ def drawn(kind):
 def test_variants_do_not_change_by_accident():
     """Students who work with the full package keep their answers to these variants."""
     assert variants.place(NAME, "ab1234", 1000) == 91
-    assert " ".join(map(drawn, PROBLEMS.values())) == (
+    assert " ".join(drawn(kind) for kind in PROBLEMS.values() if kind.parts) == (
         "1c72 8788 4b01 9d1f 3d8e 942a 9d91 7610 2e53 1341 7fb0 e3cd 08e7 5c8e b900 e1f7 65d7"
     )

@@ -15,7 +15,7 @@ from course_svm.tasks.problem.form import agree
 from tests.problems import peers
 
 VARIANTS = range(int(os.environ.get("COURSE_SVM_TEST_VARIANTS", "6")))
-every_problem = pytest.mark.parametrize("name", PROBLEMS)
+every_problem = pytest.mark.parametrize("name", [name for name in PROBLEMS if PROBLEMS[name].parts])
 
 
 def perturbed(part, value, rng):
@@ -87,7 +87,7 @@ def test_the_answer_to_another_variant_gets_a_report_and_no_pass():
 
 def test_every_lesson_has_a_problem():
     lessons = {lesson for lesson, tasks in BY_LESSON.items() if tasks.keys() & PROBLEMS}
-    assert lessons == set(LESSONS) - {"04c_other_duals"}
+    assert lessons == set(LESSONS)
 
 
 def test_the_slips_of_the_hard_margin_are_told_apart():

@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import lzma
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,6 +35,9 @@ def write_sheets(
     for name, content in files.items():
         folder.mkdir(exist_ok=True)
         (folder / f"{name}.gz").write_bytes(content)
+    for name, task in varied(exercises).items():
+        if keys := _keys_of(task, seed):
+            (folder / f"{name}.keys.xz").write_bytes(keys)
 
 
 def quizzed_in(kit: Path, tasks: Mapping[str, Task]) -> set[str]:
@@ -68,6 +72,15 @@ def pool_of(problem: VariedTask, seed: int) -> bytes:
     """The file of a class's variants."""
     sheets = [problem.sheet(pool_label(problem, seed, index)) for index in range(problem.pool + 1)]
     return _packed((problem.parts, problem.points, sheets))
+
+
+def _keys_of(task: VariedTask, seed: int) -> bytes:
+    """The file of the keys of a class's variants, which is empty if a kit holds none."""
+    keys = [task.kit_key(pool_label(task, seed, index)) for index in range(task.pool + 1)]
+    if not any(keys):
+        return b""
+    # The keys share many numbers, too far apart for gzip to find them.
+    return lzma.compress("\n".join(map(wire.dumps, keys)).encode(), preset=2)
 
 
 def _packed(data: Any) -> bytes:

@@ -1,6 +1,7 @@
 """The optional lesson after lesson 4: other duals."""
 
 from .derivations import CLASS_COST_DUAL, REGRESSION_DUAL, SQUARED_SLACK_DUAL
+from .family import YOUR_OWN_DUAL
 from .solving import SOLVE_CLASS_COST_DUAL, SOLVE_REGRESSION_DUAL, SOLVE_SQUARED_SLACK_DUAL
 from .squared_slack import SQUARED_SLACK_TERM
 
@@ -12,4 +13,5 @@ TASKS = [
     SOLVE_CLASS_COST_DUAL,
     REGRESSION_DUAL,
     SOLVE_REGRESSION_DUAL,
+    YOUR_OWN_DUAL,
 ]
