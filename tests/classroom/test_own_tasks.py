@@ -84,10 +84,14 @@ def by_hand(course, student, is_right):
     pattern = r"\((\w)\) (?:Sums|The dual)" if is_right else r"\((\w)\) "
     a, b = sheet_for(tasks["gap"], course.seed, student).given.values()
     margin = f"{b - a} / 2" if is_right else b - a
+    letters = re.findall(pattern, text)
+    results = f"dict(margin={margin}, boundary={(a + b) / 2})"
+    if student == "ben":  # the same, typed in other ways
+        letters, results = repr(", ".join(letters[::-1]).upper()), f"'{b - a}/2', [{a + b} / 2]"
     return {
         "student_id": f"def student_id():\n    return {student!r}",
-        "true_or_false": f"def true_or_false():\n    return {re.findall(pattern, text)[::-1]}",
-        "gap": f"def gap():\n    return dict(margin={margin}, boundary={(a + b) / 2})",
+        "true_or_false": f"def true_or_false():\n    return {letters}",
+        "gap": f"def gap():\n    return {results}",
     }
 
 
@@ -220,7 +224,7 @@ def test_released_variants_are_kept_or_the_change_is_refused(copy):
 
     before, path = page("true_or_false"), copy.root / "tasks" / "homework.py"
     edit(path, '"Sums of kernels are kernels.", "The dual is concave."', '"The dual is concave!"')
-    edit(path, '"1 < 0": ""', '"1 < 0 <i>": "", "Sums of kernels are kernels.": ""')
+    edit(path, '"1 < 0": ""', '"1 < 0": "", "Sums of kernels are kernels.": ""')
     assert page("true_or_false") == before.replace("concave.", "concave!")
     edit(path, "The examples are", "The two examples are")
     assert "The two examples" in page("gap")

@@ -10,8 +10,9 @@ import numpy as np
 from ...checking.run import Arguments
 from ...wording import unknown
 from ..task import Cells, Mistake, Seed, Task
-from . import recording
+from . import cases
 from .compare import Close, Comparison
+from .recording import Case, Recording
 from .source import NoSource
 from .validity import HeldOut, Satisfies
 
@@ -113,11 +114,11 @@ class Exercise(Task):
     def stand_in(self) -> Callable[..., Any]:
         return self.reference
 
-    def record(self, seed: Seed | None) -> recording.Recording:
-        return recording.record(self, seed)
+    def record(self, seed: Seed | None) -> Recording:
+        return cases.record(self, seed)
 
-    def confirming(self) -> tuple[recording.Case, ...]:
-        return recording.confirming(self)
+    def confirming(self) -> tuple[Case, ...]:
+        return cases.confirming(self)
 
     def in_course(self, earlier: Sequence[str]) -> "Exercise":
         # Whoever passes the course's visible cases has met every kind of hidden case. A formula in
