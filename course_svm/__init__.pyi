@@ -15,6 +15,7 @@ from .notebook import solution as solution
 from .notebook import solved as solved
 from .notebook.pencil import problem as problem
 from .notebook.pencil import quiz as quiz
+from .notebook.results import results as results
 from .steps.dual import discriminant as discriminant
 from .steps.dual import dual_objective as dual_objective
 from .steps.dual import gram_matrix as gram_matrix

@@ -76,6 +76,12 @@ def exercises_of(lesson: str) -> dict[str, Task]:
     return {name: task for name, task in BY_LESSON[lesson].items() if not task.pool}
 
 
+def lesson_of(name: str) -> str:
+    """The lesson that teaches one of the course's tasks, also in a later one of its `rounds`."""
+    first = name if name in _DECLARED else name.rpartition("_")[0]
+    return next(lesson for lesson, tasks in BY_LESSON.items() if first in tasks)
+
+
 def before(name: str) -> set[str]:
     """The references that come before a task in the course. None if no lesson checks it."""
     order = [name for name, task in COURSE.items() if not task.pool]

@@ -8,6 +8,7 @@ from typing import Any
 
 Cell = Mapping[str, Any]
 
+STILL_BORROWED = "Still borrowed:"  # In an output, the names of borrowed answers follow this.
 UNANSWERED = ("", "YOUR ANSWER HERE")  # the text of a written answer that was left blank
 
 

@@ -156,8 +156,12 @@ def explore(draw: Callable[..., object], **choices: Sequence[Any]) -> None:
     for slider in sliders.values():
         slider.observe(redraw, "value")
     redraw()
-    display(ipywidgets.VBox([*sliders.values(), output]))
-    print("No sliders? A reopened notebook loses them. Run the cells above, then this one.")
+    # The note is saved with the notebook. The style that hides it lasts as long as the sliders.
+    note = f"no-sliders-{output.model_id}"
+    hiding = ipywidgets.HTML(f"<style>.{note} {{display: none}}</style>")
+    display(ipywidgets.VBox([*sliders.values(), output, hiding]))
+    text = "No sliders? A reopened notebook loses them. Run the cells above, then this one."
+    display({"text/html": f'<p class="{note}">{text}</p>'}, raw=True)
 
 
 def _outputs_of(draw: Callable[..., object], arguments: dict[str, Any]) -> list[dict[str, Any]]:

@@ -13,6 +13,7 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from course_svm.cells import checked_exercise, points
 from course_svm.cli import main
 from tests.lessons import notebook
 
@@ -80,12 +81,16 @@ class Lesson:
         self.page.keyboard.press("Control+Enter")
         return cell.locator(".jp-OutputArea").first
 
-    def answer(self, name, code=None):
-        """Type an answer, by default the solution; run it and its check."""
+    def write(self, name, code=None):
+        """Type into a cell, by default its solution, and run it."""
         self.cell(name).locator(".cm-content").click()
         self.page.keyboard.press("Control+a")
         self.page.keyboard.insert_text(code or next(c.source for c in self.cells if c.id == name))
         self.page.keyboard.press("Control+Enter")
+
+    def answer(self, name, code=None):
+        """Write an answer, and run its check."""
+        self.write(name, code)
         return self.run(f"test_{name}")
 
 
@@ -125,6 +130,8 @@ def test_a_student_is_told_her_mistake_mends_it_and_sees_her_figure(server, page
     widget.locator(".noUi-handle").drag_to(widget.locator(".widget-readout"))
     expect(widget.locator(".widget-readout")).to_have_text("13")
     expect(widget.locator("img")).not_to_have_attribute("src", before)
+    expect(widget.get_by_text("No sliders?")).to_have_count(1)
+    expect(widget.get_by_text("No sliders?")).to_be_hidden()
     page.screenshot(path=tmp_path / "widget.png")
 
     with page.expect_response(
@@ -136,3 +143,31 @@ def test_a_student_is_told_her_mistake_mends_it_and_sees_her_figure(server, page
     page.screenshot(path=tmp_path / "validate.png")
     main(["progress", str(tmp_path / "work")])
     assert re.search(r"03_dual +6/", capsys.readouterr().out)
+
+
+def test_a_student_takes_the_mock_exam_and_reads_her_result(server, page, tmp_path, capsys):
+    url, token = server
+    page.goto(f"{url}lab/tree/15_mock_exam/15_mock_exam.ipynb?token={token}")
+    exam = Lesson(page, "15_mock_exam")
+    exam.run("setup")
+    exam.write("student_id")
+    worth = {checked_exercise(c): points(c) for c in exam.cells if checked_exercise(c)}
+    wrong = {"dual_by_hand_2": ("alpha=2", "alpha=20"), "ridge_on_two_points_2": ("27 /", "28 /")}
+    for name in worth:
+        right = next(cell.source for cell in exam.cells if cell.id == name)
+        report = exam.answer(name, right.replace(*wrong.get(name, ("", ""))))
+        expect(report).to_contain_text("is wrong" if name in wrong else "✓")
+    result, most = exam.run("results"), sum(worth.values())
+    expect(result).to_contain_text(f"You have {most - 2:g} of {most:g} points.")
+    expect(result).to_contain_text("Read lesson 2 and lesson 11 again.")
+    expect(result.get_by_role("row", name="dual_by_hand_2")).to_contain_text("3 of 4")
+    exam.cell("results").screenshot(path=tmp_path / "results.png")
+
+    exam.write("results", 'solution("dual_by_hand_2"); solution("ridge_on_two_points_2")')
+    expect(result.get_by_text("Answer:")).to_have_count(2)
+    with page.expect_response(
+        lambda response: response.request.method == "PUT" and ".ipynb" in response.url
+    ):
+        page.keyboard.press("Control+s")
+    main(["progress", str(tmp_path / "work")])
+    assert re.search(rf"15_mock_exam .* {most - 2:g}/{most:g} ", capsys.readouterr().out)

@@ -16,9 +16,9 @@ def test_a_boundary_is_drawn_where_the_score_is_zero_and_keeps_the_limits():
 
 def test_a_slider_starts_at_the_default_redraws_and_shows_an_error(monkeypatch):
     shown = []
-    monkeypatch.setattr("IPython.display.display", shown.append)
+    monkeypatch.setattr("IPython.display.display", lambda thing, raw=False: shown.append(thing))
     plots.explore(lambda n=2: print(6 // n), n=[0, 1, 2])
-    slider, output = shown[0].children
+    slider, output, _ = shown[0].children
     assert [each["text"] for each in output.outputs] == ["3\n"]
     slider.value = 0
     assert "ZeroDivisionError" in output.outputs[0]["text"]

@@ -9,6 +9,10 @@ from .run import Outcome
 
 _ADVICE = {
     r"^UnboundLocalError": "A variable is read before the function has given it a value.",
+    r"^NameError.*name '(sqrt|exp|log|pi|e)' is not": (
+        "Python does not know that name until you import it, as in `from math import sqrt`. "
+        "A root can also be written as a power, such as `8**0.5`."
+    ),
     r"^NameError": "Python does not know that name. A cell must first import or define it.",
     r"^ZeroDivisionError": "Something is divided by zero.",
     r"^RecursionError": "A function keeps calling itself.",

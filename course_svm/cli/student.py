@@ -111,13 +111,15 @@ def _progress(args: argparse.Namespace) -> None:
         folder = workspace.around(folder) or folder
     rows = progress(folder)
     width = max(len(row.name) for row in rows)
-    print(f"{'Lesson':{width}}  Passed  Next")
+    print(f"{'Lesson':{width}}  Passed  Points    Next")
     for row in rows:
         mark = "*" if row.outdated else " "
         count = f"{len(row.passed):>2}/{len(row.exercises):<2}{mark}"
-        print(f"{row.name:{width}}  {count}  {row.next_task}")
+        print(f"{row.name:{width}}  {count}  {row.points:8}  {row.next_task}")
     passed = {name for row in rows for name in row.passed}
     total = {name for row in rows for name in row.exercises}
     print(f"{len(passed)} of {len(total)} exercises have a saved check that passes.")
+    if borrowed := [name for row in rows for name in row.borrowed]:
+        print(f"Borrowed, and still to do: {', '.join(borrowed)}.")
     if any(row.outdated for row in rows):
         print(f"* These notebooks are old. {_how_to_update(folder)}")

@@ -11,7 +11,7 @@ from ..wording import as_code, in_words
 from . import redefinitions
 from .causes import Checked
 from .references import Borrowed, confirming, lookup
-from .stuck import offer
+from .stuck import offer, still_borrowed
 from .validation import is_validating, validated
 
 
@@ -38,7 +38,8 @@ def _report(name: str, answer: Any, hidden: bool) -> Report:
     if why := redefinitions.outdated(answer):
         return Report(name, lookup(name, hidden)[0].points, hidden, mistake=why)
     checked = Checked(name, answer, hidden)
-    return checked.report if checked.report.passed else _explained(checked)
+    report = checked.report if checked.report.passed else _explained(checked)
+    return replace(report, offer=f"{report.offer}\n{still_borrowed(checked.namespace)}".strip())
 
 
 def _explained(checked: Checked) -> Report:

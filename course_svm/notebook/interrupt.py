@@ -9,6 +9,8 @@ from ..checking.report import Report
 from ..checking.run import Interrupted, Reply
 from ..tasks.task import Key
 
+MOST_PRINTED = 5  # lines. A traceback cannot fold them away, and an endless loop prints many.
+
 
 def run_for_student(answer: Any, key: Key, offer: Callable[[], str]) -> Reply:
     """The reply to the key's prompt, with an interrupt explained.
@@ -34,4 +36,6 @@ def _report(stopped: Interrupted, key: Key) -> Report:
     report = Report(key.name, key.points, hidden=False, mistake=mistake)
     if (given := key.shown(stopped.case)) is None:
         return report
-    return replace(report, given=given, printed=stopped.outcome.printed)
+    lines = stopped.outcome.printed.splitlines()
+    printed = "\n".join([*lines[:MOST_PRINTED], *(["…"] if lines[MOST_PRINTED:] else [])])
+    return replace(report, given=given, printed=printed)

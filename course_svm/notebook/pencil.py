@@ -1,6 +1,7 @@
 """Pencil problems and concept questions, as a notebook asks for them."""
 
 import operator
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -10,8 +11,8 @@ from ..tasks import closed_book, variants
 from ..tasks.page import Page
 from ..tasks.variants import Given, Sheet, VariedTask
 from ..wording import unknown
-from .redefinitions import running_shell
-from .references import declarations
+from .redefinitions import running_cell
+from .references import Namespace, declarations
 
 if TYPE_CHECKING:
     from ..tasks.problem.form import Part
@@ -54,8 +55,11 @@ class Posed:
         return self._page.text
 
     def _ipython_display_(self) -> None:
-        if self._shown_in != _running_cell():  # `problem` has just shown it
+        if self._shown_in != running_cell():  # `problem` has just shown it
             self._page._ipython_display_()
+
+
+_last_shown: dict[str, tuple[Namespace, Posed]] = {}  # with the notebook that showed it
 
 
 def problem(name: str, variant: int = 0, *, student: Any = None, show: bool = True) -> Posed:
@@ -80,9 +84,22 @@ def problem(name: str, variant: int = 0, *, student: Any = None, show: bool = Tr
         given, page = {}, Page(variants.NO_ID)
     else:
         given, page = sheet.given, _statement(name, sheet, parts, typed)
-    if show and _running_cell() is not None:
+    if show and running_cell() is not None:
         page._ipython_display_()
-    return Posed(name, given, page, typed, task, label, _running_cell() if show else None)
+    posed = Posed(name, given, page, typed, task, label, running_cell() if show else None)
+    if show:
+        _last_shown[name] = sys._getframe(1).f_globals, posed
+    return posed
+
+
+def last_variant(name: str, namespace: Namespace) -> Page | None:
+    """The solution of the variant that `problem` showed last, if that was one to practise on."""
+    shown_in, posed = _last_shown.get(name, (None, None))
+    if shown_in is not namespace or posed is None or posed._student is not None:
+        return None
+    page = posed.solution()
+    which = f'This is for the variant that you saw last, `problem("{name}", {posed._label})`.'
+    return Page(f"{which}\n\n{page.text}", page.pictures)
 
 
 def quiz(*names: str) -> Page:
@@ -99,12 +116,6 @@ def quiz(*names: str) -> Page:
         texts = [each.folded for name in names for each in questions(name, declarations())]
     numbered = (f"**Question {i}.** {text}" for i, text in enumerate(texts, start=1))
     return Page("\n\n---\n\n".join(numbered))
-
-
-def _running_cell() -> int | None:
-    """The number of the notebook cell that is running, or None outside a notebook."""
-    shell = running_shell()
-    return shell.execution_count if shell else None
 
 
 def _declared(name: str) -> VariedTask:

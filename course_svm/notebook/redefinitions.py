@@ -28,6 +28,12 @@ def running_shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
+def running_cell() -> int | None:
+    """The number of the notebook cell that is running, or None outside a notebook."""
+    shell = running_shell()
+    return shell.execution_count if shell else None
+
+
 def _watch_cells() -> None:
     """From now on, note after each of IPython's cells what became of the notebook's functions."""
     shell = running_shell()

@@ -1,12 +1,16 @@
 """`borrow` and `solution`, for a student who is stuck in practice."""
 
+import copy
 import sys
 from typing import TYPE_CHECKING
 
+from ..cells import STILL_BORROWED
 from ..tasks.closed_book import in_kit
 from ..tasks.page import Page
 from ..tasks.variants import STUDENT_ID, student_of
-from .references import Borrowed, declared
+from .pencil import last_variant
+from .redefinitions import running_cell
+from .references import Borrowed, Namespace, declared
 
 if TYPE_CHECKING:
     from ..tasks.worked import Worked
@@ -22,6 +26,12 @@ def offer(name: str) -> str:
     return "" if in_kit() else declared(name).offer()
 
 
+def still_borrowed(namespace: Namespace) -> str:
+    """A reminder of the notebook's borrowed answers, or "". `progress` reads it from outputs."""
+    names = [name for name, value in list(namespace.items()) if isinstance(value, Borrowed)]
+    return f"{STILL_BORROWED} {', '.join(names)}." if names else ""
+
+
 def borrow(name: str) -> None:
     """Put the course's answer under `name` in the notebook, so that later cells work.
 
@@ -34,16 +44,20 @@ def borrow(name: str) -> None:
     if (right := declared(name).stand_in) is None:
         print(f'Nothing depends on {name}, so you can skip it. solution("{name}") explains it.')
         return
-    sys._getframe(1).f_globals[name] = Borrowed(name, right)
+    namespace = sys._getframe(1).f_globals
+    others = still_borrowed(namespace)
+    namespace[name] = Borrowed(name, right)
     print(
         f"{name} is borrowed: later checks and figures now use the course's answer.\n"
         "Go on below its check. Your code is unchanged. When you return to it, delete this cell "
-        "and run your own again."
+        f"and run your own again.\n{others}".strip()
     )
 
 
 def solution(name: str) -> "Worked | Page | None":
-    """The worked answer with its reasoning, typeset as a cell's last value. A kit refuses.
+    """The worked answer with its reasoning, which a notebook also shows. A kit refuses.
+
+    For a problem, it solves the variant that `problem` showed last, or else that of your id.
 
     >>> solution("signed_gram").code.splitlines()[-1]
     '    return np.outer(y, y) * K'
@@ -51,5 +65,14 @@ def solution(name: str) -> "Worked | Page | None":
     if in_kit():
         print(_REFUSAL.format("solution"))
         return None
-    student = student_of(sys._getframe(1).f_globals.get(STUDENT_ID))
-    return declared(getattr(name, "__name__", name)).solution(student)
+    namespace, name = sys._getframe(1).f_globals, getattr(name, "__name__", name)
+    student = student_of(namespace.get(STUDENT_ID))
+    found = last_variant(name, namespace) or declared(name).solution(student)
+    if (cell := running_cell()) is None:
+        return found
+    from IPython.display import display
+
+    display(found)
+    returned = copy.copy(found)  # As this cell's last value, it is not shown a second time.
+    vars(returned)["_ipython_display_"] = lambda: running_cell() == cell or display(found)
+    return returned

@@ -22,6 +22,9 @@ def _explain_unknown_names() -> None:
         if error.name in ("borrow", "solution"):
             print(f"Import it first: from course_svm import {error.name}")
             return
+        if error.name in ("sqrt", "exp", "log", "pi"):
+            print(f"Import it first: from math import {error.name}")
+            return
         print(
             f"This kernel does not know `{error.name}`. A notebook that is opened again shows its "
             "old outputs, but none of its cells has run yet.\nIf a cell above defines it, select "

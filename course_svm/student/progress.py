@@ -1,11 +1,20 @@
 """How far a student is, read from the results saved in her notebooks."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..cells import UNANSWERED, Cell, checked_exercise, grade_id, is_answer, points, source_of
+from ..cells import (
+    STILL_BORROWED,
+    UNANSWERED,
+    Cell,
+    checked_exercise,
+    grade_id,
+    is_answer,
+    points,
+    source_of,
+)
 from ..errors import CourseError
 from . import editions
 from .notebooks import Notebook, originals, places, read
@@ -21,6 +30,8 @@ class Progress:
     next_task: str
     passed: set[str] = field(default_factory=set)
     outdated: bool = False
+    points: str = ""  # of a review or the mock exam, such as "26/29"
+    borrowed: Sequence[str] = ()
 
 
 def progress(folder: Path) -> list[Progress]:
@@ -43,7 +54,11 @@ def progress(folder: Path) -> list[Progress]:
             name = place.stem if place == lesson else place.as_posix()
             outdated = editions.is_outdated(copy, lesson, lessons[lesson])
             # The original lists the tasks, so that a deleted check still counts as one to do.
-            rows[lesson].append(_row(name, copy, copy if outdated else lessons[lesson], outdated))
+            original = copy if outdated else lessons[lesson]
+            row = _row(name, copy, original, outdated)
+            if any(cell.get("id") == "results" for cell in lessons[lesson]["cells"]):
+                row = replace(row, points=_points(copy, original))
+            rows[lesson].append(row)
         elif _checks(copy):
             others.append(_row(place.as_posix(), copy, copy, outdated=False))
     if not any(rows.values()) and not others:
@@ -71,16 +86,18 @@ def _lesson_of(copy: Notebook, exercises: dict[Path, list[str]]) -> Path | None:
 
 def _row(name: str, copy: Notebook, original: Notebook, outdated: bool) -> Progress:
     checks, cells = _checks(copy), {grade_id(cell): cell for cell in copy["cells"]}
-    passed = set()
+    passed, borrowed = set(), _borrowed(copy)
     core: list[str] = []
     optional: list[str] = []
     for cell, is_optional in _with_optional(original):
         left = optional if is_optional else core
         if exercise := checked_exercise(cell):
-            if _passes(checks.get(exercise, {}), points(cell)):
+            if _earned(checks.get(exercise, {})) == points(cell):
                 passed.add(exercise)
+            elif exercise in borrowed:
+                left.append(f"{exercise} (borrowed)")
             else:
-                left.append(exercise + _note(exercise, checks.get(exercise), copy))
+                left.append(exercise + _note(checks.get(exercise)))
         elif is_answer(cell) and points(cell) and _is_blank(cells.get(grade_id(cell))):
             left.append(f"the written answer ({grade_id(cell)})")
     if core:
@@ -89,7 +106,15 @@ def _row(name: str, copy: Notebook, original: Notebook, outdated: bool) -> Progr
         next_task = f"optional: {optional[0]}"
     else:
         next_task = "done"
-    return Progress(name, list(_checks(original)), next_task, passed, outdated)
+    names = list(_checks(original))
+    still = [each for each in names if each in borrowed - passed]
+    return Progress(name, names, next_task, passed, outdated, borrowed=still)
+
+
+def _points(copy: Notebook, original: Notebook) -> str:
+    checks, tasks = _checks(copy), _checks(original)
+    earned = sum(_earned(checks.get(name, {})) for name in tasks)
+    return f"{round(earned, 2):g}/{sum(map(points, tasks.values())):g}"
 
 
 def _with_optional(notebook: Notebook) -> Iterator[tuple[Cell, bool]]:
@@ -107,17 +132,25 @@ def _is_blank(cell: Cell | None) -> bool:
     return cell is None or cell["source"].strip() in UNANSWERED
 
 
-def _passes(check: Cell, worth: float) -> bool:
+def _earned(check: Cell) -> float:
+    """The points that a check's saved output shows."""
     shown = (output.get("data", {}).get("text/plain", "") for output in check.get("outputs", []))
-    return repr(worth) in map("".join, shown)
+    numbers = (text for text in map("".join, shown) if re.fullmatch(r"\d+\.\d+", text))
+    return max(map(float, numbers), default=0)
 
 
-def _note(exercise: str, check: Cell | None, copy: Notebook) -> str:
+def _borrowed(copy: Notebook) -> set[str]:
+    """The names that the outputs of `borrow` and of later checks call borrowed."""
+    outputs = [output for cell in copy["cells"] for output in cell.get("outputs", [])]
+    texts = (each.get("text") or each.get("data", {}).get("text/html", "") for each in outputs)
+    text = "\n".join(map("".join, texts))
+    lists = re.findall(rf"{STILL_BORROWED} ([\w, ]+)", text)
+    return {*re.findall(r"\b(\w+)(?: is|:) borrowed", text), *", ".join(lists).split(", ")}
+
+
+def _note(check: Cell | None) -> str:
     if check is None:
         return " (its check was deleted)"
     if any(output.get("ename") == "NameError" for output in check.get("outputs", [])):
         return " (its check ran before the cells above it: choose Run > Run All Cells, and save)"
-    outputs = (output for cell in copy["cells"] for output in cell.get("outputs", []))
-    if any("".join(o.get("text", "")).startswith(f"{exercise} is borrowed") for o in outputs):
-        return " (borrowed)"
     return ""

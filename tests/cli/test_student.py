@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from course_svm import borrow
+from course_svm import borrow, check
 from course_svm.catalog import exercises_of
 from course_svm.cli import main
 from course_svm.lessons import LESSONS
@@ -169,6 +169,28 @@ def test_progress_says_what_is_left_and_why(finished, tmp_path, capsys):
     finished.cells.append(new_code_cell("borrow('signed_gram')", outputs=[said]))
     cell_of(finished, "test_signed_gram").outputs = []
     assert following() == "7/11 signed_gram (borrowed)"
+
+
+def test_progress_names_every_borrowed_answer_after_the_cell_is_reused(finished, tmp_path, capsys):
+    namespace = {"borrow": borrow}
+    exec("borrow('signed_gram'); borrow('solve_dual')\ndef discriminant(*case): pass", namespace)
+    shown = {"text/html": check("discriminant", namespace["discriminant"])._repr_html_()}
+    cell_of(finished, "test_discriminant").outputs = [new_output("execute_result", shown)]
+    cell_of(finished, "test_signed_gram").outputs = []
+    cell_of(finished, "test_solve_dual").outputs = []
+    nbformat.write(finished, tmp_path / DUAL)
+    assert rows(tmp_path, capsys)["Borrowed,"] == "and still to do: signed_gram, solve_dual."
+
+
+def test_progress_gives_the_points_of_a_review(tmp_path, capsys):
+    fill(tmp_path)
+    copy = notebook("04b_review", tmp_path)
+    for name, points in (("margins_by_hand", "3.0"), ("dual_by_hand", "1.0")):
+        cell_of(copy, f"test_{name}").outputs = [
+            new_output("execute_result", {"text/plain": points})
+        ]
+    nbformat.write(copy, tmp_path / "04b_review/04b_review.ipynb")
+    assert rows(tmp_path, capsys)["04b_review"] == "1/5 4/19 dual_by_hand"
 
 
 def test_progress_finds_a_renamed_notebook_from_inside_a_lesson(

@@ -108,7 +108,7 @@ def test_a_derivation_is_shown_line_by_line_and_no_figure_waits_for_it(lesson):
 
 def test_an_interrupted_check_shows_her_line_her_input_and_an_offer_of_help():
     def classify(scores):
-        print("entered")
+        print("entered\n" * 200)
         raise KeyboardInterrupt  # as the signal does
 
     with pytest.raises(KeyboardInterrupt) as stopped:
@@ -116,7 +116,7 @@ def test_an_interrupted_check_shows_her_line_her_input_and_an_offer_of_help():
     said = "\n".join(stopped.value._render_traceback_())
     assert "raise KeyboardInterrupt" in said
     assert all(word in said for word in ("scores", "entered", 'borrow("classify")'))
-    assert ".py" not in said
+    assert ".py" not in said and said.count("\n") < 20
 
 
 def test_a_figure_in_a_new_kernel_asks_for_the_cells_above(capsys):

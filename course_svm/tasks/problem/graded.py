@@ -1,13 +1,19 @@
 """How an answer to a problem is collected, and how its form is judged."""
 
+import ast
+import inspect
 import re
+import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...checking.advice import advice_for
 from ...checking.report import Report
 from ...checking.run import Arguments, Outcome, Reply, collect
+from ...checking.values import NotNumbers
 from ...checking.watch import Watch
+from ...wording import unknown
 from ..task import Cells, Key, Prompt, Seed, heading
 from ..variants import SEE_VARIANT, STUDENT_ID, ClassKey, VariedTask, identified, with_id
 from .form import Entries, Part, by_name, read
@@ -15,6 +21,11 @@ from .form import Entries, Part, by_name, read
 # From the parts that could be read: the score, and what to say unless it is full.
 Marker = Callable[[Mapping[str, Entries]], tuple[float, list[str]]]
 _LOST_BACKSLASH = re.compile(r"[\a\b\f\r\t\v][a-z]")  # as in "\theta"
+
+_STILL_RAISES = (
+    "Your function stops at the line with `raise`, so it returns no results. Delete that line. "
+    "Your results must be in the `return` statement."
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,13 @@ class Form(Prompt):
         return with_id(collect(answer, [()], self._call, allowed=()), answer)
 
     def _call(self, answer: Any, case: Arguments, watch: Watch, facts: dict[str, Any]) -> None:
-        written, sent = by_name(self.parts, watch.call(answer)), {}
+        try:
+            written = by_name(self.parts, watch.call(answer))
+        except NotImplementedError:
+            if _holds_results(answer):
+                raise NotNumbers(_STILL_RAISES) from None
+            raise
+        sent: dict[str, Entries] = {name: () for name in written if _is_name(name)}
         for part in self.parts:
             if part.name in written:
                 try:
@@ -35,6 +52,21 @@ class Form(Prompt):
                 except ValueError:
                     sent[part.name] = ("?",)  # No part can be read from this, so the judge says so.
         facts["written"] = sent
+
+
+def _holds_results(answer: Any) -> bool:
+    """Whether a number or a word has been typed into the code of `answer`."""
+    try:
+        function: Any = ast.parse(textwrap.dedent(inspect.getsource(answer))).body[0]
+        code = function.body[bool(ast.get_docstring(function)) :]
+    except (OSError, TypeError, SyntaxError, AttributeError):
+        return False
+    nodes = (node for line in code if not isinstance(line, ast.Raise) for node in ast.walk(line))
+    return any(isinstance(node, ast.Constant) and node.value is not ... for node in nodes)
+
+
+def _is_name(key: Any) -> bool:
+    return isinstance(key, str) and key.isidentifier() and len(key) <= 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +130,15 @@ def marked(
         remark = "Fill in the dots, and delete the line with `raise`."
         return replace(report, attempted=False, remark=remark)
     if outcome.error:
-        mistake = f"Your answer stopped with `{outcome.error}`."
+        mistake = f"Your answer stopped with `{outcome.error}`. {advice_for(outcome)}".strip()
         return replace(report, mistake=mistake, error=outcome.shown_error)
     if not isinstance(outcome.written, dict):
-        return replace(report, mistake="Your answer could not be read.")
+        return replace(report, mistake=outcome.unusable or "Your answer could not be read.")
     entries, faults = read(parts, outcome.written)
+    if faults:
+        names = [part.name for part in parts]
+        others = [name for name in outcome.written if _is_name(name) and name not in names]
+        faults += [_no_such_part(name, names) for name in others[:3]]
     if not entries:
         faults.append(f"Give your results as `{', '.join(part.blank for part in parts)}`.")
     if marker is None:
@@ -111,3 +147,8 @@ def marked(
         return replace(report, score=len(entries) / len(parts), mistake=" ".join(faults) or None)
     score, said = marker(entries)
     return replace(report, score=score, mistake=" ".join([*said, *faults]) or None)
+
+
+def _no_such_part(name: str, names: Sequence[str]) -> str:
+    said = unknown(name, names, "part").replace("'", "`")
+    return said[0].upper() + said[1:] + ("" if said.endswith("?") else ".")

@@ -1,5 +1,6 @@
 """One variant of a problem, and how a student's results are marked against it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,8 @@ from ...wording import as_code
 from ..page import Text
 from ..task import Mistake
 from .form import Entries, Part, agree
+
+_CLOSE = "It is close. Give a fraction, or three digits after the decimal point."
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +45,23 @@ class Variant:
                 right.append(part.name)
                 continue
             known = (m.diagnosis for m in self.mistakes if _explains(m, part, yours))
-            why = next(known, None) or _pattern(part, yours, expected)
+            why = _CLOSE if _is_rounded(part, yours, expected) else next(known, None)
+            why = why or _pattern(part, yours, expected)
             said.append(f"`{part.name}` is wrong. {why}".strip())
         if 0 < len(right) < len(parts):
             said.append(f"{as_code(right)} {'are' if len(right) > 1 else 'is'} right.")
         return len(right) / len(parts), said
+
+
+def _is_rounded(part: Part, yours: Entries, right: Entries) -> bool:
+    """Whether each entry is right, or is the right one rounded or cut to one or two decimals."""
+    if part.words or part.subset:
+        return False
+    for entry, exact in zip(yours, right):
+        short = [cut(exact * unit) / unit for cut in (round, math.trunc) for unit in (10, 100)]
+        if not any(agree((entry,), (value,)) for value in (exact, *filter(None, short))):
+            return False
+    return True
 
 
 def _explains(mistake: Mistake, part: Part, yours: Entries) -> bool:
@@ -74,7 +89,7 @@ def _pattern(part: Part, yours: Entries, right: Entries) -> str:
             if agree(yours, tuple(factor * entry for entry in right)):
                 return remark
         if np.allclose(yours, right, rtol=0, atol=0.01):
-            return "It is close. Give a fraction, or three digits after the decimal point."
+            return _CLOSE
     if not part.size:
         return ""
     wrong = [str(i) for i, (a, b) in enumerate(zip(yours, right), start=1) if not agree((a,), (b,))]
