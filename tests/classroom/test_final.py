@@ -18,7 +18,10 @@ from course_svm.classroom.demo.samples import to_bytes
 from course_svm.classroom.grading.gradebook import open_ledger
 from course_svm.classroom.grading.standing import Standings
 from course_svm.classroom.handins.collect import collect
+from course_svm.classroom.handins.decoding import parse_notebook
+from course_svm.classroom.handins.repair import repair
 from course_svm.classroom.reporting.marking.answers import answers_of, code_for
+from course_svm.classroom.reporting.parts import parts
 from course_svm.cli import main
 from tests.classroom import toy
 from tests.classroom.toy import LESSON, NOTEBOOK, contents, enter_scores, write_files, zipped
@@ -137,6 +140,13 @@ def test_a_new_release_never_costs_a_student_points_in_silence(
     text = page(toy_course, "a")
     assert "2 of 3 points" in text and "It came late." in text
     assert "Error" not in text and "At 0 and 2." not in text
+
+
+def test_an_answer_to_a_deleted_task_is_no_part_of_a_written_answer(toy_blank, toy_worked):
+    toy_worked.cells[-1:-1] = toy.exercise_cells("negate", "-x")[1:]
+    notebook = repair(parse_notebook(to_bytes(toy_worked)), toy_blank).notebook
+    assert [cell.source for cell in list(parts(notebook))[-1].work] == ["At 0 and 2."]
+    assert "def negate" in str(notebook) and 'check("negate"' not in str(notebook)
 
 
 def test_a_mark_is_for_one_text_and_one_maximum(toy_course, toy_worked, run, exported):

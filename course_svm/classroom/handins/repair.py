@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode, from_dict
 
-from ...cells import is_answer, is_figure, is_test, points
+from ...cells import grade_id, is_answer, is_figure, is_test, points
 from . import definitions
 from .answers import Answers, prose
 from .retired import without_retired
@@ -76,6 +76,8 @@ def _own(work: Answers, i: int) -> list[NotebookNode]:
         if cell.source.strip() in {other.source.strip() for other in kept}:
             return []
     marks: dict[str, object] = {"course_svm": {"own": True}}
+    if place is None and grade_id(cell) and cell.cell_type == "code":
+        marks["course_svm"] = {"own": True, "retired": True}  # her answer to a deleted task
     if place is not None and not is_answer(given := work.given[place]):
         if cell.cell_type != "code":
             return []

@@ -43,7 +43,7 @@ def parts(notebook: NotebookNode) -> Iterator[GradedPart]:
         elif cell.cell_type == "markdown" and not is_own(cell):
             prose.append(cell)
         if utils.is_grade(cell) or utils.is_task(cell):
-            below = notebook.cells[place + 1 :]
+            below = itertools.filterfalse(_is_retired, notebook.cells[place + 1 :])
             if utils.is_task(cell):
                 work = [*itertools.takewhile(lambda c: is_own(c) or is_answer(c), below)]
             elif not is_test(cell):
@@ -52,6 +52,10 @@ def parts(notebook: NotebookNode) -> Iterator[GradedPart]:
             prose, work = [], []
         elif cell.cell_type == "code" and grade_id(cell) and not is_answer(cell) and not work:
             prose = [cell for cell in prose if _WORTH.search(cell.source)]  # not the introduction
+
+
+def _is_retired(cell: NotebookNode) -> bool:
+    return bool(cell.metadata.get("course_svm", {}).get("retired"))
 
 
 def _question(prose: list[NotebookNode]) -> tuple[str, list[NotebookNode]]:
