@@ -1,6 +1,6 @@
 """Judge labelled derivations, and print each score and report.
 
-    python benchmarks/derivations.py FILE...
+    python benchmarks/derivations.py benchmarks/derivations.txt
 
 A file holds answer cells. Each follows a line `# ==== TASK right` or `# ==== TASK wrong`, whose
 rest is a free remark. The cells can use `Sum`, `dot`, `Eq`, `np` and `sp`, as in a lesson. Cells

@@ -158,7 +158,7 @@ class Expression(_Written):
         return _compared(self, "<=", other)
 
     def __ge__(self, other: Any) -> "Statement":
-        return _compared(self, ">=", other)
+        return other <= self if isinstance(other, _Magnitude) else _compared(self, ">=", other)
 
     def __lt__(self, other: Any) -> "Statement":
         return _compared(self, "<", other)
@@ -188,8 +188,8 @@ class Expression(_Written):
             raise NotationError("Only a whole vector has a length. Its entries have none.")
         return arrays.SIZE
 
-    def __abs__(self) -> "Expression":
-        raise NotationError("A line cannot hold `abs`. Write two inequalities, or `u.norm()`.")
+    def __abs__(self) -> "_Magnitude":
+        return _Magnitude(self)
 
     @property
     def shape(self) -> tuple["Expression", ...]:
@@ -284,6 +284,21 @@ class _Entries:
 
     __add__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __pow__ = __neg__ = _refuse
     __le__ = __ge__ = __lt__ = __gt__ = _refuse
+
+
+class _Magnitude:
+    """What `abs` returns. It can be squared, or bounded from above."""
+
+    def __init__(self, inner: Expression) -> None:
+        self.inner = inner
+
+    def __le__(self, bound: Any) -> "Statement":
+        return (self.inner >= -bound) & (self.inner <= bound)
+
+    def __pow__(self, exponent: Any) -> Expression:
+        if exponent != 2:
+            raise NotationError("`abs` can only be squared, or stand on the left of `<=`.")
+        return self.inner**2
 
 
 class Statement(_Written):
@@ -482,6 +497,7 @@ _NUMPY: dict[str, Callable[..., Any]] = {
     "multiply": Expression.__mul__,
     "divide": Expression.__truediv__,
     "power": Expression.__pow__,
+    "absolute": abs,
     "square": lambda a: a**2,
     "sqrt": lambda a: a**0.5,
     "equal": Expression.__eq__,

@@ -40,7 +40,8 @@ class Sample:
         free = free_indices(tree)
         if len(free) > 1:
             raise NotationError(
-                f"The indices `{free[0]}` and `{free[1]}` are not summed over. Is a `Sum` missing?"
+                f"The indices `{free[0]}` and `{free[1]}` are not summed over, but only one may be "
+                "free. Is an index wrong, or a `Sum` missing?"
             )
         result = value(tree, self.numbers, free or ["_none"])
         if not is_vector(tree):

@@ -111,8 +111,10 @@ def in_constraints(yours: Sequence[Relation], targets: Sequence[Target], chain: 
     assert missing[0].constraint
     what = "an equation" if missing[0].constraint.equation else "an inequality"
     names = {name for term in missing[0].terms for name in term.variables}
-    about = in_words([_letter(name) for name in sorted(names)])
-    return Diagnosis(f"Your constraints allow too much: {what} for {about} is missing or too weak.")
+    about = " for " + in_words(_letter(name) for name in sorted(names))
+    if any(each.name in chain.eliminated for r in yours for each in trees.letters(r.residual)):
+        what, about = "a constraint", ""  # It may be one for a multiplier that she has kept.
+    return Diagnosis(f"Your constraints allow too much: {what}{about} is missing or too weak.")
 
 
 def _in_constraint(relation: Relation, target: Target, sample: Sample) -> str:

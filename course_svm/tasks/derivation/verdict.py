@@ -97,6 +97,8 @@ class Marking:
 
     def _require_meaning(self, line: Line, yours: Written) -> None:
         """Raise NotationError unless the line has a value that depends on no forbidden letter."""
+        if isinstance(yours, tuple) and any(relation.sign in ("<", ">") for relation in yours):
+            raise NotationError("A constraint allows equality. Use `<=` or `>=`.")
         sample = self.chain.sample
         for tree in residuals(yours):
             values = sample.of(tree)
@@ -243,9 +245,7 @@ def _agree(line: Line, yours: Array, right: Array) -> bool:
 def _in_form(line: Line, yours: Written, sample: Sample) -> Written:
     """The line in the form that is asked for. A bare expression is taken to equal 0."""
     if line.form == "constraints":
-        if any(relation.sign in ("<", ">") for relation in relations_in(yours)):
-            raise NotationError("A constraint allows equality. Use `<=` or `>=`.")
-        return yours
+        return relations_in(yours)
     if not isinstance(yours, tuple):
         return (Relation(yours, "==", ZERO),) if line.form == "equation" else yours
     if line.form == "equation":
