@@ -52,6 +52,8 @@ def indexed(tree: Tree, indices: tuple[str, ...]) -> Tree:
 
 def with_indices(*trees: Tree) -> list[Tree]:
     """The trees with ordinary indices for the axes of whole arrays: `alpha` becomes `alpha[t]`."""
+    if not any(map(axes, trees)):
+        return list(trees)
     free = [index for tree in trees for index in free_indices(tree) if index not in AXES]
     last = free[0] if free else unused_index(*trees)
     names = {LAST: last, FIRST: unused_index(*trees, taken=[last])}

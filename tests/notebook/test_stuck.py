@@ -100,7 +100,7 @@ def test_a_derivation_is_shown_line_by_line_and_no_figure_waits_for_it(lesson):
     for name, exercise in exercises_of(lesson).items():
         if exercise.kind == "derivation":
             folded = re.findall(r"<summary><code>(\w+)", repr(solution(name)))
-            assert folded == [line.name for line in exercise.lines]
+            assert folded == [line.name for line in exercise.worksheet.lines]
             said = check(name, answers(lesson, NOTEBOOKS)[name]).offer
             assert f'solution("{name}")' in said and "No later cell" in said
             assert not re.search(rf"\b{name}\b", figures)
