@@ -37,7 +37,7 @@ _ANY_LABELS = {
     *("lagrangian_gradients", "theta_from_alpha", "signed_gram", "dual_objective"),
     *("offset_median", "discriminant", "kernel_margin", "slacks", "soft_primal_objective"),
     *("soft_lagrangian", "hinge_loss", "subgradient_descent", "kernel_perceptron"),
-    *("normalized_margin", "kernel_alignment", "coordinate_descent_epoch"),
+    *("normalized_margin", "kernel_alignment", "coordinate_descent_epoch", "kkt_violation"),
 }
 
 

@@ -118,6 +118,8 @@ def kernel_margin(alpha: PerPoint, K: Gram, y: Labels) -> float:
     0.5
     """
     squared_norm = _squared_norm(alpha, K, y)
+    if squared_norm < -1e-6 * (abs(alpha) @ abs(K) @ abs(alpha)):
+        raise ValueError("K is not a Gram matrix, since ‖θ‖² comes out negative: try is_psd")
     return squared_norm**-0.5 if squared_norm > 0 else np.inf
 
 

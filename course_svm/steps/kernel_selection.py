@@ -114,8 +114,11 @@ def centered_alignment(K: Gram, y: Labels) -> float:
     require_both_classes(y)
     centered = K - K.mean(axis=0) - K.mean(axis=1, keepdims=True) + K.mean()
     length = np.linalg.norm(centered)
-    if length <= 1e-14 * np.linalg.norm(K):
-        raise ValueError("K gives all points the same features, so centring leaves only zeros")
+    if length <= 1e-12 * np.linalg.norm(K):
+        raise ValueError(
+            "K gives all points the same features, up to rounding, so centring leaves only zeros: "
+            "centre X before you compute K"
+        )
     y = y - y.mean()
     return float(y @ centered @ y / ((y @ y) * length))
 

@@ -152,3 +152,8 @@ def test_zero_multipliers_have_no_offset_and_no_finite_margin():
 def test_bad_input_is_refused_by_its_cause(K, y, cause):
     with pytest.raises(ValueError, match=cause):
         solve_dual(K, y)
+
+
+def test_an_indefinite_K_has_no_margin():
+    with pytest.raises(ValueError, match="not a Gram matrix"):
+        kernel_margin([1, 1], [[1, 2], [2, 1]], [1, -1])
