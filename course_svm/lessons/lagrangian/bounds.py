@@ -25,7 +25,7 @@ def _cost(u: Any, alpha: Any, m: Any, c: Any) -> Any:
 
 
 def _constraint(rng: Generator, side: int) -> Arguments:
-    m = rng.uniform(1, 3)
+    m = side * rng.uniform(3, 5)
     return rng.uniform(0.5, 5), m, m + side * rng.uniform(0.5, 3)
 
 

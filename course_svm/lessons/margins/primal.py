@@ -39,7 +39,7 @@ TWO_POINT_CLASSIFIER = Exercise(
     symbolic=True,
     visible=[([5, 1], [1, 1]), ([1, 2], [2, 3]), ([1, 2, 0], [0, 0, 0])],
     hidden={
-        "in the plane": lambda rng: tuple(rng.normal(size=(2, 2))),
+        "in the plane": lambda rng: tuple(rng.uniform([[1], [3]], [[2], [5]], (2, 2))),
         "in more dimensions": lambda rng: tuple(rng.normal(size=(2, 4))),
     },
     mistakes=[

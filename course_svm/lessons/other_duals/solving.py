@@ -119,7 +119,7 @@ SOLVE_REGRESSION_DUAL = Exercise(
     points=2,
     visible=[([[0, 0], [0, 1]], [0, 2], 5.0, 0.5), (_K, [1, 3, 2, 6], 1.0, 0.25)],
     hidden={
-        "targets far from 0": lambda rng: _targets(rng, 10, 0.2),
+        "targets far from 0": lambda rng: _targets(rng, -10, 0.2),
         "a wide tube": lambda rng: _targets(rng, 0, 0.8),
     },
     compare=_regression,

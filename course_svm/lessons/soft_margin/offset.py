@@ -29,7 +29,7 @@ OFFSET_INTERVAL = Exercise(
     symbolic=True,
     visible=[(-1, 1, 0.25), (1, 2, 0.5), (0, 3, 0.1)],
     hidden={
-        "the positive example on the right": lambda rng: (*np.sort(rng.uniform(1, 3, 2)), 0.3),
+        "the positive example on the right": lambda rng: (*np.sort(rng.uniform(-3, -1, 2)), 0.3),
         "the positive example on the left": lambda rng: (*-np.sort(rng.uniform(1, 4, 2)), 0.2),
     },
     mistakes=[
@@ -101,7 +101,7 @@ def _at_the_thresholds(rng: Generator, *given: float) -> list[Arguments]:
 def _only_bounds(rng: Generator) -> list[Arguments]:
     """An optimum, and then rough multipliers with one example of each class at each bound."""
     cases = [_none_free(rng)]
-    for C, sign in product((0.25, 4.0), (1, -1)):
+    for C, sign in product((0.25, 0.5, 2.0, 4.0), (1, -1)):
         K, y = gram_matrix(rng.normal(size=(4, 3))), sign * np.array([1.0, -1, 1, -1])
         cases.append((np.array([0, 0, C, C]), K, y, C))
     return cases
