@@ -93,8 +93,8 @@ def secrets(source: NotebookNode) -> list[Secret]:
         if cell.cell_type == "code":
             found.append(code_secret(f"the solution of {name}", answer, cell.source))
         else:
-            found.append(_prose_secret(f"the model answer of {name}", answer))
-        found.append(_prose_secret(f"the rubric of {name}", rubric))
+            found.append(prose_secret(f"the model answer of {name}", answer))
+        found.append(prose_secret(f"the rubric of {name}", rubric))
     return [secret for secret in found if secret.pieces]
 
 
@@ -112,7 +112,7 @@ def _lines(code: str) -> list[bytes]:
     return sorted(filter(None, lines), key=len, reverse=True)
 
 
-def _prose_secret(name: str, text: str) -> Secret:
+def prose_secret(name: str, text: str) -> Secret:
     sentences = {Plain(sentence).prose for sentence in re.split(r"\n|(?<=[.?!]) ", text)}
     pieces = sorted(filter(None, sentences), key=len, reverse=True)
     return Secret(name, pieces if sum(map(len, pieces)) >= _TELLING else [], is_code=False)

@@ -1,0 +1,1 @@
+"""A site and slides from the lessons. We prepare the pages, and Sphinx builds them."""
