@@ -23,6 +23,7 @@ from .wording import unknown
 # Beside a lesson's notebook: an instructor's tasks, and those that `compose` took from others.
 OWN_EXERCISES = "exercises.py"
 COPIED_EXERCISES = "exercises.from-{}.py"
+ROUNDS = ("_2", "_3", "_4")  # the endings of the names under which a problem has other variants
 
 
 def _by_lesson() -> dict[str, dict[str, Task]]:
@@ -53,7 +54,7 @@ def rounds(tasks: Mapping[str, Task]) -> dict[str, Task]:
     return {
         name + ending: _named(task, name + ending)
         for name, task in varied(tasks).items()
-        for ending in ("_2", "_3", "_4")
+        for ending in ROUNDS
         if not task.choices
     }
 

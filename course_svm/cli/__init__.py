@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from ..classroom.nbgrader_compat import log_no_rollbacks, skip_slow_import
 from ..errors import explained
-from . import adjust, course, grade, mark, publish, student, term
+from . import adjust, course, exam, grade, mark, publish, student, term
 
 _EXAMPLES = """\
 examples:
@@ -38,7 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
         required=True,
         parser_class=parser_class,  # type: ignore[call-overload]
     )
-    for module in (student, course, grade, mark, adjust, term, publish):
+    for module in (student, course, grade, mark, adjust, term, exam, publish):
         module.add_commands(commands)
     return parser
 

@@ -79,7 +79,7 @@ class Page:
     def __repr__(self) -> str:
         return self.text
 
-    def png(self) -> bytes:
+    def png(self, dpi: int = 90) -> bytes:
         from matplotlib.figure import Figure
 
         columns = min(len(self.pictures), 2)
@@ -94,7 +94,7 @@ class Page:
         style: dict[str, Any] = {"loc": "outside lower center", "frameon": False}
         figure.legend(entries.values(), entries, ncols=3 * columns, **style)
         with io.BytesIO() as file:
-            figure.savefig(file, format="png", dpi=90)
+            figure.savefig(file, format="png", dpi=dpi)
             return file.getvalue()
 
     def _ipython_display_(self) -> None:

@@ -23,6 +23,7 @@ from ..wording import counted
 
 if TYPE_CHECKING:
     from .page import Page
+    from .paper import Question
     from .worked import Worked
 
 Seed = int | str
@@ -194,6 +195,13 @@ class Task(ABC):
     @abstractmethod
     def solution(self, student: str) -> "Worked | Page":
         """The worked answer, of the variant of the id `student` if there are variants."""
+
+    @abstractmethod
+    def on_paper(self, label: str, text: str, cell: str) -> "Question":
+        """The task in a paper exam, in the variant `label` if there are variants.
+
+        `text` and `cell` are its statement and its answer cell in the instructor's notebook.
+        """
 
     def offer(self) -> str:
         """What a failing report says to a student who is stuck, outside a kit."""

@@ -74,6 +74,11 @@ class VariedTask(Task):
         """The key with which a kit judges this variant, or None if a kit judges only the form."""
         return None
 
+    def identity(self, label: str) -> str:
+        """A text that two labels share exactly if they stand for the same variant."""
+        page = self.sheet(label).page
+        return repr([page.text, *(picture.X.tolist() for picture in page.pictures)])
+
     def keeping(self, sheets: Mapping[str, Sheet]) -> "VariedTask":
         """The task with these variants, by label, which were handed out."""
         return self

@@ -34,7 +34,7 @@ _SHOWN = re.compile(r"\b(the (figure|picture|table)|your model)\b")
 _INTRODUCTION = r"""
 Run each cell with Shift+Enter. After an exercise, its `check` cell tells you what is right and
 what is not. Return new arrays, and leave your arguments unchanged."""
-_NOTATION = r"""
+NOTATION = r"""
 **Notation.** Unless a task says otherwise, there are $n$ examples $x_t$ with $d$ features each.
 They are the rows of `X`, and `y` holds their labels $y_t = \pm 1$. A linear classifier has the
 score $f(x) = \theta^\top x + \theta_0$. In the dual problem, example $t$ has the multiplier
@@ -104,7 +104,7 @@ def _title(name: str, selection: Selection) -> NotebookNode:
     if selection.excerpts or not selection.whole:  # A whole lesson introduces itself.
         parts.append(_INTRODUCTION)
         if selection.excerpts or selection.declared.keys() - selection.own.keys():
-            parts.append(_NOTATION)
+            parts.append(NOTATION)
     if any("Sum" in task.needs for task in selection.excerpts):
         parts.append(_FORMULAS)
     if selection.excerpts:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 from ...notation import trees, typeset
 from ...notation.trees import Entry, Letter, Tree
 from ...wording import as_code, in_words
+from ..page import Page
+from ..paper import Blank, Question
 from ..task import Cells, Task, heading
 from .chain import Form, Line, Worksheet, residuals
 from .reading import line_of
 from .rules import Contains, Feasible, Rule, Stationary, Substitution
 from .source import function_source
-from .task import ChainTask
+from .task import ChainTask, formulas
 
 if TYPE_CHECKING:
     from ...duality import Primal
@@ -36,6 +38,18 @@ _ADVICE = {
     "constraints": "They come from the multipliers' signs, and from the stationarity conditions "
     "that contain no primal unknown.",
 }
+_ON_PAPER = {  # the steps that have a box, with its label and its height
+    "lagrangian": ("The Lagrangian", 2),
+    "stationarity": ("The stationarity conditions", 3),
+    "dual": ("The dual objective", 2),
+    "constraints": ("The dual's constraints", 2),
+}
+_SLIPS = (
+    "The terms of one multiplier all have the other sign: its constraint was turned round.",
+    "The quadratic term has the wrong sign or factor: the best unknowns were put into only some "
+    "terms of the Lagrangian.",
+    "A constraint is missing: a multiplier's sign, or a stationarity condition without unknowns.",
+)
 _NOTATION = (
     "Write `a[t]` for an entry, `Sum(term, t)` for a sum over the examples, `dot(u, v)` for an "
     "inner product, and `left == right` for an equation. `0 <= a[t] <= 1` works too, and so do "
@@ -182,7 +196,6 @@ class Derivation(ChainTask):
     def statement(self) -> str:
         """The primal, its multipliers and the table of lines, in Markdown."""
         primal, sheet = self.primal, self.worksheet
-        unknowns = in_words(f"${unknown.latex()}$" for unknown in primal.unknowns)
         rows = [f"| `{name}` | {self._meaning(line)} |" for name, line in self._asked.items()]
         data = [
             f"${typeset.latex(Entry(d, (primal.index,)))}$ is $+1$ or $-1$."
@@ -196,14 +209,62 @@ class Derivation(ChainTask):
             "too: it shows where a slip happened, and counts for partial credit."
         )
         parts = [
-            f"Derive the dual of this problem, whose unknowns are {unknowns}:",
-            f"$${primal.latex()}$$",
-            self._multipliers(),
+            self._problem(),
             "\n".join(["| Line | What it is |", "|:--|:--|", *rows]),
             optional if self.lines is None else "",
             " ".join([_NOTATION, *data]),
         ]
         return "\n\n".join(filter(None, parts))
+
+    def _problem(self) -> str:
+        unknowns = in_words(f"${unknown.latex()}$" for unknown in self.primal.unknowns)
+        asked = f"Derive the dual of this problem, whose unknowns are {unknowns}:"
+        return f"{asked}\n\n$${self.primal.latex()}$$\n\n{self._multipliers()}".strip()
+
+    def on_paper(self, label: str, text: str, cell: str) -> Question:
+        """The statement comes from the primal, since a notebook's says how to type each line."""
+        blanks = []
+        for step, (title, height) in _ON_PAPER.items():
+            lines = [formulas(line_of(line.value)) for line in self._of(step).values()]
+            blanks.append(Blank(title, [",&emsp;".join(lines) or "none"], height))
+        either = (
+            "Any equivalent form is right, and so is the negative objective if it is minimised."
+        )
+        return Question(
+            Page.of([self.text, f"{self._problem()} {self._conventions()}"]),
+            room=22,
+            solution=Page(self.reasoning()),
+            blanks=blanks,
+            rubric=[*((1 / len(blanks), blank.label) for blank in blanks), (0, either)],
+            mistakes=[("", slip) for slip in _SLIPS],
+        )
+
+    def _conventions(self) -> str:
+        """What a paper says of the data, and of the form of the answer."""
+        primal, said = self.primal, []
+        for letter in primal.data:
+            entry = Entry(letter, (primal.index,) * letter.rank)
+            if letter.kind == "labels":
+                said.append(f"${typeset.latex(entry)}$ is $+1$ or $-1$")
+            elif letter.kind == "scalar":
+                said.append(f"${typeset.latex(entry)}$ is positive")
+            elif letter.name == "y":  # Elsewhere on the paper, it is a label.
+                said.append(f"${typeset.latex(entry)}$ is any real number")
+        signs = {each.relations[0].sign for _, each in primal.constraints}
+        sentences = [f"Of the given data, {in_words(said)}."] if said else []
+        if signs - {"=="}:
+            sentences.append(
+                "Write an inequality as $g \\le 0$ without rescaling it, "
+                "and add $g$ times its multiplier."
+            )
+        if "==" in signs:
+            sentences.append(
+                "For an equation, add its left side minus its right side, times its multiplier."
+            )
+        sentences.append("No unknown may be left in the dual.")
+        if gone := [f"${each.latex()}$" for each in primal.dual().eliminated]:
+            sentences.append(f"Eliminate {in_words(gone)} too.")
+        return " ".join(sentences)
 
     def _multipliers(self) -> str:
         names = [f"${multiplier.latex()}$" for multiplier in self.primal.multipliers]

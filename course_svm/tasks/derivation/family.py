@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from random import Random
@@ -14,6 +15,7 @@ from ...notation.trees import Letter, letters
 from ...wording import as_code
 from .. import variants
 from ..page import Page
+from ..paper import Question
 from ..task import Cells, Key, Seed, heading
 from ..variants import EXAMPLE, SEE_VARIANT, STUDENT_ID, ClassKey, Sheet, VariedTask
 from .duals import Derivation
@@ -165,6 +167,14 @@ class DerivationFamily(VariedTask):
         derivation = self._derivation(label)
         source = function_source(self.name, derivation.worksheet)
         return Page(f"**Solution**\n\n{derivation.reasoning()}\n\n```python\n{source}\n```")
+
+    def identity(self, label: str) -> str:
+        return repr(self._member(label))
+
+    def on_paper(self, label: str, text: str, cell: str) -> Question:
+        question = self._derivation(label).on_paper(label, text, cell)
+        remarks = re.sub(r" \(`\w+`\)", "", self.text)  # A paper needs no letter's Python name.
+        return replace(question, page=Page.of([question.page.text, remarks]))
 
     def cells(self, answered: Mapping[str, Any]) -> Cells:
         sheet = replace(self._derivation(EXAMPLE).worksheet, letters=self._letters)

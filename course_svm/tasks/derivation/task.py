@@ -11,8 +11,10 @@ from ...checking.raised import described, variables_so_far
 from ...checking.report import Report
 from ...checking.run import Arguments, Outcome, Reply, collect
 from ...checking.watch import Watch
-from ...notation import Eq, Sum, dot
+from ...notation import Eq, Sum, dot, typeset
 from ...notation.trees import Letter, N
+from ..page import Page
+from ..paper import Blank, Question
 from ..task import Key, Prompt, Seed, Task, generator
 from . import reading
 from .chain import Chain, Worksheet
@@ -110,6 +112,14 @@ class ChainKey(Key):
         return f"Your derivation stopped with {error}, so later lines are not judged. {why}".strip()
 
 
+def formulas(line: reading.Written) -> str:
+    """A line of a worksheet in Markdown."""
+    each = line if isinstance(line, tuple) else [line]
+    return (
+        ",&emsp;".join(rf"$\displaystyle {typeset.latex(formula)}$" for formula in each) or "none"
+    )
+
+
 def _own_message(outcome: Outcome) -> str:
     """The message of an error that the notation raised, which is written for her; or ""."""
     return outcome.message.partition("NotationError: ")[2]
@@ -149,6 +159,18 @@ class ChainTask(Task):
         lines = tuple(line.name for line in self.worksheet.lines)
         own = Worked(self.name, self.reasoning(), function_source(self.name, self.worksheet), lines)
         return from_lessons(self.name, lines) or own
+
+    def on_paper(self, label: str, text: str, cell: str) -> Question:
+        """What follows the table of lines says how to type them, and is left out."""
+        table, end, _ = text.rpartition("|")
+        lines = self.worksheet.right
+        return Question(
+            Page(table + end or text),
+            room=14,
+            solution=Page(self.solution("").reasoning),
+            blanks=[Blank(f"`{name}`", [formulas(line)], lines=2) for name, line in lines.items()],
+            rubric=[(1 / len(lines), f"`{name}`, in any equivalent form.") for name in lines],
+        )
 
     def reasoning(self) -> str:
         """Why each line is right, in Markdown."""

@@ -17,6 +17,7 @@ from .source import NoSource
 from .validity import HeldOut, Satisfies
 
 if TYPE_CHECKING:
+    from ..paper import Question
     from ..worked import Worked
 
 Comparisons = Comparison | Satisfies | tuple[Comparison | Satisfies, ...]
@@ -140,6 +141,11 @@ class Exercise(Task):
         from ..worked import worked
 
         return worked(self.name, self.reference)
+
+    def on_paper(self, label: str, text: str, cell: str) -> "Question":
+        from .paper import question
+
+        return question(self, text, cell)
 
     def offer(self) -> str:
         return (

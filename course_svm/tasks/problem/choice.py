@@ -11,6 +11,7 @@ from random import Random
 from ...checking.report import Report
 from ...checking.run import Reply
 from ..page import Page
+from ..paper import Blank, Question
 from ..task import Cells, Task
 from ..variants import EXAMPLE, Sheet
 from . import experiment
@@ -143,6 +144,24 @@ class Choice(FormTask):
         answer = f"**Answer:** `{self.parts[0].filled(right)}`"
         return Page.of(
             [text.strip() for text in ("**Solution**", *steps, self.why, shown, answer) if text]
+        )
+
+    def on_paper(self, label: str, text: str, cell: str) -> Question:
+        lettered, right = self._lettered(label), self._right_letters(label)
+        reasons = {letter: self._reason(choice) for letter, choice in lettered.items()}
+        wrong = [letter for letter in lettered if letter not in right]
+        said = [f"({letter}) is right. {reasons[letter]}" for letter in right]
+        rubric = [(1 / len(right), f"For taking ({letter}).") for letter in right]
+        if not isinstance(self.right, str):
+            cost = f"{self.points / len(wrong):.3g}"
+            rubric.append((0, f"Each wrong choice costs {cost}. The least score is 0."))
+        return Question(
+            self.sheet(label).page,
+            room=0,
+            solution=Page.of([*said, self.why]),
+            blanks=[Blank(self.parts[0].meaning.capitalize(), [", ".join(right)])],
+            rubric=rubric,
+            mistakes=[("", f"**({each})** {reasons[each]}") for each in wrong if reasons[each]],
         )
 
     def cells(self, answered: Mapping[str, Task]) -> Cells:

@@ -13,9 +13,11 @@ import numpy as np
 from ...checking.report import Report
 from ...checking.run import Reply
 from ..function.carried import carried
-from ..page import Page, Text
+from ..page import Page, Picture, Text
+from ..paper import Question
 from ..task import Cells, Key, Mistake, Seed, Task, generator
 from ..variants import EXAMPLE, Given, Sheet
+from . import paper
 from .form import Part
 from .graded import FormTask, marked
 from .variant import Variant
@@ -125,6 +127,11 @@ class Problem(FormTask):
         variant = self._checked(label)
         return Sheet(carried(dict(variant.given), ()), Page.of(variant.text))
 
+    def identity(self, label: str) -> str:
+        if not self.draw:
+            return super().identity(label)
+        return repr({name: np.asarray(v).tolist() for name, v in self._given(label).items()})
+
     def _given(self, label: str) -> Given:
         """The numbers of a problem that has a `draw`. Those that were handed out stay."""
         assert self.draw is not None
@@ -193,18 +200,34 @@ class Problem(FormTask):
 
     def worked(self, label: str) -> Page:
         variant = _solved(self, label)
-        page = Page.of(variant.steps)
-        texts = [page.text] if isinstance(variant.steps, str) else variant.steps
-        paragraphs = [step for step in texts if isinstance(step, str)]
-        steps = [f"**{i}.** {step}" for i, step in enumerate(paragraphs, start=1)]
+        steps = _numbered(variant.steps)
         typed = ", ".join(part.filled(variant.answer[part.name]) for part in self.parts)
-        return Page("\n\n".join(["**Solution**", *steps, f"**Answer:** `{typed}`"]), page.pictures)
+        return Page.of(["**Solution**", *steps, f"**Answer:** `{typed}`"])
+
+    def on_paper(self, label: str, text: str, cell: str) -> Question:
+        variant = _solved(self, label)
+        return Question(
+            Page.of(self.state(**self._given(label)) if self.state else variant.text),
+            room=min(round(2 + 4 * self.points), 22),
+            solution=Page.of(_numbered(variant.steps)),
+            blanks=[paper.blank(part, variant.answer[part.name]) for part in self.parts],
+            rubric=paper.rubric(self.parts),
+            mistakes=list(paper.wrong_values(variant, self.parts)),
+        )
 
     def cells(self, answered: Mapping[str, Task]) -> Cells:
         return self._cells(self.title, _solved(self, EXAMPLE).answer)
 
 
 _solved = functools.lru_cache(maxsize=64)(Problem._checked)
+
+
+def _numbered(steps: Text) -> list[str | Picture]:
+    """The paragraphs of a worked solution with their numbers, and then its pictures."""
+    items = [steps] if isinstance(steps, str) else steps
+    paragraphs = [step for step in items if isinstance(step, str)]
+    numbered = [f"**{i}.** {step}" for i, step in enumerate(paragraphs, start=1)]
+    return [*numbered, *Page.of(steps).pictures]
 
 
 def _is_about(mistake: Any, names: Collection[str]) -> bool:

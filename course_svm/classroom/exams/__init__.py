@@ -1,0 +1,1 @@
+"""An assignment as a paper exam, with a version for each seat."""
