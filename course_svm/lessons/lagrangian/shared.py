@@ -1,5 +1,8 @@
 """Lesson 2: what the cases and mistakes of several of its topics use."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
@@ -31,7 +34,7 @@ ARGUMENTS = [
     ([1, -1], 1.0, [3, 2], PAIR, [1, -1]),
     ([3, 4], -5.0, [2, 1, 0.5], TRIO, [-1, 1, 1]),
 ]
-SHAPES = {
+SHAPES: dict[str, Callable[[Generator], Any]] = {
     "more examples than features": lambda rng: _arguments(rng, 7, 3),
     "as many examples as features": lambda rng: [_arguments(rng, 4, 4), _wide_margins(rng)],
 }

@@ -49,9 +49,9 @@ def _one_wrong_kind(rng: Generator) -> list[Arguments]:
     K, theta0 = gram_matrix(X - X.mean(axis=0)), rng.uniform(0.1, 0.3)
     levels = [(0, 1), (2, 2), (0.001, 0.001), (0.001, 1), (2, 5)]
     cases = [(np.full(8, float(a)), K, y, float(C)) for a, C in levels]
-    cases = [(alpha, theta0, *rest) for alpha, *rest in [*cases, in_small_units(*cases[-1])]]
+    shifted = [(alpha, theta0, *rest) for alpha, *rest in [*cases, in_small_units(*cases[-1])]]
     # The first margin is far below 0, which a multiplier at C allows.
-    return [*cases, ([0.5, 0], rng.uniform(3, 5), np.eye(2), [-1, 1], 0.5)]
+    return [*shifted, ([0.5, 0], rng.uniform(3, 5), np.eye(2), [-1, 1], 0.5)]
 
 
 def _at_the_thresholds(rng: Generator, *given: float) -> list[Arguments]:

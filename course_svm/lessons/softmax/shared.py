@@ -1,6 +1,7 @@
 """Lesson 7: what the cases and mistakes of several of its topics use."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -40,7 +41,7 @@ def _huge_scores(rng: Generator) -> Arguments:
     return W, X, y, 0.0
 
 
-ORDINARY = {
+ORDINARY: dict[str, Callable[[Generator], Any]] = {
     "different numbers of examples, classes and features": _random_model,
     "square shapes, and a class without examples": _classes_absent,
 }
