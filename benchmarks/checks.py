@@ -1,7 +1,8 @@
 """What a check costs, and how often it finds the slip. docs/checks.md gives the method.
 
 python benchmarks/checks.py                 diagnoses and CPU time on benchmarks/answers/
-python benchmarks/checks.py --show          also what is said of each answer, beside its label
+python benchmarks/checks.py --answers DIR   the same on another set, such as benchmarks/fresh/
+python benchmarks/checks.py --show          also each whole report, below its labelled answer
 python benchmarks/checks.py --passing REV   passing checks, against the git revision REV
 """
 
@@ -17,13 +18,13 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from course_svm import check
 from course_svm.catalog import COURSE
-from course_svm.checking.report import Report
+from course_svm.checking.report import Finding, Report
 
 ROOT = Path(__file__).parents[1]
 MEDIAN_SECONDS, MOST_SECONDS = 0.2, 2
@@ -107,9 +108,8 @@ def verdict(answer: Answer, report: Report, graded: Report, marked: set[int]) ->
         return "FULL MARKS" if graded.passed else "PASSES, THEN LOSES POINTS"
     is_named = COURSE[answer.name].record(None).is_known(report.mistake)
     if marked & answer.slips.keys():
-        line = "right line"
-    elif report.finding.note.startswith("Python stops") and "seems" not in report.finding.note:
-        line = "only the line that raises"
+        is_all = len(marked) >= len(report.finding.code) - 1 > 0  # The listing starts with `def`.
+        line = "right line, by marking all" if is_all else "right line"
     else:
         line = "OTHER LINE" if marked else "no line"
     return f"named, {line}" if is_named else line
@@ -130,7 +130,7 @@ def diagnoses(folder: Path, show: bool) -> bool:
             for n, line in enumerate(answer.cell.splitlines(), 1):
                 label = f"  # SLIP: {answer.slips[n]}" if n in answer.slips else ""
                 print(f"{'→' if n in marked else ' '} {line}{label}")
-            print(f"  {graded.mistake} {graded.missed or ''}\n  {report.finding.note}", flush=True)
+            print(replace(graded, offer="", finding=Finding(note=graded.finding.note)), flush=True)
     for (kind, result), count in sorted(counts.items()):
         print(f"{kind:8} {result:34} {count:4}")
     median, most = statistics.median(times), max(times)

@@ -50,8 +50,8 @@ def find(
     with contextlib.suppress(Exception), unnoticed():
         mutants = Mutants(extracted(answer), Budget(STEPS), recording.visible)
         # The copy must behave as the answer does.
-        if all(case.passes(mutants.unedited(case)) == (case not in failed) for case in results):
-            cases = sorted(results, key=lambda case: (case not in failed, mutants.steps[case]))
+        if all(c.passes(mutants.unedited(c)) == (c not in failed) for c in mutants.steps):
+            cases = sorted(results, key=lambda c: (c not in failed, mutants.steps.get(c, STEPS)))
             return _searched(mutants, [*cases, *confirming()], shown, is_named, exercises)
     with contextlib.suppress(Exception):
         source = source_of(answer)

@@ -53,7 +53,7 @@ class Departure:
         others = self._feeding({each for each in self._known if each.writes != {"return"}})
         for case in itertools.islice(passed, 2):
             others |= set(self._judged(case)[1])
-        self._foreign = [each for each in self._foreign if each not in others]
+        self._foreign = [each for each in self._foreign if each not in others] or self._foreign
 
     @property
     def first(self) -> int | None:

@@ -4,6 +4,7 @@ import ast
 import builtins
 import contextlib
 import copy
+import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -41,7 +42,7 @@ def unnoticed() -> Iterator[None]:
 class Mutants:
     """Runs an answer as it is or with edits. Each call is paid from the `budget`.
 
-    It begins by watching the unedited answer on `cases`, which gives the `scopes` of its functions.
+    It begins by watching it on the first `cases`, which gives the `scopes` of its functions.
     """
 
     def __init__(self, extract: Extract, budget: Budget, cases: Sequence[Case]) -> None:
@@ -53,7 +54,8 @@ class Mutants:
         self._sizes = {source: len(list(ast.walk(source.tree))) for source in sources}
         self._watcher = Rewriter((), lambda node, value: self._observe(node, value))
         self._watched = {s: compiled(self._watcher.rewritten(s.tree)) for s in sources}
-        self.unedited = self._mutant(self._codes)
+        self._unedited: dict[Case, Outcome] = {}
+        self.unedited = self._mutant(self._codes, self._unedited)
         self.scopes = self._observed(sources, cases)
 
     def _observed(self, sources: list[Source], cases: Sequence[Case]) -> list[Scope]:
@@ -63,8 +65,8 @@ class Mutants:
             if node not in types:
                 types[node] = type_of_value(value)
 
-        answer = self.extract.answer
-        for case in cases:
+        answer, kept = self.extract.answer, self.budget.left * 3 // 4  # A slow answer needs them.
+        for case in itertools.takewhile(lambda _: self.budget.left > kept, cases):
             self.watched(case, observe)
             for name, argument in zip(answer.parameters, case.arguments):
                 types.setdefault((answer, name), type_of_value(realised(argument)))
@@ -73,7 +75,6 @@ class Mutants:
 
     def watched(self, case: Case, observe: Callable[[Any, Any], None]) -> list[dict[str, Any]]:
         """Tell `observe` each expression and its value. Return the programs that cvxopt solved."""
-        self.unedited(case)
         self._observe, programs = observe, []
         guarded = self.budget.guards()["_call_"]
 
@@ -83,7 +84,8 @@ class Mutants:
                 programs.append(dict(zip("PqGhAb", arguments)) | keywords | {"x": result["x"]})
             return result
 
-        self._call(self._watched, case, self._watcher.names() | {"_call_": call}, times=20)
+        names = self._watcher.names() | {"_call_": call}
+        self._unedited.setdefault(case, self._call(self._watched, case, names, times=20))
         return programs
 
     def edited(self, scope: Scope, *edits: Edit) -> Mutant:
@@ -95,11 +97,9 @@ class Mutants:
             code = compiled(self._rewriter.rewritten(source.tree, new, above))
         except (SyntaxError, ValueError):
             return lambda case: _FAILED
-        return self._mutant(self._codes | {source: code})
+        return self._mutant(self._codes | {source: code}, {})
 
-    def _mutant(self, codes: dict[Source, Any]) -> Mutant:
-        outcomes: dict[Case, Outcome] = {}
-
+    def _mutant(self, codes: dict[Source, Any], outcomes: dict[Case, Outcome]) -> Mutant:
         def mutant(case: Case) -> Outcome:
             if case not in outcomes:
                 outcomes[case] = self._call(codes, case, self._rewriter.names())
