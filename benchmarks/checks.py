@@ -28,6 +28,7 @@ from course_svm.checking.report import Finding, Report
 
 ROOT = Path(__file__).parents[1]
 MEDIAN_SECONDS, MOST_SECONDS = 0.2, 2
+_HEADING = re.compile(r"(?m)^# ==== (\w+) (right|wrong \d(?: token| structure)?).*\n")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Answer:
 def read(folder: Path) -> Iterator[Answer]:
     """Each answer follows `# ==== NAME KIND`, and a faulty line ends in `# SLIP: ...`."""
     for path in sorted(path for path in folder.iterdir() if path.suffix in (".txt", ".py")):
-        _, *pieces = re.split(r"(?m)^# ==== (\w+) (right|wrong \d).*\n", path.read_text("utf-8"))
+        _, *pieces = _HEADING.split(path.read_text("utf-8"))
         for name, kind, text in zip(pieces[::3], pieces[1::3], pieces[2::3]):
             lines = [line.partition("# SLIP") for line in text.rstrip().split("\n")]
             slips = {n: label.strip(": ") for n, (_, mark, label) in enumerate(lines, 1) if mark}
@@ -132,7 +133,7 @@ def diagnoses(folder: Path, show: bool) -> bool:
                 print(f"{'→' if n in marked else ' '} {line}{label}")
             print(replace(graded, offer="", finding=Finding(note=graded.finding.note)), flush=True)
     for (kind, result), count in sorted(counts.items()):
-        print(f"{kind:8} {result:34} {count:4}")
+        print(f"{kind:18} {result:34} {count:4}")
     median, most = statistics.median(times), max(times)
     print(f"A failing check: median {median:.2f} CPU seconds, at most {most:.2f}.")
     return median <= MEDIAN_SECONDS and most <= MOST_SECONDS

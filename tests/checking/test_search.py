@@ -140,11 +140,31 @@ def test_the_line_and_the_kind_of_slip_are_found(kind):
     assert kind in report.finding.note
 
 
-def test_a_kind_of_slip_is_named_only_if_all_edits_that_work_agree_on_it():
-    report, slips = checked("""
+@pytest.mark.parametrize(
+    "code",
+    [
+        """
         def ridge_loo_residuals(K, y, lam=1.0):
             G = np.linalg.inv(K + lam * np.eye(len(y)))
-            return G @ y / (1 - np.diag(G))  # slip""")
+            return G @ y / (1 - np.diag(G))  # slip""",
+        """
+        def combine_kernels(kernels, weights):
+            total = np.zeros(kernels[0].shape)
+            for w, K in zip(weights, kernels):
+                total = w * (total + K)  # slip
+            return total""",
+        """
+        def subgradient_descent(X, y, C, order):
+            from course_svm import hinge_subgradient_step as step
+            path = [np.zeros(X.shape[1])]
+            for i in order:
+                path.append(step(path[-1], X[i], y[i], 1 / len(path), C, len(y)))
+            return np.mean(path[1:], axis=0)  # slip""",
+    ],
+    ids=["edits disagree", "a factor cancels", "a slice"],
+)
+def test_no_kind_of_slip_is_named_for_an_edit_that_works_by_accident(code):
+    report, slips = checked(code)
     assert report.lines == slips and "Look at" not in str(report)
 
 

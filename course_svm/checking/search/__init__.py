@@ -44,14 +44,14 @@ def find(
     unwritten = any(outcome.error == "NotImplementedError" for outcome in results.values())
     if not failed or unwritten:
         return Finding()
-    shown = results[most_informative(failed, results)]
+    shown = results[first := most_informative(failed, results)]
     is_named = known_mistake(recording, list(results.values())) is not None
     # A student's code can be anything. Where the search cannot cope, the report goes without it.
     with contextlib.suppress(Exception), unnoticed():
         mutants = Mutants(extracted(answer), Budget(STEPS), recording.visible)
         # The copy must behave as the answer does.
         if all(c.passes(mutants.unedited(c)) == (c not in failed) for c in mutants.steps):
-            cases = sorted(results, key=lambda c: (c not in failed, mutants.steps.get(c, STEPS)))
+            cases = sorted(results, key=lambda case: (case is not first, case not in failed))
             return _searched(mutants, [*cases, *confirming()], shown, is_named, exercises)
     with contextlib.suppress(Exception):
         source = source_of(answer)
@@ -74,10 +74,8 @@ def _searched(
     repair = Search(mutants, cases, suspects, steps).repair(scopes, complete=not is_named)
     if repair and repair.scope.source is not source:
         return _in_helper(extract, repair, facts)
-    if trap := next(
-        (each for each in traps(extract) if not repair or each[0] in repair.lines), None
-    ):
-        marked, note = [trap[0]], f"Look at line {trap[0]}. {trap[1]}"
+    if found := [trap for trap in traps(extract) if not repair or trap[0] in repair.lines]:
+        marked, note = [found[0][0]], "Look at line {}. {}".format(*found[0])
     elif repair:
         marked, note = list(repair.lines), _of_repair(repair, "")
     elif fault or is_named:  # These say more than the numbers can.

@@ -32,8 +32,6 @@ def _steps(node: Any, seen: ValueType, scope: Scope) -> Iterator[tuple[str, str]
     if not _is_part_of(node, _PRODUCTS, scope):
         yield from (("-A", SIGN), ("2 * A", FACTOR), ("A / 2", FACTOR))
     if isinstance(node, ast.Constant):
-        if node.value == 0 and isinstance(scope.parent[node], ast.Return | ast.Assign | ast.IfExp):
-            yield from ((f"0.0 * {name}", UNCLEAR) for name, f in _others(node, scope) if f.rank)
         return
     yield from (("A ** 2", POWER), ("A ** 0.5", POWER))
     if not isinstance(node, ast.Name) or seen.whole or node.id not in scope.source.parameters:
@@ -71,7 +69,9 @@ def variables(scope: Scope) -> Iterator[Edit]:
                     templates.append(("A * B", MISSING_FACTOR))
             for template, kind in templates:
                 new = filled(template, A=node, B=filled(other))
-                edits.append((read, Edit(node, new, scope.line_of(node), kind)))
+                # A variable that is in use may only cancel itself.
+                edit = Edit(node, new, scope.line_of(node), UNCLEAR if read else kind)
+                edits.append((read, edit))
     yield from (edit for _, edit in sorted(edits, key=lambda pair: pair[0]))
 
 

@@ -39,14 +39,12 @@ def _alone(*rules: Callable[[Scope], Iterator[Edit]]) -> _Rule:
 
 
 def _twice(scope: Scope) -> Iterator[Sequence[Edit]]:
-    """The same edit in two places that look alike, such as the ranges of two loops."""
+    """The same edit of two bounds, constants or comparisons, as in the ranges of two loops."""
     alike = defaultdict(list)
     for edit in itertools.chain(replacements(scope), additions.steps(scope)):
-        context = scope.parent[edit.old]
-        while isinstance(context, ast.BinOp | ast.Tuple):
-            context = scope.parent[context]
-        if scope.kind_of(edit) == BOUNDS or isinstance(edit.old, ast.Constant | ast.Compare):
-            alike[type(context), edit.kind, _outline(edit.old), _outline(edit.new)].append(edit)
+        kind = scope.kind_of(edit)
+        if BOUNDS in (kind, edit.kind) or isinstance(edit.old, ast.Constant | ast.Compare):
+            alike[kind, _outline(edit.old), _outline(edit.new)].append(edit)
     for edits in alike.values():
         yield from ((a, b) for a, b in itertools.combinations(edits, 2) if a.old is not b.old)
 
@@ -80,7 +78,7 @@ class Search:
                 is_new = complete or all(edits[0].line != edit.line for edit in right)
                 if is_new and self._is_right(scope, edits):
                     if rule is _twice:
-                        return Repair(scope, edits, together=True, is_complete=True)
+                        return Repair(scope, edits, together=True, is_complete=complete)
                     right += edits
             lines = {edit.line for edit in right}
             if len(lines) > MOST_LINES:

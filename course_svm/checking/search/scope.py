@@ -108,8 +108,10 @@ class Scope:
 
     def kind_of(self, edit: Edit) -> str:
         """The kind of slip that `edit` mends. Within a `range` there is only one."""
-        calls = (node for node in self.ancestors(edit.old) if isinstance(node, ast.Call))
-        return BOUNDS if any(root(call.func) == "range" for call in calls) else edit.kind
+        above = self.ancestors(edit.old)
+        if any(isinstance(node, ast.Call) and root(node.func) == "range" for node in above):
+            return BOUNDS
+        return UNCLEAR if any(isinstance(node, ast.Slice) for node in above) else edit.kind
 
     def type_of(self, node: ast.AST) -> ValueType | None:
         """The type of an expression's value, or None if it was never evaluated."""
@@ -139,11 +141,10 @@ class Scope:
         return {name: self._named.get(name) for name in sorted(names - {"_"})}
 
 
-def _bound_by(node: ast.AST) -> set[str]:
+def _bound_by(node: Any) -> set[str]:
     if isinstance(node, ast.Lambda):
         return {argument.arg for argument in node.args.args}
-    loops = [node] if isinstance(node, ast.For) else getattr(node, "generators", [])
-    return {name for loop in loops for name in names_in(loop.target)}
+    return {name for loop in node.generators for name in names_in(loop.target)}
 
 
 def root(node: ast.AST) -> str:

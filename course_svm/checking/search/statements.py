@@ -6,12 +6,10 @@ from typing import Any
 
 from ..graph import names_in
 from .replacements import EXTRA, Changes
-from .scope import UNCLEAR, Edit, Scope, changed, filled, root
+from .scope import UNCLEAR, Edit, Scope, changed, root
 
 ADDING = "whether a value is replaced or added to"
-IN_PLACE = "an array that is changed in place while it is still needed, or is the caller's"
 PLACE = "where the line stands: inside or outside a loop or an `if`"
-TOO_EARLY = "the order of the lines: a value is used before or after it changes"
 LEAVING = "how a loop is left"
 
 _BLOCKS = (ast.For, ast.While, ast.If)
@@ -34,8 +32,6 @@ def _rewritten(node: ast.stmt, scope: Scope) -> Changes:
                 for op in (ast.Add, ast.Sub, ast.Mult):
                     yield ast.AugAssign(target, op(), value), ADDING
                 yield ast.Pass(), EXTRA
-            if isinstance(value, ast.Name | ast.Subscript | ast.Call):
-                yield changed(node, value=filled("_np_.array(A, float)", A=value)), IN_PLACE
         case ast.AugAssign(target, op, value):
             yield ast.Assign([target], value), ADDING
             for other in (ast.Add, ast.Sub, ast.Mult, ast.Div):
@@ -50,19 +46,12 @@ def _is_set_twice(name: str, scope: Scope) -> bool:
 
 
 def _moved(node: Any, block: str, scope: Scope) -> Iterator[Edit]:
-    """Edits that move one statement of a block into, out of, or past its neighbour."""
+    """Edits that move one statement of a block into or out of a loop or an `if`."""
     body = getattr(node, block, [])
-
-    def edit(moved: Any, kind: str, new: list[Any]) -> Edit:
-        return Edit(node, changed(node, **{block: new}), moved.lineno, kind)
 
     for i, this in enumerate(body):
         before, after = body[:i], body[i + 1 :]
-        if this not in scope.parent:
-            continue
-        if after and _changes(this) & names_in(after[0]) and not _is_new(this, scope):
-            yield edit(this, TOO_EARLY, [*before, after[0], this, *after[1:]])
-        if not isinstance(this, _BLOCKS):
+        if this not in scope.parent or not isinstance(this, _BLOCKS):
             continue
         # A line that is taken out of the first branch would hide a slip in a later one.
         for part in ("orelse",) if this.orelse else ("body",):
@@ -70,17 +59,14 @@ def _moved(node: Any, block: str, scope: Scope) -> Iterator[Edit]:
                 rest = [other for other in getattr(this, part) if other is not inner]
                 without = changed(this, **{part: rest or [ast.Pass()]})
                 if inner in scope.parent and not isinstance(inner, ast.Break | ast.Continue):
-                    yield edit(inner, PLACE, [*before, inner, without, *after])
-                    yield edit(inner, PLACE, [*before, without, inner, *after])
+                    for pair in ([inner, without], [without, inner]):
+                        new = changed(node, **{block: [*before, *pair, *after]})
+                        yield Edit(node, new, inner.lineno, PLACE)
         for start in before:
             if not (isinstance(start, ast.Assign) and _changes(start) & names_in(this)):
                 continue
             for loop in (inner for inner in ast.walk(this) if isinstance(inner, ast.For)):
                 yield Edit(loop, changed(loop, body=[start, *loop.body]), start.lineno, PLACE)
-
-
-def _is_new(node: ast.stmt, scope: Scope) -> bool:
-    return all(scope.variables.get(name) == node.lineno for name in _changes(node))
 
 
 def _changes(node: ast.AST) -> set[str]:

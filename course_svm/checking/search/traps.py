@@ -78,8 +78,9 @@ def unused(source: Source, cases: Sequence[Case]) -> str:
 
 def broadcasts(mutants: Mutants, cases: Sequence[Case]) -> list[tuple[int, str]]:
     """The lines in which a column meets a flat vector, each with a sentence that says so."""
-    if all(_has_square(case) for case in cases):  # Such a task may need a table of all pairs.
-        return []
+    given = [[getattr(v, "shape", ()) for v in (*case.arguments, case.expected)] for case in cases]
+    if all(any(len(shape) == 2 and shape[0] == shape[1] for shape in each) for each in given):
+        return []  # A task with a square matrix may need a table of all pairs.
     shapes: dict[ast.AST, Any] = {}
     mutants.watched(cases[0], lambda node, x: shapes.setdefault(node, getattr(x, "shape", None)))
     found = []
@@ -90,11 +91,6 @@ def broadcasts(mutants: Mutants, cases: Sequence[Case]) -> list[tuple[int, str]]
             fact = f"NumPy broadcasts the shapes {a} and {b} to {table}, a table of all pairs."
             found.append((node.lineno, f"In line {node.lineno}, {fact}"))
     return found
-
-
-def _has_square(case: Case) -> bool:
-    shapes = (list(getattr(value, "shape", ())) for value in (*case.arguments, case.expected))
-    return any(len(shape) == 2 and shape[0] == shape[1] for shape in shapes)
 
 
 def solver_fault(mutants: Mutants, case: Case) -> tuple[str, str]:

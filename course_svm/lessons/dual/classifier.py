@@ -81,7 +81,9 @@ def _rough(rng: Generator, support: int, positives: int | None = None) -> Argume
 def _in_two_units(rng: Generator) -> list[Arguments]:
     alpha, K, y = _rough(rng, 4)
     alpha[np.argsort(alpha)[:2]] = around(1e-6 * alpha.max())
-    return [_rough(rng, 5), (alpha * 1e-8, K * 1e8, y)]
+    rough, gram, labels = _rough(rng, 5)
+    mixed = (rough, gram, rng.permutation(labels))  # The scores are not in the order of the labels.
+    return [(rough, gram, labels), (alpha * 1e-8, K * 1e8, y), mixed]
 
 
 def _offset(
