@@ -7,6 +7,7 @@ import hashlib
 import importlib.util
 import inspect
 import linecache
+import re
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ import course_svm
 from .errors import CourseError
 from .tasks.function.source import binds, is_import, needed, reads
 from .tasks.task import Task
+from .wording import in_words
 
 FOLDER = "tasks"  # in a course
 
@@ -146,20 +148,31 @@ def _fault(path: Path, error: BaseException, name: str = "") -> str:
     where = f"{_short(path)}, line {lines[-1]}" if lines else _short(path)
     kind, declared = _declaration_at(path, lines[0]) if lines else (None, "")
     name, said = name or declared, str(error)
-    if type(error) is not ValueError and not said.startswith(f"{name}: "):
+    if kind and isinstance(error, TypeError) and said.startswith(f"{kind.__name__}.__init__()"):
+        said = f"{name}: {_wrong_fields(kind, said)}"
+    elif type(error) is not ValueError and not said.startswith(f"{name}: "):
         said = f"{type(error).__name__}: {said}"
     if name and not said.startswith(f"{name}: "):
         said = f"{name}: {said}"
     said = said if said.endswith((".", "?")) else f"{said}."
-    if kind and isinstance(error, TypeError) and f"{kind.__name__}.__init__()" in said:
-        said += f" {kind.__name__} takes {', '.join(inspect.signature(kind).parameters)}."
-    elif isinstance(error, FileNotFoundError):
+    if isinstance(error, FileNotFoundError):
         said += ' Put the file beside this one, and open Path(__file__).with_name("FILE").'
     elif isinstance(error, NameError) and error.name in dir(course_svm):
         said += f" Add: from course_svm import {error.name}"
     elif isinstance(error, ImportError) and path.with_name(f"{error.name}.py").exists():
         said += " These files cannot import each other. Keep tasks that share code in one file."
     return f"{where}: {said}"
+
+
+def _wrong_fields(kind: type, message: str) -> str:
+    """What to do about Python's `message` on the arguments with which a task was declared."""
+    named = [f"{field}=..." for field in re.findall(r"'(\w+)'", message)]
+    fields = f"{kind.__name__} takes {in_words(inspect.signature(kind).parameters)}"
+    if " missing " in message:
+        return f"add {in_words(named)} to its declaration"
+    if "unexpected keyword" in message:
+        return f"remove or rename {named[0]}, since {fields}"
+    return f"give its fields by name, and each only once. {fields}"
 
 
 def _declaration_at(path: Path, line: int) -> tuple[Any, str]:

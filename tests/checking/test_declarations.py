@@ -72,7 +72,11 @@ def test_the_guides_examples_write_cells_that_earn_their_points(code, declare, t
 @pytest.mark.parametrize(
     ("code", "words"),
     [
-        ("T = Exercise(twice, **CASES)", "line 9: twice: .*'points'.* Exercise takes reference, "),
+        ("T = Exercise(twice, **CASES)", "line 9: twice: add points=... to its declaration"),
+        (
+            "T = Exercise(twice, point=1, **CASES)",
+            "twice: .*rename point=.*takes reference, points",
+        ),
         ("T = Exercise(twice, 0, **CASES)", "twice: points must be a positive"),
         ("T = Exercise(twice, 1, [1, 2], {})", r"twice: visible must list tuples"),
         ("T = Exercise(twice, 1, [(1,)], {'a': [(1,)]})", "twice: hidden must map"),
@@ -237,6 +241,20 @@ def test_a_careless_condition_does_not_pass_what_is_no_result(result):
     rule = Satisfies(lambda r, x: not np.any(r > x))
     assert judged(abs, lambda x: 1, compare=rule).passed
     assert not judged(abs, lambda x: result, compare=rule).passed
+
+
+def test_a_function_is_shown_with_the_numbers_that_it_was_given():
+    g = 0.5
+    assert repr(carried(lambda x, c=2: np.exp(-g * x), ())) == (
+        "lambda x, c: np.exp(-g * x), with g = 0.5 and c = 2"
+    )
+    assert repr(carried(partial(power, 3), ())) == "a function (power), with x = 3"
+
+
+def test_the_text_says_if_scikit_learn_may_be_used(declare):
+    for flag in (False, True):
+        cells = declare(f"{TWICE}T = Exercise(twice, 1, **CASES, scikit_learn={flag})")["twice"]
+        assert ("You may use scikit-learn" in cells.text) == flag
 
 
 def power(x, n):

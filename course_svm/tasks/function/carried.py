@@ -3,6 +3,7 @@
 import ast
 import copy
 import functools
+import inspect
 import sys
 import sysconfig
 from collections.abc import Callable, Collection
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...checking.data import MOST_DEPTH
+from ...wording import in_words
 from .source import definition, reads
 
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib"))
@@ -82,7 +84,8 @@ def carried(thing: Any, secrets: Collection[Any], depth: int = 0) -> Any:
     if isinstance(thing, functools.partial):
         values = inner({"function": thing.func, "given": thing.args, "named": thing.keywords})
         source = "import functools\n_ = functools.partial(function, *given, **named)"
-        return Function(values["function"].title, source, values)
+        named = dict(zip(_parameters(thing.func), values["given"])) | values["named"]
+        return Function(_with_values(values["function"].title, named), source, values)
     if statement := _import_of(thing):
         return Function(f"a function ({thing.__name__})", statement, {})
     if isinstance(thing, FunctionType):
@@ -91,6 +94,11 @@ def carried(thing: Any, secrets: Collection[Any], depth: int = 0) -> Any:
         f"a kit cannot carry a `{type(thing).__name__}`. Use numbers, strings, arrays and "
         "functions, or lists, tuples, sets and dicts of them"
     )
+
+
+def _parameters(function: Callable[..., Any]) -> list[str]:
+    """The names of its positional parameters, if it is written in Python."""
+    return inspect.getargs(function.__code__).args if isinstance(function, FunctionType) else []
 
 
 def _gives_away(name: str) -> str:
@@ -127,7 +135,17 @@ def _from_source(function: FunctionType, inner: Callable[[Any], Any]) -> Functio
     scope = function.__globals__ | {name: cell.cell_contents for name, cell in cells}
     values = {name: scope[name] for name in names if name in scope}
     values |= {"_defaults": function.__defaults__, "_keywords": function.__kwdefaults__}
-    return Function(title, source, inner(values))
+    values = inner(values)
+    parameters = inspect.signature(function).parameters.values()
+    defaults = {p.name: inner(p.default) for p in parameters if p.default is not p.empty}
+    used = {name: values[name] for name in names if name in values}
+    return Function(_with_values(title, used | defaults), source, values)
+
+
+def _with_values(title: str, values: dict[str, Any]) -> str:
+    """A function's title, followed by the single numbers and strings that it was given."""
+    shown = [f"{k} = {v!r}" for k, v in values.items() if isinstance(v, str | int | float)]
+    return f"{title}, with {in_words(shown)}" if shown else title
 
 
 _WRITTEN: dict[tuple[str, CodeType], tuple[str, str, list[str]]] = {}

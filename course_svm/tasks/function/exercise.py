@@ -132,8 +132,9 @@ class Exercise(Task):
             return None
         from .stub import cells_for
 
+        rules = "You may use scikit-learn's models in this task." if self.scikit_learn else ""
         try:
-            return cells_for(self, self.reference, answered)
+            return cells_for(self, self.reference, answered, rules)
         except NoSource as error:
             raise ValueError(f"{self.name}: {error}") from None
 

@@ -15,8 +15,8 @@ from .source import NoSource, binds, is_import, needed, reads, top_level
 _MARKER = re.compile(r"(?m)^.*### (BEGIN|END) SOLUTION.*\n?")
 
 
-def cells_for(task: Task, reference: Any, answered: Mapping[str, Task]) -> Cells:
-    """The docstring is the text. Students get the signatures, and what these need to run.
+def cells_for(task: Task, reference: Any, answered: Mapping[str, Task], rules: str) -> Cells:
+    """The text is the docstring and the `rules`. Students get the signatures and what they need.
 
     All else that the solution needs from its file is copied inside the solution's marks.
     """
@@ -35,7 +35,7 @@ def cells_for(task: Task, reference: Any, answered: Mapping[str, Task]) -> Cells
         raise NoSource("the reference reads a file that no kit holds. Pass that data as arguments")
     shown = [ast.unparse(s) for s in given if not is_import(s)]
     return Cells(
-        f"{heading('Exercise', task)}\n\n{statement}",
+        f"{heading('Exercise', task)}\n\n{statement}\n\n{rules}".strip(),
         "\n\n\n".join([*shown, _marked(text, node, private, keep_docstring=False)]),
         setup=["import numpy as np", *(ast.unparse(s) for s in given if is_import(s))],
     )
