@@ -399,6 +399,13 @@ def test_an_instructors_own_exercise_needs_no_list_of_mistakes(tmp_path, monkeyp
     assert report.lines == slips
 
 
+def test_a_missing_last_step_is_suspected_at_the_return(tmp_path, monkeypatch):
+    (tmp_path / "exercises.py").write_text(OWN.replace("x.max() - x.min()", "(x / 3).cumsum()"))
+    monkeypatch.chdir(tmp_path)
+    report, slips = checked("def spread(x):\n    thirds = x / 3\n    return thirds  # slip")
+    assert set(slips) <= set(report.lines)
+
+
 def test_a_kit_finds_lines_from_public_cases_alone(tmp_path):
     (tmp_path / "exercises.py").write_text(OWN)
     exercises = own_tasks(tmp_path) | {"discriminant": COURSE["discriminant"]}

@@ -22,7 +22,7 @@ from .scope import UNCLEAR
 from .source import Extract, Source, extracted, source_of
 from .traps import broadcasts, solver_fault, traps, unused
 
-STEPS = 500_000  # in all
+STEPS = 420_000  # in all
 STEPS_FOR_EDITS = 250_000
 STEPS_FOR_THE_LINE = 70_000  # of a mistake that has been recognised
 MOST_CODE = 24  # lines that a report shows

@@ -19,8 +19,8 @@ from .scope import Scope, root
 
 # Calls that only measure, copy, or make room for a result.
 _PLAIN = {
-    "array", "asarray", "astype", "copy", "empty", "enumerate", "float", "len", "list", "matrix",
-    "ndindex", "ones", "range", "ravel", "zeros", "zeros_like", "zip",
+    "array", "asarray", "astype", "copy", "dict", "empty", "enumerate", "float", "len", "list",
+    "matrix", "ndindex", "ones", "range", "ravel", "zeros", "zeros_like", "zip",
 }  # fmt: skip
 
 
@@ -65,9 +65,10 @@ class Departure:
         ends = {each for each in self._all if "return" in each.writes}
         used = ends | self._feeding(ends)
         unjudged = used - (self._known - self._picking) - set(self._foreign)
-        if not self._foreign:  # Right numbers can have wrong signs, or come from too few steps.
-            every = _lines(used)
-            return every if len(every) <= MOST_LINES else _lines(unjudged | ends)
+        if not self._foreign:  # Right numbers can have wrong signs, or lack a last step.
+            last = [max(each.line for each in ends)] if ends and self._known else []
+            every = list(dict.fromkeys([*last, *_lines(used)]))
+            return every if len(every) <= MOST_LINES else [*{*last, *_lines(unjudged | ends)}]
         first, *later = self._foreign
         choosing = _lines(unjudged & self._feeding({first}))
         later = [each for each in later if not each.is_plain]

@@ -33,8 +33,9 @@ def sizes_in(value: Any, case: Case) -> Array:
     """The absolute values of the numbers in `value`. Formulas are evaluated on the `case`."""
     if isinstance(value, int | float):
         return np.array([abs(value)], float)
-    if isinstance(value, list | tuple):
-        return np.concatenate([np.empty(0), *(sizes_in(part, case) for part in value)])
+    if isinstance(value, list | tuple | dict):
+        parts = value.values() if isinstance(value, dict) else value
+        return np.concatenate([np.empty(0), *(sizes_in(part, case) for part in parts)])
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
         return np.abs(value, dtype=float).ravel()
     if not type(value).__module__.startswith(("sympy.", "cvxopt.")) or isinstance(value, type):
