@@ -32,7 +32,7 @@ def _by_lesson() -> dict[str, dict[str, Task]]:
     for lesson in (*LESSONS, CAPSTONE):
         found[lesson] = {}
         for task in importlib.import_module(f"course_svm.lessons.{module_of(lesson)}").TASKS:
-            found[lesson][task.name] = with_variations(task).in_course(earlier)
+            found[lesson][task.name] = task.with_cases(with_variations).in_course(earlier)
             earlier += (task.name,)
     return found
 

@@ -41,10 +41,8 @@ _ANY_LABELS = {
 }
 
 
-def with_variations(exercise: Any) -> Any:
+def with_variations(exercise: Exercise) -> Exercise:
     """The `exercise`, where the first kind of hidden case also comes in each variation."""
-    if not isinstance(exercise, Exercise):  # Only an exercise has cases.
-        return exercise
     names = list(inspect.signature(exercise.reference).parameters)
     changes: list[Callable[[Named], Named]] = []
     if exercise.name not in _FIXED_UNITS and _POWERS.keys() & names:

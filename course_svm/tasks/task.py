@@ -177,6 +177,10 @@ class Task(ABC):
         """The task at its place in the course, after the tasks with the `earlier` names."""
         return self
 
+    def with_cases(self, change: Callable[[Any], "Task"]) -> "Task":
+        """The task after `change`, which adds hidden cases. A task without cases stays as it is."""
+        return self
+
     def within(self, text: str) -> "Task":
         """The task in an assignment whose students read this Markdown `text`."""
         return self

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ... import catalog
 from ...tasks.task import Task
-from ...tasks.variants import VariedTask, pool_label
+from ...tasks.variants import VariedTask, pool_label, varied
 
 PRACTISED = 20  # the first practice variants, which no exam gets
 _MOST_MISSES = 100  # draws in a row without a new variant, after which no more are sought
@@ -64,5 +64,5 @@ def relatives_of(task: VariedTask, tasks: dict[str, Task]) -> list[VariedTask]:
     """The first round of `task`, and all its later ones."""
     stem = task.name[:-2] if task.name.endswith(catalog.ROUNDS) else task.name
     stem = stem if stem in tasks else task.name
-    named = (tasks.get(stem + ending) for ending in ("", *catalog.ROUNDS))
-    return [each for each in named if isinstance(each, VariedTask)]
+    names, with_variants = (stem + ending for ending in ("", *catalog.ROUNDS)), varied(tasks)
+    return [with_variants[name] for name in names if name in with_variants]

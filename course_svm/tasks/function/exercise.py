@@ -127,6 +127,9 @@ class Exercise(Task):
         samples = self.samples or int(not self.symbolic)
         return dataclasses.replace(self, samples=samples, may_call=earlier)
 
+    def with_cases(self, change: Callable[[Any], Task]) -> Task:
+        return change(self)
+
     def cells(self, answered: Mapping[str, Task]) -> Cells | None:
         if getattr(self.reference, "__module__", "").startswith("course_svm."):
             return None
