@@ -101,10 +101,10 @@ class Scope:
         return [self.parent[node], *self.ancestors(self.parent[node])]
 
     def line_of(self, node: Any) -> int:
-        """The line that an edit of `node` is about. A variable used once stands for its value."""
-        if isinstance(node, ast.Name) and self.reads[node.id] == self.writes[node.id] == 1:
-            return self._assigned.get(node.id, node.lineno)
-        return node.lineno
+        """The line that an edit of `node` is about: for a variable only passed on, its own."""
+        is_once = isinstance(node, ast.Name) and self.reads[node.id] == self.writes[node.id] == 1
+        is_passed_on = is_once and not isinstance(self.parent[node], ast.BinOp | ast.Compare)
+        return self._assigned.get(node.id, node.lineno) if is_passed_on else node.lineno
 
     def kind_of(self, edit: Edit) -> str:
         """The kind of slip that `edit` mends. Within a `range` there is only one."""

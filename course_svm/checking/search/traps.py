@@ -79,7 +79,7 @@ def unused(source: Source, cases: Sequence[Case]) -> str:
 def broadcasts(mutants: Mutants, cases: Sequence[Case]) -> list[tuple[int, str]]:
     """The lines in which a column meets a flat vector, each with a sentence that says so."""
     given = [[getattr(v, "shape", ()) for v in (*case.arguments, case.expected)] for case in cases]
-    if all(any(len(shape) == 2 and shape[0] == shape[1] for shape in each) for each in given):
+    if all(any(len(shape) == 2 and len({*shape}) == 1 for shape in each) for each in given):
         return []  # A task with a square matrix may need a table of all pairs.
     shapes: dict[ast.AST, Any] = {}
     mutants.watched(cases[0], lambda node, x: shapes.setdefault(node, getattr(x, "shape", None)))
