@@ -67,8 +67,8 @@ class Departure:
         unjudged = used - (self._known - self._picking) - set(self._foreign)
         if not self._foreign:  # Right numbers can have wrong signs, or lack a last step.
             last = [max(each.line for each in ends)] if ends and self._known else []
-            every = list(dict.fromkeys([*last, *_lines(used)]))
-            return every if len(every) <= MOST_LINES else [*{*last, *_lines(unjudged | ends)}]
+            lines = _lines(used if len(_lines(used)) <= MOST_LINES else unjudged | ends)
+            return lines if len(lines) >= MOST_LINES else list(dict.fromkeys([*last, *lines]))
         first, *later = self._foreign
         choosing = _lines(unjudged & self._feeding({first}))
         later = [each for each in later if not each.is_plain]
