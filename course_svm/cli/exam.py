@@ -29,4 +29,5 @@ def _exam(args: argparse.Namespace) -> None:
     from ..classroom.exams.printing import write_exam
 
     print(*write_exam(course, lesson, args.versions, args.title, args.minutes), sep="\n")
-    print("Read one paper before you print. Each file in its folder print/ has up to 50 versions.")
+    print("Read one paper first: a task is printed without the lesson's text that leads up to it.")
+    print("Each file in the folder print/ has up to 50 versions, to print from a browser.")

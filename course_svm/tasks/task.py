@@ -98,6 +98,10 @@ class Key(ABC):
         """What feedback quotes of a student's own variant, by label."""
         return {}
 
+    def results(self, reply: Reply) -> tuple[list[str], str]:
+        """The rounded values that a reply gives for its variant, and a digest of the right ones."""
+        return [], ""
+
 
 @dataclass(frozen=True)
 class Mistake:

@@ -79,6 +79,10 @@ class VariedTask(Task):
         page = self.sheet(label).page
         return repr([page.text, *(picture.X.tolist() for picture in page.pictures)])
 
+    def results(self, reply: Reply, label: str) -> tuple[list[str], list[str]]:
+        """The rounded values in a whole reply, and the right ones. Both are empty without any."""
+        return [], []
+
     def keeping(self, sheets: Mapping[str, Sheet]) -> "VariedTask":
         """The task with these variants, by label, which were handed out."""
         return self
@@ -117,12 +121,24 @@ class ClassKey(Key):
             return result
         return replace(result, remark=OUTSIDE_KIT) if marked(PRACTICE_SEED).passed else result
 
+    def results(self, reply: Reply) -> tuple[list[str], str]:
+        if reply.failure or len(reply.outcomes) != len(self.prompt):
+            return [], ""
+        label = label_for(self.task, self.seed, student_of(reply.student))
+        given, right = self.task.results(reply, label)
+        return given, digest(right) if right else ""
+
     def variant_of(self, student: str) -> dict[str, str]:
         facts = {"your id": student}
         given = {} if self.task.choices else sheet_for(self.task, self.seed, student).given
         if 0 < max((np.asarray(v, object).size for v in given.values()), default=0) <= _MOST_QUOTED:
             facts["your variant"] = "\n".join(f"{name} = {_plain(v)}" for name, v in given.items())
         return facts
+
+
+def digest(results: Sequence[str]) -> str:
+    """A short text by which equal results are recognised, and which does not show them."""
+    return hashlib.sha256(repr(list(results)).encode()).hexdigest()[:16]
 
 
 def _plain(value: object) -> object:

@@ -114,6 +114,12 @@ def test_variants_are_those_of_no_homework(values, distinct, caution):
     assert caution in dealt.caution and bool(caution) == bool(dealt.caution)
 
 
+def test_homework_leaves_many_unseen_duals():
+    task = catalog.COURSE["your_own_dual"]
+    dealt = versions.deal(task, versions.relatives_of(task, catalog.COURSE), 7, "mid", 80)
+    assert len(set(map(task.identity, dealt.labels))) == 80 and not dealt.caution
+
+
 def test_every_task_of_the_course_can_be_printed():
     for path in material.SOLUTIONS.glob("*/*.ipynb"):
         for item in reading.items_of(nbformat.read(path, 4), catalog.COURSE):

@@ -11,6 +11,7 @@ from course_svm.classroom.demo.samples import to_bytes, worked
 from course_svm.classroom.handins.decoding import parse_notebook
 from course_svm.classroom.handins.reading import read_notebook
 from course_svm.classroom.handins.repair import repair
+from course_svm.classroom.reporting.copying import has_markers
 from course_svm.material import NOTEBOOKS, SOLUTIONS
 from tests.classroom.toy import LESSON, cell, source_notebook
 
@@ -145,9 +146,8 @@ def test_a_lost_answer_is_flagged(toy_worked, toy_blank, name):
     assert name in flag
 
 
-def test_the_solutions_themselves_are_flagged(toy_blank):
-    (flag,) = repaired(source_notebook(), toy_blank).suspicions
-    assert "only the solutions" in flag
+def test_the_markers_of_the_solutions_stay_for_the_report(toy_blank):
+    assert has_markers(repaired(source_notebook(), toy_blank).notebook)
 
 
 def test_an_answer_turned_into_text_is_code_again(toy_worked, toy_blank):

@@ -14,6 +14,7 @@ from ..course import Course
 from ..handins.reading import read_notebook
 
 Files = dict[str, bytes]
+_MARKS_AND_REASONING = r"(?m)^.*BEGIN SOLUTION.*\n( *# .*\n)*|^.*END SOLUTION.*\n?"
 
 # Slips in lesson 3, as a student would type them. In other lessons, answers are left blank.
 SLIPS = {
@@ -46,7 +47,7 @@ def worked(
     solutions = {grade_id(cell): cell.source for cell in source.cells}
     notebook = deepcopy(released)
     for cell in filter(is_answer, notebook.cells):
-        right = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", solutions[grade_id(cell)]).strip()
+        right = re.sub(_MARKS_AND_REASONING, "", solutions[grade_id(cell)]).strip()
         usual = right if cell.cell_type == "code" else "A generated answer, to be marked by hand."
         cell.source = (answers or {}).get(grade_id(cell), usual)
     return notebook

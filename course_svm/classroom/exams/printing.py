@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 from markupsafe import Markup
 from nbformat import NotebookNode
 
@@ -61,7 +62,8 @@ class Version:
             page = each.question.page
             digest.update(repr((page.text, each.question.stub, each.item.points)).encode())
             for picture in page.pictures:
-                digest.update(repr((picture.X.round(6).tolist(), picture.y.tolist())).encode())
+                drawn = (picture.X.round(6), picture.y, picture.ringed)
+                digest.update(repr([np.asarray(part).tolist() for part in drawn]).encode())
         return base64.b32encode(digest.digest()).decode()
 
     @property

@@ -8,7 +8,7 @@ from ...tasks.task import Task
 from ...tasks.variants import VariedTask, pool_label, varied
 
 PRACTISED = 20  # the first practice variants, which no exam gets
-_MOST_MISSES = 100  # draws in a row without a new variant, after which no more are sought
+_MOST_MISSES = 1000  # draws in a row without a new variant, after which no more are sought
 
 
 @dataclass
@@ -53,7 +53,7 @@ def deal(task: VariedTask, relatives: list[VariedTask], seed: int, exam: str, co
 
 def _seen_before(relatives: list[VariedTask], seed: int) -> set[str]:
     """The class's variants, released or not, so that a later release changes no paper."""
-    seen = set()
+    seen: set[str] = set()
     for task in relatives:
         labels = [pool_label(task, seed, index) for index in range(task.pool + 1)]
         seen.update(map(task.identity, labels))

@@ -8,6 +8,7 @@ from ...wording import counted
 from ..grading.result import ID, Result, Verdict
 from ..grading.scheme import Scheme
 from ..handins.repair import HandIn
+from ..reporting.copying import MARKERS, has_markers
 
 NOT_FINAL = "This score is not final"
 _SHOWN = {"visibility": "visible", "stdout_visibility": "hidden"}
@@ -40,7 +41,8 @@ def graded(scheme: Scheme, hand_in: HandIn, result: Result) -> dict[str, Any]:
     tests += [_test(v, scheme.tests[name].points) for name, v in result.verdicts.items()]
     if later := [text for text in (*result.flags, *result.notes) if text not in said]:
         tests.append(_note("How your notebook ran", later, "after_published"))
-    if flags := [*result.flags, *result.suspicions]:
+    copied = [MARKERS] if has_markers(result.notebook) else []
+    if flags := [*result.flags, *result.suspicions, *copied]:
         tests.append(_note("For the instructor: this hand-in needs a look", flags, "hidden"))
     score = sum(verdict.points for verdict in result.verdicts.values())
     return {"score": score, "tests": tests, **_SHOWN}

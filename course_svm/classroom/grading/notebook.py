@@ -56,7 +56,7 @@ def grade_notebook(scheme: Scheme, hand_in: HandIn, sandbox: Sandbox | None = No
 
     result = Result(hand_in.notebook, verdicts, why_unconfined=sandbox.why_unconfined)
     result.notes, result.flags = [*hand_in.notes], [*hand_in.flags]
-    result.doubts, result.suspicions = dict(hand_in.doubts), [*hand_in.suspicions]
+    result.doubts = dict(hand_in.doubts)
     pencil.explain(result, trials)
     incidents.of_cells(result, cells, runner.stopped)
     for trial in trials:

@@ -21,6 +21,8 @@ def explain(result: Result, trials: Sequence[Trial]) -> None:
         check = trial.test.check
         if not (check and check.full.has_variants):
             continue
+        if student and verdict.attempted:
+            verdict.results, verdict.expected = check.full.results(trial.attempt)
         if not verdict.attempted and _RESULTS_AFTER_RAISE.search(verdict.source):
             unread.append(verdict.name)
         elif student and not verdict.passed:

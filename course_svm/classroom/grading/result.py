@@ -23,6 +23,8 @@ class Verdict:
     source: str = ""  # the cell whose definition was graded
     followed: list[str] = field(default_factory=list)  # her answers that were put right for it
     chosen: list[str] = field(default_factory=list)  # the choices that she took in a question
+    results: list[str] = field(default_factory=list)  # hers for a problem, rounded
+    expected: str = ""  # the digest of the right `results` for her variant
 
     def explanation(self) -> list[str]:
         """As lines of plain text."""
@@ -42,7 +44,7 @@ class Result:
     """The executed `notebook`, and a verdict for each test cell by its grade id.
 
     A hand-in that could not be graded has None for its verdicts, and flags that say why. `notes`,
-    `flags`, `doubts` and `suspicions` are as in a `HandIn`.
+    `flags` and `doubts` are as in a `HandIn`. `suspicions` are flags for the instructor alone.
     """
 
     notebook: NotebookNode

@@ -21,7 +21,7 @@ class HandIn:
     """A notebook ready to grade, or None.
 
     `script` has its code cells in the order of the student's own notebook. `notes` are repairs
-    made, and `flags` need a person. `suspicions` do too, and are not shown to the student.
+    made, and `flags` need a person.
     `doubts` are the flags that keep the score open, each by its subject: a task's grade id, or
     words such as "the files".
     """
@@ -30,7 +30,6 @@ class HandIn:
     script: list[NotebookNode] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
-    suspicions: list[str] = field(default_factory=list)
     doubts: dict[str, str] = field(default_factory=dict)
 
 
@@ -44,8 +43,6 @@ def repair(notebook: NotebookNode, released: NotebookNode) -> HandIn:
     rebuilt = NotebookNode(released, cells=cells, metadata=deepcopy(released.metadata))
     hand_in = HandIn(rebuilt, script, work.notes, [*work.flags, *work.doubts.values()])
     hand_in.doubts = work.doubts
-    if any("### BEGIN SOLUTION" in cell.source for cell in notebook.cells):
-        hand_in.suspicions.append("It has BEGIN SOLUTION markers, which only the solutions have.")
     return hand_in
 
 

@@ -15,7 +15,8 @@ from ..course import Course
 from ..grading.final import UNMARKED, Open
 from ..grading.gradebook import open_ledger
 from ..grading.standing import Standing, Standings
-from . import exchange
+from ..handins.reading import read_notebook
+from . import copying, exchange
 from .copies import copy_hand_in
 from .feedback import MarkedPart, items_of, write_page
 from .rendering import render
@@ -41,6 +42,7 @@ class StudentRow:
     has_feedback: bool = False
     open: list[Open] = field(default_factory=list)
     chosen: dict[str, list[str]] = field(default_factory=dict)  # by question
+    answers: copying.Answers | None = None
 
 
 def why_unconfined(rows: list[StudentRow]) -> str:
@@ -74,6 +76,7 @@ def _row(standings: Standings, standing: Standing, items: list[MarkedPart]) -> S
     if result and marks:
         row.flags, row.notes = result.flags + result.suspicions, [*result.notes]
         row.why_unconfined, row.formgrader_id = result.why_unconfined, marks.formgrader_id
+        row.answers = copying.Answers.of(result)
         row.unmarked = sum(item.score is None for item in items)
         row.outcomes = {i.verdict.name: (i.state, i.verdict.mistake) for i in items if i.verdict}
         row.chosen = {i.verdict.name: i.verdict.chosen for i in items if i.verdict}
@@ -81,7 +84,7 @@ def _row(standings: Standings, standing: Standing, items: list[MarkedPart]) -> S
         row.penalty, cost = standing.penalty, counted(standing.penalty, "point")
         row.notes.insert(0, f"It was {standing.late} late, which costs {cost}.")
     if standing.student not in standings.hand_ins:
-        row.open = []
+        row.open, row.answers = [], None
         row.notes.insert(0, "It counts for nobody, since another hand-in of the team replaces it.")
     reasons = [reason.why for reason in row.open if reason.note != UNMARKED]
     row.flags = reasons + [flag for flag in row.flags if not any(flag in why for why in reasons)]
@@ -113,6 +116,7 @@ def write_report(standings: Standings, known: Mapping[str, StudentRow]) -> Path:
             states.setdefault(name, Counter())[state] += 1
             if mistake and not row.chosen.get(name):  # Each student has other letters.
                 mistakes[name, mistake] += 1
+    answers = {row.student: row.answers for row in rows if row.answers}
     path = course.root / "reports" / f"{ledger.lesson}.html"
     render(
         "report.html",
@@ -127,6 +131,9 @@ def write_report(standings: Standings, known: Mapping[str, StudentRow]) -> Path:
         tallest=max(counts.values(), default=1),
         states=states,
         questions=_choices_taken(course, ledger.lesson, rows),
+        matches=copying.shared_answers(answers, lambda: standings.tasks),
+        copies=copying.copied_solutions(answers, read_notebook(course.source(ledger.lesson))),
+        by_student={row.student: row for row in rows},
         mistakes=mistakes.most_common(15),
         why_unconfined=why_unconfined(rows),
     )

@@ -103,7 +103,9 @@ class DerivationFamily(VariedTask):
         if label in self.in_use:
             return tuple(self.in_use[label].given.items())
         start, _, number = (f"{label}/0" if label == EXAMPLE else label).rpartition("/")
-        order = Random(f"{self.name}/{start}").sample(self.members, len(self.members))
+        # All rounds of a class have the same pool, which leaves the other members for an exam.
+        name = "" if label.startswith("class ") else self.name
+        order = Random(f"{name}/{start}").sample(self.members, len(self.members))
         return tuple(order[int(number) % len(order)].items())
 
     @functools.cached_property

@@ -117,6 +117,16 @@ def _same(yours: Any, right: Any) -> bool:
     return abs(yours - right) < 1e-3 or (abs(right) >= 1 and yours == float(f"{right:.3g}"))
 
 
+def rounded(results: Mapping[str, Entries]) -> list[str]:
+    """All entries, so that a fraction and its three digits give the same text.
+
+    >>> rounded({"a": (1 / 3, 0.333, -0.0), "b": (5**0.5, 2.24, "wider")})
+    ['0.333', '0.333', '0', '2.24', '2.24', 'wider']
+    """
+    entries = (entry for each in results.values() for entry in each)
+    return [e if isinstance(e, str) else f"{round(e, 3) + 0:.3g}" for e in entries]
+
+
 def by_name(parts: Sequence[Part], result: Any) -> Mapping[Any, Any]:
     """A student's results by part: she gives a dictionary, or all parts in their order.
 

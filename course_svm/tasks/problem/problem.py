@@ -18,7 +18,7 @@ from ..paper import Question
 from ..task import Cells, Key, Mistake, Seed, Task, generator
 from ..variants import EXAMPLE, Given, Sheet
 from . import paper
-from .form import Part
+from .form import Part, read, rounded
 from .graded import FormTask, marked
 from .variant import Variant
 
@@ -197,6 +197,12 @@ class Problem(FormTask):
     def mark(self, report: Report, reply: Reply, label: str) -> Report:
         marker = functools.partial(_solved(self, label).mark, self.parts)
         return marked(report, self.parts, reply.outcomes[0], marker)
+
+    def results(self, reply: Reply, label: str) -> tuple[list[str], list[str]]:
+        written = reply.outcomes[0].written
+        given, _ = read(self.parts, written if isinstance(written, dict) else {})
+        right, _ = read(self.parts, _solved(self, label).answer)
+        return rounded(given), rounded(right)
 
     def worked(self, label: str) -> Page:
         variant = _solved(self, label)
