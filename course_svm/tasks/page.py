@@ -84,7 +84,8 @@ class Page:
 
         columns = min(len(self.pictures), 2)
         rows = math.ceil(len(self.pictures) / columns)
-        figure = Figure(figsize=(max(4.6 * columns, 5.6), 3.7 * rows + 0.4), layout="constrained")
+        figure = Figure(figsize=(max(4.6 * columns, 5.6), 3.7 * rows + 0.4))
+        figure.set_layout_engine("constrained", hspace=0.08)
         entries: dict[str, Any] = {}
         for ax, picture in zip(figure.subplots(rows, columns, squeeze=False).flat, self.pictures):
             picture.draw(ax)

@@ -64,6 +64,8 @@ def test_a_paper_has_every_question_and_no_answer(printed):
             "Rubric",
         ]
         assert [secret for secret in secrets if secret in paper or secret not in key] == []
+        assert re.search(r"0\.25 in place of 0\.5 .{,200} a square root is missing", key)
+        assert "signed_gram is a function of the course" in key
         assert "<code>$" not in (path.parents[1] / "keys" / path.name).read_text("utf-8")
 
 
@@ -120,7 +122,8 @@ def test_homework_leaves_many_unseen_duals():
     assert len(set(map(task.identity, dealt.labels))) == 80 and not dealt.caution
 
 
-def test_every_task_of_the_course_can_be_printed():
+def test_every_task_of_the_course_can_be_printed(monkeypatch):
+    monkeypatch.setattr("course_svm.tasks.function.paper._wrong_result", lambda *_: "")  # slow
     for path in material.SOLUTIONS.glob("*/*.ipynb"):
         for item in reading.items_of(nbformat.read(path, 4), catalog.COURSE):
             question = item.question("exam/0")

@@ -10,8 +10,7 @@ from course_svm.cells import grade_id
 from course_svm.classroom.demo.samples import to_bytes, worked
 from course_svm.classroom.handins.decoding import parse_notebook
 from course_svm.classroom.handins.reading import read_notebook
-from course_svm.classroom.handins.repair import repair
-from course_svm.classroom.reporting.copying import has_markers
+from course_svm.classroom.handins.repair import has_markers, repair
 from course_svm.material import NOTEBOOKS, SOLUTIONS
 from tests.classroom.toy import LESSON, cell, source_notebook
 

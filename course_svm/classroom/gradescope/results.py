@@ -7,8 +7,7 @@ from ...cells import is_test, points
 from ...wording import counted
 from ..grading.result import ID, Result, Verdict
 from ..grading.scheme import Scheme
-from ..handins.repair import HandIn
-from ..reporting.copying import MARKERS, has_markers
+from ..handins.repair import MARKERS, HandIn, has_markers
 
 NOT_FINAL = "This score is not final"
 _SHOWN = {"visibility": "visible", "stdout_visibility": "hidden"}

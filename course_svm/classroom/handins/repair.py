@@ -15,6 +15,8 @@ from . import definitions
 from .answers import Answers, prose
 from .retired import without_retired
 
+MARKERS = "It has BEGIN SOLUTION markers, which only the solutions have."
+
 
 @dataclass
 class HandIn:
@@ -44,6 +46,11 @@ def repair(notebook: NotebookNode, released: NotebookNode) -> HandIn:
     hand_in = HandIn(rebuilt, script, work.notes, [*work.flags, *work.doubts.values()])
     hand_in.doubts = work.doubts
     return hand_in
+
+
+def has_markers(notebook: NotebookNode) -> bool:
+    """Whether a cell has the marker of a solution, which no released notebook has."""
+    return any("BEGIN SOLUTION" in cell.source for cell in notebook.cells)
 
 
 def _rebuild(work: Answers) -> tuple[list[NotebookNode], list[NotebookNode]]:

@@ -15,6 +15,7 @@ from ...tasks.task import Task
 from ...tasks.variants import VariedTask, digest
 from ...wording import as_code
 from ..grading.result import Result, Verdict
+from ..handins.repair import MARKERS, has_markers
 from .fingerprints import fingerprint, runs
 from .parts import typed
 
@@ -26,7 +27,6 @@ _TELLING_VALUES = 3  # different numbers, among results that fit another variant
 _SHORTEST_COPY, _COPIED_TOKENS = 30, 100  # in one answer, and in all that equal the solutions
 _SENTENCE = 50  # letters. A shorter sentence may be the same by chance.
 _REGION = re.compile(r"(?s)BEGIN SOLUTION(.*?)END SOLUTION")
-MARKERS = "It has BEGIN SOLUTION markers, which only the solutions have."
 
 
 @dataclass
@@ -61,10 +61,6 @@ class _Sign:
     reason: str
     is_strong: bool
     code: Sequence[tuple[str, str]] = ()
-
-
-def has_markers(notebook: NotebookNode) -> bool:
-    return any("### BEGIN SOLUTION" in typed(cell) for cell in notebook.cells)
 
 
 def shared_answers(

@@ -51,6 +51,18 @@ def primal(task: str, loss: str, offset: str, costs: str, margins: str, prior: s
     return Primal(objective, unknowns, dict(zip([alpha[t], beta[t], mu[t]], constraints)))
 
 
+def about_data(task: str, loss: str, offset: str, costs: str, margins: str, prior: str) -> str:
+    """What the letters of this primal stand for, in Markdown."""
+    positive = [{"each example": "$c_t$", "lambda": r"$\lambda$ (`lam`)"}.get(costs, "$C$")]
+    if margins == "each example":
+        positive.append("$s_t$")
+    elif task == "regression" and loss != "least squares":
+        positive.append(r"$\varepsilon$ (`eps`)")
+    verb = "are given positive numbers" if positive[1:] else "is a given positive number"
+    vector = ", and $p$ is a given vector" if prior == "yes" else ""
+    return f"In this problem, {' and '.join(positive)} {verb}{vector}."
+
+
 def _is_member(task: str, loss: str, offset: str, costs: str, margins: str, prior: str) -> bool:
     """Each member has a part that no lesson's derivation has."""
     if (task, loss) == ("regression", "least squares") and margins != "constant":
@@ -70,8 +82,7 @@ YOUR_OWN_DUAL = DerivationFamily(
     members=MEMBERS,
     letters=[theta, theta0, xi, alpha, beta, mu, x, scalars("y"), gram("K", x), p, s, c]
     + [C, lam, eps, t, index("i"), index("j"), n],
-    text=r"Each letter that is not an unknown is given. If they occur, $C$, $c_t$, $s_t$, "
-    r"$\lambda$ (`lam`) and $\varepsilon$ (`eps`) are positive, and $p$ is a vector.",
+    text=about_data,
     title="A dual of your own",
     pool=120,
 )

@@ -108,7 +108,12 @@ PROBLEM = Problem(
     name="three_kinds_of_point",
     title="Three kinds of point",
     parts=(
-        Part("kinds", "where each example's multiplier lies", 6, ("zero", "free", "C")),
+        Part(
+            "kinds",
+            r"where each multiplier lies; free means $0 < \alpha_t < C$",
+            6,
+            ("zero", "free", "C"),
+        ),
         Part("slacks", "the slack of each example", 6),
         Part("alpha", "the multiplier of each example", 6),
         Part("objective", "the minimum of the primal objective"),

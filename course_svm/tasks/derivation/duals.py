@@ -39,9 +39,9 @@ _ADVICE = {
     "that contain no primal unknown.",
 }
 _ON_PAPER = {  # the steps that have a box, with its label and its height
-    "lagrangian": ("The Lagrangian", 2),
-    "stationarity": ("The stationarity conditions", 3),
-    "dual": ("The dual objective", 2),
+    "lagrangian": ("The Lagrangian", 4),
+    "stationarity": ("The stationarity conditions", 4),
+    "dual": ("The dual objective", 4),
     "constraints": ("The dual's constraints", 2),
 }
 _SLIPS = (
@@ -232,7 +232,7 @@ class Derivation(ChainTask):
         )
         return Question(
             Page.of([self.text, f"{self._problem()} {self._conventions()}"]),
-            room=22,
+            room=18,
             solution=Page(self.reasoning()),
             blanks=blanks,
             rubric=[*((1 / len(blanks), blank.label) for blank in blanks), (0, either)],
@@ -246,7 +246,7 @@ class Derivation(ChainTask):
             entry = Entry(letter, (primal.index,) * letter.rank)
             if letter.kind == "labels":
                 said.append(f"${typeset.latex(entry)}$ is $+1$ or $-1$")
-            elif letter.kind == "scalar":
+            elif letter.kind == "scalar" and f"${typeset.latex(entry)}$" not in self.text:
                 said.append(f"${typeset.latex(entry)}$ is positive")
             elif letter.name == "y":  # Elsewhere on the paper, it is a label.
                 said.append(f"${typeset.latex(entry)}$ is any real number")

@@ -69,7 +69,7 @@ class DerivationFamily(VariedTask):
 
     primal: returns a `Primal` for the keyword arguments in each of the `members`.
     letters: all that any member uses, with the indices. They are the parameters of the answer.
-    text: Markdown that follows each member's statement.
+    text: Markdown that goes with each member's statement, or a function like `primal` for it.
     pool: how many members a class shares. A kit holds a recorded key for each.
     """
 
@@ -80,7 +80,7 @@ class DerivationFamily(VariedTask):
     members: Sequence[Mapping[str, Any]]
     letters: Sequence[Any]
     title: str = "Derivation"
-    text: str = ""
+    text: str | Callable[..., str] = ""
     pool: int = 100
     around: str = field(default="", init=False, repr=False)
     in_use: Mapping[str, Sheet] = field(default_factory=dict, init=False, repr=False)
@@ -158,7 +158,7 @@ class DerivationFamily(VariedTask):
 
     def sheet(self, label: str) -> Sheet:
         derivation = self._derivation(label)
-        text = f"{derivation.statement()}\n\n{self.text}".strip()
+        text = f"{derivation.statement()}\n\n{self._text(label)}".strip()
         if label.lstrip("-").isdigit():  # In practice, no cell is prepared for the answer.
             parameters = ", ".join(letter.name for letter in derivation.worksheet.letters)
             blank = f"def {self.name}({parameters}):\n    dual = ...\n    constraints = ..."
@@ -174,9 +174,11 @@ class DerivationFamily(VariedTask):
         return repr(self._member(label))
 
     def on_paper(self, label: str, text: str, cell: str) -> Question:
-        question = self._derivation(label).on_paper(label, text, cell)
-        remarks = re.sub(r" \(`\w+`\)", "", self.text)  # A paper needs no letter's Python name.
-        return replace(question, page=Page.of([question.page.text, remarks]))
+        remarks = re.sub(r" \(`\w+`\)", "", self._text(label))  # A paper needs no Python names.
+        return self._derivation(label).changed(text=remarks).on_paper(label, text, cell)
+
+    def _text(self, label: str) -> str:
+        return self.text if isinstance(self.text, str) else self.text(**dict(self._member(label)))
 
     def cells(self, answered: Mapping[str, Any]) -> Cells:
         sheet = replace(self._derivation(EXAMPLE).worksheet, letters=self._letters)

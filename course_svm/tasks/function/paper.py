@@ -1,5 +1,6 @@
 """An exercise on paper: a function to write by hand, or a formula to derive."""
 
+import importlib
 import inspect
 import re
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...checking import graph
 from ...notation import typeset
 from ...notation.trees import Entry, Letter
 from ...wording import in_words
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 _HOW_TO_TYPE = (
     r"`sp\.|\.dot\(|`sum\(|SymPy can|, and `\w+` is a symbol\.|columns? of (SymPy )?symbols"
 )
+_LONGEST_CASE = 260  # characters
 _SPELLED = {"decay": "lam"}  # parameters for which the texts have another letter
 _IN_WORDS = {
     r"; since (.*?)\.(?= Symbols combine)": r". Since \1.",
@@ -45,8 +48,28 @@ def question(task: "Exercise", text: str, cell: str) -> Question:
         rubric=[
             (1, f"Any right function. Try it on: {kinds}." if kinds else "Any right function.")
         ],
-        mistakes=[("", mistake.diagnosis) for mistake in task.mistakes],
+        answer=asked.answer + _helpers(task.name, cell),
+        mistakes=[(_wrong_result(task, each.answer), each.diagnosis) for each in task.mistakes],
     )
+
+
+def _helpers(name: str, cell: str) -> str:
+    """What the course's functions in a solution return, since a paper may not mention them."""
+    lines = []
+    for helper in sorted(graph.public(re.findall(r"(?m)(\w+)\(", cell)) - {name}):
+        module = importlib.import_module(f"course_svm.steps.{graph.steps()[helper].module}")
+        summary = (inspect.getdoc(getattr(module, helper)) or "").partition("\n\n")[0]
+        lines.append(f"\n\n`{helper}` is a function of the course. {summary}")
+    return "".join(lines)
+
+
+def _wrong_result(task: "Exercise", answer: Callable[..., Any]) -> str:
+    """A visible case on which `answer` fails, with its result; or "" if that would be long."""
+    key = task.record(None)
+    report = key.judge(replace(key.prompt, allowed=None).collect(answer))
+    case = ", ".join(f"`{name}={value}`" for name, value in report.given.items())
+    text = " ".join(f"**`{report.yours}`** in place of `{report.expected}`, for {case}".split())
+    return text if report.yours and len(text) <= _LONGEST_CASE else ""
 
 
 def _formula(task: "Exercise", asked: Question) -> Question:

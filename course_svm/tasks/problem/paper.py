@@ -22,7 +22,10 @@ def blank(part: Part, value: Any) -> Blank:
 
 def rubric(parts: Sequence[Part]) -> list[tuple[float, str]]:
     """The same share for each part, as in grading."""
-    return [(1 / len(parts), _title(part)) for part in parts]
+    items = [(1 / len(parts), _title(part)) for part in parts]
+    if any(part.size or part.subset for part in parts):
+        items.append((0, "A list earns its points only if all its entries are right."))
+    return items
 
 
 def wrong_values(variant: Variant, parts: Sequence[Part]) -> Iterator[tuple[str, str]]:
