@@ -12,16 +12,16 @@ from collections.abc import Iterator
 from checks import lesson_of
 
 from course_svm.catalog import exercises_of
-from course_svm.checking.search import additions
-from course_svm.checking.search.bounded import Budget
-from course_svm.checking.search.mutants import Mutant, Mutants, unnoticed
-from course_svm.checking.search.replacements import replacements
-from course_svm.checking.search.scope import Edit
-from course_svm.checking.search.source import extracted
-from course_svm.checking.search.statements import statements
 from course_svm.lessons import LESSONS
 from course_svm.tasks.function.exercise import Exercise
 from course_svm.tasks.function.recording import Case
+from course_svm.tasks.function.search import additions
+from course_svm.tasks.function.search.bounded import Budget
+from course_svm.tasks.function.search.mutants import Mutant, Mutants, unnoticed
+from course_svm.tasks.function.search.replacements import replacements
+from course_svm.tasks.function.search.scope import Edit
+from course_svm.tasks.function.search.source import extracted
+from course_svm.tasks.function.search.statements import statements
 
 SEEDS, FURTHER_SEEDS = range(5), range(5, 25)
 RULES = (replacements, statements, additions.steps, additions.variables)

@@ -97,6 +97,7 @@ from .steps.subgradient import hinge_subgradient_step as hinge_subgradient_step
 from .steps.subgradient import subgradient_descent as subgradient_descent
 from .tasks.derivation.duals import Derivation as Derivation
 from .tasks.derivation.family import DerivationFamily as DerivationFamily
+from .tasks.derivation.formulas import Formulas as Formulas
 from .tasks.function.compare import AfterMap as AfterMap
 from .tasks.function.compare import AsSet as AsSet
 from .tasks.function.compare import Close as Close

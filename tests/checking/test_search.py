@@ -19,12 +19,12 @@ from nbformat.v4 import new_notebook
 
 from course_svm import check
 from course_svm.catalog import COURSE, exercises_of, own_tasks
-from course_svm.checking.search.bounded import Budget, TooMuch
-from course_svm.checking.search.mutants import Mutants, unnoticed
-from course_svm.checking.search.rewriting import Rewriter
-from course_svm.checking.search.source import extracted
 from course_svm.classroom.releasing.kit import build_kit
 from course_svm.lessons import module_of
+from course_svm.tasks.function.search.bounded import Budget, TooMuch
+from course_svm.tasks.function.search.mutants import Mutants, unnoticed
+from course_svm.tasks.function.search.rewriting import Rewriter
+from course_svm.tasks.function.search.source import extracted
 from tests.lessons import every_lesson
 
 

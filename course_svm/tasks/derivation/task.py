@@ -185,18 +185,6 @@ class ChainTask(Task):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Formulas(ChainTask):
-    """A derivation that is no dual, and so comes with its worksheet."""
-
-    given: Worksheet
-    points: float
-
-    @property
-    def worksheet(self) -> Worksheet:
-        return self.given
-
-
 @functools.lru_cache(maxsize=64)
 def _record(task: ChainTask, seed: Seed | None) -> ChainKey:
     """A seed only changes the numbers that are put in place of the letters."""

@@ -116,7 +116,7 @@ def _allowed(exercise: Exercise) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=64)
 def confirming(exercise: Exercise) -> tuple[Case, ...]:
     """Further public cases, on which the search for a slip confirms a repair."""
-    from ...checking.search.route import with_routes
+    from .search.route import with_routes
 
     return with_routes(exercise.reference, _public_draws(exercise, CONFIRMING_DRAWS, "confirming"))
 

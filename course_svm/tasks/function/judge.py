@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from ...checking import diagnose
 from ...checking.report import Report
 from ...checking.run import Outcome, Reply
 from ...checking.values import arranged_like, parts
-from . import shown
+from . import diagnose, shown
 from .arguments import Keyword, Usage, realised, usage_of
 from .recording import Case, Recording
 from .validity import Labels, Witness

@@ -92,7 +92,7 @@ class Recording(Key):
     def locate(
         self, answer: Any, reply: Reply, confirming: Callable[[], Any], tasks: Collection[str]
     ) -> Finding:
-        from ...checking.search import find  # A passing check does not pay for this import.
+        from .search import find  # A passing check does not pay for this import.
 
         if any(map(Case.stops_in_use, self.visible, reply.outcomes)):
             return Finding()

@@ -31,7 +31,7 @@ _LOADED_LATE = (
     "sympy.tensor.tensor",
     "cvxopt.misc",
     "course_svm.tasks.derivation.task",
-    "course_svm.checking.search",
+    "course_svm.tasks.function.search",
 )
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...tasks.function.arguments import realised
-from ...tasks.function.recording import Case
-from ..graph import names_in
-from ..values import Array
+from ....checking.graph import names_in
+from ....checking.values import Array
+from ..arguments import realised
+from ..recording import Case
 from .mutants import Mutants
 from .repairs import MOST_LINES
 from .route import sizes_in

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ...tasks.function.recording import Case
+from ..recording import Case
 from . import additions
 from .mutants import Mutants
 from .replacements import replacements

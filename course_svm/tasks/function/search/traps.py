@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ...tasks.function.arguments import realised
-from ...tasks.function.compare import Close, Optimal
-from ...tasks.function.recording import Case
-from ...wording import as_code
-from ..graph import names_in
-from ..values import flat
+from ....checking.graph import names_in
+from ....checking.values import flat
+from ....wording import as_code
+from ..arguments import realised
+from ..compare import Close, Optimal
+from ..recording import Case
 from .mutants import Mutants
 from .route import sizes_in
 from .source import Extract, Source

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from ...tasks.function.arguments import called, realised
-from ...tasks.function.recording import Case
-from ...tasks.function.run import measured
-from ..run import Outcome, captured
-from ..values import NotNumbers
+from ....checking.run import Outcome, captured
+from ....checking.values import NotNumbers
+from ..arguments import called, realised
+from ..recording import Case
+from ..run import measured
 from .bounded import Budget, TooMuch
 from .rewriting import Rewriter
 from .scope import Edit, Scope, ValueType, type_of_value

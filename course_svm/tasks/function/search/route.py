@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ...tasks.function.arguments import Symbols, called, evaluated, realised
-from ...tasks.function.recording import Case
-from ..values import Array, NotNumbers, flat, plain
+from ....checking.values import Array, NotNumbers, flat, plain
+from ..arguments import Symbols, called, evaluated, realised
+from ..recording import Case
 from .mutants import compiled, unnoticed
 from .rewriting import Rewriter
 from .source import source_of

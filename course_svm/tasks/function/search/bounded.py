@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..watch import on_each_call
+from ....checking.watch import on_each_call
 
 MOST_ITEMS = 3000  # in an array or a list; the outer product of two such takes 72 MB
 ITEMS_IN_A_STEP = 200  # Building a large array counts as several steps.

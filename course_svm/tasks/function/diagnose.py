@@ -10,15 +10,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..tasks.function.arguments import NO_KEYWORD
-from ..tasks.function.compare import DIFFERS, AsSet, Close, HeldOut
-from ..tasks.function.recording import Case, Recording
-from ..tasks.function.validity import Witness
+from ...checking.advice import advice_for
+from ...checking.data import Data, difference
+from ...checking.run import Outcome
+from ...checking.values import Value, arranged_like, flat, shape
 from . import differences
-from .advice import advice_for
-from .data import Data, difference
-from .run import Outcome
-from .values import Value, arranged_like, flat, shape
+from .arguments import NO_KEYWORD
+from .compare import DIFFERS, AsSet, Close, HeldOut
+from .recording import Case, Recording
+from .validity import Witness
 
 
 def known_mistake(recording: Recording, outcomes: Sequence[Outcome]) -> str | None:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import names_in
+from ....checking.graph import names_in
 
 MOST_ITEMS = 100_000  # in a notebook's variable that is copied for each mutant
 

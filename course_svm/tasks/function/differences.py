@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..tasks.function.compare import AsSet, Close
-from ..wording import in_words
-from .values import Array, Value, flat, parts
+from ...checking.values import Array, Value, flat, parts
+from ...wording import in_words
+from .compare import AsSet, Close
 
 TRANSPOSED = "Your result is the transpose of the expected one: rows and columns are swapped."
 ORDINALS = ("first", "second", "third", "fourth")

@@ -9,11 +9,11 @@ import contextlib
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from ...tasks.function.recording import Case, Recording
-from ...wording import in_words
+from ....checking.report import Finding
+from ....checking.run import Outcome, Reply
+from ....wording import in_words
 from ..diagnose import known_mistake, most_informative
-from ..report import Finding
-from ..run import Outcome, Reply
+from ..recording import Case, Recording
 from .bounded import Budget
 from .departure import Departure
 from .mutants import Mutants, unnoticed

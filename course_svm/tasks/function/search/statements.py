@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from ..graph import names_in
+from ....checking.graph import names_in
 from .replacements import EXTRA, Changes
 from .scope import UNCLEAR, Edit, Scope, changed, root
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import names_in
+from ....checking.graph import names_in
 from .source import Source
 
 BOUNDS = "where a range or a count starts or ends"
