@@ -12,10 +12,13 @@ _AT_THE_NOTEBOOK = re.compile(
     r"\bbreak( is marked|\.)|\*\*Time:|optional parts add|arguments unchanged|\bkit\b|\*Marks:|"
     r"variant for the id|(assign|type) each line|later lines may|in your answers|middle lines|"
     r"imported for you|the check\b|equivalent form|partial credit|all the points|is an answer|"
-    r"SymPy can|prefer to minimise|Write the lines",
+    r"SymPy can|prefer to minimise|Write the lines|on your own|`solution\(",
     re.IGNORECASE,
 )
-_FOR_READERS = ("**Further reading", "**Next:", "**With pencil")  # The rest of the section is too.
+# From such a paragraph on, a section is left out.
+_FOR_READERS = ("**You need", "**Further reading", "**Next:", "**With pencil")
+_ON_TYPING = re.compile(r"^(?!Return).*`")
+_RETURN = re.compile(r"\b[Rr]eturn\b")
 _SHOWN = ("slide", "subslide", "fragment")  # Jupyter's slide types
 
 
@@ -38,8 +41,9 @@ def lecture(blocks: list[Block]) -> list[Section]:
 
 
 def _sections(blocks: list[Block]) -> list[Section]:
-    """The blocks under each heading. After a task, the text goes on under the heading above it."""
+    """The blocks under each heading. After a task, the text goes on under its main heading."""
     sections = [parent := Section("Goals", is_optional=False)]
+    chapter = parent.title
     for block in blocks:
         last = sections[-1]
         if block.kind == Kind.HEADING:
@@ -48,8 +52,11 @@ def _sections(blocks: list[Block]) -> list[Section]:
             sections.append(Section(title, is_optional, parent.title))
             if block.level <= 2 or "`" not in title:
                 parent = sections[-1]
+            if block.level <= 2:
+                chapter = title
         elif last.is_task and not block.is_solution:
-            sections.append(Section(parent.title, last.is_optional, blocks=[block]))
+            sections.append(Section(chapter, last.is_optional, blocks=[block]))
+            parent = replace(parent, title=chapter)
         else:
             last.blocks.append(block)
     return sections
@@ -65,7 +72,7 @@ def _shortened(section: Section) -> Section:
     is_long = any(b.kind == Kind.FORMULA or b.is_solution or b.slide_type in _SHOWN for b in blocks)
     if _is_exercise(section) and first.kind == Kind.PARAGRAPH and not is_long:
         said = sentences(first.text)
-        end = next((i for i, each in enumerate(said, start=1) if "eturn" in each), len(said))
+        end = next((i for i, each in enumerate(said, start=1) if _RETURN.search(each)), len(said))
         line = Block(Kind.EXERCISE, f"**{section.title}.** {' '.join(said[:end])}")
         rest = blocks[1:2] if line.text.endswith(":") else []
         return Section(section.topic, section.is_optional, blocks=[line, *rest])
@@ -89,8 +96,9 @@ def _spoken(section: Section) -> Iterator[Block]:
             continue
         elif block.kind == Kind.PARAGRAPH:
             text = without(_AT_THE_NOTEBOOK, block.text.removeprefix("**Goals.** "))
-            if is_on_paper and not block.is_solution and following.kind != Kind.FORMULA:
-                text = without(re.compile("`"), text)
+            states_it = block is section.blocks[0] or following.kind == Kind.FORMULA
+            if is_on_paper and not block.is_solution and not states_it:
+                text = without(_ON_TYPING, text)
             if text:
                 yield replace(block, text=text)
         else:

@@ -15,6 +15,7 @@ _LINK = re.compile(
     rf"{CODE_OR_FORMULA}|(?<![!\\])\[(?P<words>[^\]\n]+)\]\((?!\w+:|#)(?P<path>[^)#\s]+)[^)]*\)"
 )
 _RUN_IT = re.compile(r"^Run the next cell|Shift\+Enter|Run →|`check` cell")
+_SHORT_CODE = 10  # lines. A longer cell is folded.
 _ABOUT = (
     "The finished functions drew the figures on this page. To do the exercises and have them "
     "checked, open the lesson's notebook."
@@ -33,6 +34,8 @@ def shown(block: Block) -> str:
         case Kind.FOLD | Kind.SOLUTION:
             summary = within("summary", "label", [block.label or "Solution"])
             return within("details", "fold", [summary, *map(shown, block.parts)])
+        case Kind.CODE if block.text.count("\n") > _SHORT_CODE + 1:
+            return shown(Block(Kind.FOLD, label="Code", parts=(Block(Kind.OTHER, block.text),)))
         case Kind.PRINTED:
             return within("div", "printed", [fenced(block.text, "text")])
         case Kind.PICTURE:

@@ -1,6 +1,8 @@
 """From the instructor's notebook to the blocks that everyone may read."""
 
+import ast
 import re
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -15,10 +17,11 @@ from ..errors import CourseError
 from .blocks import STILLS, Block, Kind, escaped, fenced, parsed
 from .choosing import Selection
 from .pictures import Pictures
-from .running import POSITION, fill_outputs, quizzed
+from .running import POSITION, fill_outputs
 
 _DELIMITER = re.compile(r"(?m)^.*(?:BEGIN|END) SOLUTION.*\n?")
 _DELIMITER_AND_COMMENT = re.compile(r"(?m)^.*BEGIN SOLUTION.*\n((?: *# .*\n)*)")
+_SOLVES = re.compile(r"\bsolution\(")
 _CAPTION = re.compile(r"# (?:Figure|Widget): (.+)")
 
 
@@ -46,9 +49,12 @@ def read_lesson(
                 new.append(_solution(answer, pictures, folder))
         elif cell.cell_type == "markdown":
             new = parsed(pictures.of_text(blank, folder))
-        elif names := quizzed(cell):
+        elif names := _given(cell, "quiz"):
             new = _questions(course, lesson, [n for n in names if n not in withheld], selection)
-        elif withheld & set(re.findall(r"\w+", cell.source)):
+        elif _given(cell, "results"):  # It would show the score of the solutions.
+            _take_back_statement(blocks)
+            continue
+        elif withheld & set(_given(cell, "problem", "solved", "solution")):
             continue
         else:
             new = [*_code(blank), *_outputs(cell, blank, pictures)]
@@ -71,6 +77,19 @@ def _cleared(
     except RuntimeError as error:
         raise CourseError(f"The solutions cannot be taken out of {lesson}: {error}") from error
     return notebook.cells
+
+
+def _given(cell: NotebookNode, *functions: str) -> list[str]:
+    """The names in quotes that a code cell gives to any of these functions."""
+    with suppress(SyntaxError):
+        return [
+            name.value
+            for call in ast.walk(ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source)))
+            if isinstance(call, ast.Call) and ast.unparse(call.func).split(".")[-1] in functions
+            for name in call.args
+            if isinstance(name, ast.Constant) and isinstance(name.value, str)
+        ]
+    return []
 
 
 def _take_back_statement(blocks: list[Block]) -> None:
@@ -116,7 +135,7 @@ def _outputs(cell: NotebookNode, blank: NotebookNode, pictures: Pictures) -> lis
     named = _CAPTION.match(blank.source)
     caption = named[1][0].upper() + named[1][1:] if named else ""
     stills: list[list[Block]] = [[]]
-    label = caption
+    label, has_text = caption, is_figure(cell) and not _SOLVES.search(cell.source)
     for output in cell.outputs:
         data = output.get("data", {})
         if POSITION in data:
@@ -124,7 +143,7 @@ def _outputs(cell: NotebookNode, blank: NotebookNode, pictures: Pictures) -> lis
             stills.append([])
         elif picture := pictures.of_output(output, label or "A figure of the lesson"):
             stills[-1].append(Block(Kind.PICTURE, picture, label=escaped(label)))
-        elif not is_figure(cell) or output.get("name") == "stderr":
+        elif not has_text or output.get("name") == "stderr":
             continue
         elif text := data.get("text/markdown") or data.get("text/latex"):
             stills[-1] += parsed(text)

@@ -1,6 +1,5 @@
 """Run a lesson with its solutions, for its figures. Outputs are kept until its code changes."""
 
-import ast
 import hashlib
 import importlib.metadata
 import json
@@ -23,19 +22,6 @@ CACHE = ".publish-cache"
 POSITION = "text/x-slider-position"  # the type of the output that comes before each still
 SECONDS = 600  # for one cell
 _PRELUDE = "%matplotlib inline\n%load_ext course_svm.publishing.stills"
-
-
-def quizzed(cell: NotebookNode) -> list[str]:
-    """The names that a code cell gives to `quiz`."""
-    with suppress(SyntaxError):
-        return [
-            str(name.value)
-            for call in ast.walk(ast.parse(cell.source))
-            if isinstance(call, ast.Call) and ast.unparse(call.func).split(".")[-1] == "quiz"
-            for name in call.args
-            if isinstance(name, ast.Constant)
-        ]
-    return []
 
 
 def fill_outputs(course: Course, lesson: str, notebook: NotebookNode) -> None:

@@ -14,6 +14,7 @@ ROOM = 13  # lines of text below a title
 WIDTH = 80  # letters in a line
 SHORT = 3  # lines. A paragraph of this size is no idea of its own.
 BESIDE_A_PICTURE = 480  # letters
+_OF_A_PICTURE = re.compile(r"(?i)^here (is|are)|\bthe figure|\bpanel|\bon the (left|right)\b")
 
 
 @dataclass
@@ -33,7 +34,7 @@ def deck(blocks: list[Block]) -> str:
 
 
 def _extend(slides: list[Slide], title: str, blocks: list[Block]) -> None:
-    for number, block in enumerate(_answers_last(blocks), start=1):
+    for number, block in enumerate(_in_order(blocks), start=1):
         if block.slide_type == "notes" and slides:
             slides[-1].notes.append(block)
         elif block.question:
@@ -42,7 +43,8 @@ def _extend(slides: list[Slide], title: str, blocks: list[Block]) -> None:
             _extend(slides, title, [part for part in block.parts if part.kind == Kind.PICTURE])
         elif block.kind in (Kind.FOLD, Kind.SOLUTION):
             is_topic = block.label.endswith("?") or block.label.startswith(("Why", "Where"))
-            _extend(slides, block.label if is_topic else title, list(block.parts))
+            pause = [Block(Kind.RULE)] if block.label.endswith("?") else []  # for the room to think
+            _extend(slides, block.label if is_topic else title, [*pause, *block.parts])
         elif block.kind == Kind.PICTURE:
             slides.append(Slide(block.label or title, [block, *_caption(slides, title)]))
         else:
@@ -50,15 +52,24 @@ def _extend(slides: list[Slide], title: str, blocks: list[Block]) -> None:
                 _add(slides, title, piece)
 
 
-def _answers_last(blocks: list[Block]) -> list[Block]:
-    """A fold that says what a figure shows moves behind it, so that the room can predict that."""
+def _in_order(blocks: list[Block]) -> list[Block]:
+    """The blocks, with each picture at the first paragraph before it that speaks of it.
+
+    A fold that says what a figure shows moves behind it, so that the room can predict that.
+    """
     found: list[Block] = []
     for block in blocks:
+        place = len(found)
         is_output = block.kind in (Kind.PICTURE, Kind.PRINTED) or block.label == STILLS
         if is_output and found and found[-1].label.startswith("After"):
-            found.insert(-1, block)
-        else:
-            found.append(block)
+            place -= 1
+        elif block.kind == Kind.PICTURE:
+            for earlier in reversed(range(len(found))):
+                if found[earlier].kind != Kind.PARAGRAPH:
+                    break
+                if _OF_A_PICTURE.search(found[earlier].text):
+                    place = earlier + 1
+        found.insert(place, block)
     return found
 
 
@@ -85,6 +96,10 @@ def _add(slides: list[Slide], title: str, block: Block) -> None:
     belongs = _continues(block) or min(taken, needed) <= SHORT
     if belongs and taken + needed <= ROOM + 2 * _continues(block):
         last.append(block)
+    elif block.kind == Kind.PARAGRAPH and _continues(block):
+        end, *rest = sentences(block.text)  # A sentence ends on the slide on which it began.
+        last.append(replace(block, text=end))
+        slides.append(Slide(title, [replace(block, text=" ".join(rest))] if rest else []))
     elif last[-1].kind == Kind.PARAGRAPH and block.kind in (Kind.FORMULA, Kind.LIST, Kind.TABLE):
         lead = last.pop()  # Its end stays with what it leads to.
         *earlier, end = sentences(lead.text)

@@ -34,4 +34,4 @@ def _stills(draw: Callable[..., object], **choices: Sequence[Any]) -> None:
 
 
 def _short(value: object) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else str(value)
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
