@@ -40,7 +40,6 @@ class Kind(Enum):
 
 
 _KINDS = {
-    "paragraph_open": Kind.PARAGRAPH,
     "bullet_list_open": Kind.LIST,
     "ordered_list_open": Kind.LIST,
     "table_open": Kind.TABLE,
@@ -89,6 +88,8 @@ def parsed(text: str) -> list[Block]:
             levels[-1].append(Block(Kind.HEADING, title, level=int(token.tag[1])))
         elif token.type.startswith(("math_block", "amsmath")):
             levels[-1].append(Block(Kind.FORMULA, token.content.strip()))
+        elif token.type == "paragraph_open":
+            levels[-1].append(Block(Kind.PARAGRAPH, source.lstrip()))
         elif not source.startswith("<summary"):
             levels[-1].append(Block(_KINDS.get(token.type, Kind.OTHER), source))
     return [block for level in levels for block in level]

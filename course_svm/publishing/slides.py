@@ -14,7 +14,7 @@ ROOM = 13  # lines of text below a title
 WIDTH = 80  # letters in a line
 SHORT = 3  # lines. A paragraph of this size is no idea of its own.
 BESIDE_A_PICTURE = 480  # letters
-_OF_A_PICTURE = re.compile(r"(?i)^here (is|are)|\bthe figure|\bpanel|\bon the (left|right)\b")
+_OF_A_PICTURE = re.compile(r"(?i)(^|\. )here (is|are)|\bthe figure|\bpanel|\bon the (left|right)\b")
 
 
 @dataclass
@@ -47,9 +47,16 @@ def _extend(slides: list[Slide], title: str, blocks: list[Block]) -> None:
             _extend(slides, block.label if is_topic else title, [*pause, *block.parts])
         elif block.kind == Kind.PICTURE:
             slides.append(Slide(block.label or title, [block, *_caption(slides, title)]))
+        elif block.kind == Kind.PRINTED and _height(block) <= SHORT + 1 and _is_picture(slides):
+            slides[-1].blocks.append(block)
         else:
             for piece in _pieces(block):
                 _add(slides, title, piece)
+
+
+def _is_picture(slides: list[Slide]) -> bool:
+    """Whether the last slide shows a picture."""
+    return bool(slides) and any(block.kind == Kind.PICTURE for block in slides[-1].blocks)
 
 
 def _in_order(blocks: list[Block]) -> list[Block]:
@@ -76,7 +83,7 @@ def _in_order(blocks: list[Block]) -> list[Block]:
 def _caption(slides: list[Slide], title: str) -> list[Block]:
     """Take the paragraph before a picture from its slide, unless it is long or asks something."""
     blocks = slides[-1].blocks if slides and slides[-1].title == title else []
-    if not blocks or blocks[0].kind == Kind.PICTURE or _continues(last := blocks[-1]):
+    if not blocks or _is_picture(slides) or _continues(last := blocks[-1]):
         return []
     is_caption = _letters(last.text) <= BESIDE_A_PICTURE and "**Try it" not in last.text
     return [blocks.pop()] if is_caption else []
@@ -89,7 +96,7 @@ def _continues(block: Block) -> bool:
 def _add(slides: list[Slide], title: str, block: Block) -> None:
     """Put a block on the last slide if it belongs to that idea and fits, or else on a new one."""
     last = slides[-1].blocks if slides and slides[-1].title == title else []
-    if not last or last[0].kind == Kind.PICTURE:
+    if not last or _is_picture(slides):
         slides.append(Slide(title, [block]))
         return
     taken, needed = sum(map(_height, last)), _height(block)
@@ -162,7 +169,7 @@ def _question(title: str, question: Choice) -> Slide:
 def _written(slide: Slide) -> str:
     first, *rest = slide.blocks
     if first.kind == Kind.PICTURE:
-        words = [within("div", "words", [block.text]) for block in rest]
+        words = [within("div", "words", map(shown, rest))] if rest else []
         steps = [within("div", "picture", [first.text.partition("{width")[0], *words])]
     else:
         texts = [text for block in slide.blocks for text in _steps(block)]
