@@ -172,7 +172,8 @@ def test_an_own_cell_keeps_its_place_and_cannot_pose_as_a_test(toy_worked, toy_b
     insert_after(toy_worked, "task-square", new_code_cell("import math", metadata=metadata))
     notebook = repaired(toy_worked, toy_blank).notebook
     own = notebook.cells[notebook.cells.index(cell(notebook, "square")) - 1]
-    assert (own.source, own.metadata) == ("import math", {"course_svm": {"own": True}})
+    assert own.source == "import math"
+    assert own.metadata == {"course_svm": {"own": True, "retired": True}}
 
 
 def test_only_the_pictures_of_figure_cells_are_kept(toy_worked, toy_blank):
