@@ -1,10 +1,10 @@
 """Kernel ridge regression."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import LinAlgWarning, cho_factor, cho_solve, lstsq
+from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import dgesv
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
@@ -106,19 +106,26 @@ def _solve(kernel: Blocks, root: Array, lam: float, y: Array) -> Array:
     try:
         factor = cho_factor(K, lower=True, overwrite_a=True, check_finite=False)
     except np.linalg.LinAlgError:
-        warnings.warn(
-            f"K + λI is not positive definite at lam = {lam:g}, so this is a least-squares "
-            "solution. Raise lam, or scale the features",
-            LinAlgWarning,
-            stacklevel=3,
-        )
+        del K  # The failed attempt has overwritten it.
     else:
         alpha = cho_solve(factor, y, check_finite=False)
         _require_accuracy(lengths, alpha, y)
         return alpha
-    del K  # The failed attempt has overwritten it.
-    noise = EPS * len(y)  # Singular values below this share of the largest are rounding.
-    return lstsq(system(), y, noise, overwrite_a=True, check_finite=False)[0]
+    alpha, zero_pivot = dgesv(system(), y, overwrite_a=True)[2:]
+    if zero_pivot or not _solves(system(), alpha, y):
+        raise ValueError(
+            f"K + λI is singular to working precision at lam = {lam:g}: rounding hides lam beside "
+            "the kernel's values, or the kernel is indefinite. Raise lam, or centre and scale "
+            "the features"
+        )
+    return alpha
+
+
+def _solves(A: Array, alpha: Array, y: Array) -> bool:
+    """Whether Aα meets each target to six digits, however A was rounded. A is overwritten."""
+    residual = np.abs(A @ alpha - y)
+    rounding = EPS * (np.abs(A, out=A) @ np.abs(alpha))
+    return bool(np.all(residual + rounding <= 1e-6 * np.abs(y).max(axis=0)))
 
 
 def _require_accuracy(lengths: Array, alpha: Array, y: Array) -> None:

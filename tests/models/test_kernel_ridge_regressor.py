@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.linalg import LinAlgWarning
 from sklearn.datasets import load_diabetes
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
@@ -34,10 +33,22 @@ def test_a_precomputed_kernel_is_split_and_left_unchanged():
         KernelRidgeRegressor(kernel="precomputed").fit(-K, y)
 
 
-def test_a_lam_below_rounding_warns_and_gives_least_squares():
-    with pytest.warns(LinAlgWarning, match="scale the features"):
-        model = KernelRidgeRegressor(kernel="linear").fit(1e12 * X, y)
-    assert_allclose(model.predict(1e12 * X), X @ np.linalg.lstsq(X, y)[0], atol=1e-3)
+def test_a_lam_below_rounding_is_refused():
+    with pytest.raises(ValueError, match="singular.*scale the features"):
+        KernelRidgeRegressor(kernel="linear").fit(1e12 * X, y)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("targets", [y, np.c_[y, 0 * y]], ids=["one", "two"])
+def test_an_indefinite_system_is_solved(targets):
+    K, weights = rbf_kernel(X, gamma=3) - 0.5 * np.eye(150), 1 + np.arange(150) % 3
+    model = KernelRidgeRegressor(0.1, kernel="precomputed").fit(K, targets, weights)
+    assert_allclose((K + np.diag(0.1 / weights)) @ model.dual_coef_, targets, atol=1e-7)
+
+
+def test_a_system_without_a_solution_is_refused():
+    with pytest.raises(ValueError, match="singular.*indefinite"):
+        KernelRidgeRegressor(kernel="precomputed").fit([[3, 4], [4, 3]], [1, 0])
 
 
 def test_strings():
@@ -46,15 +57,16 @@ def test_strings():
     assert model.fit(words, counts).predict(["aaaaab"]) == pytest.approx([5], abs=1e-4)
 
 
-@pytest.mark.filterwarnings("ignore:Singular matrix")
-def test_a_cubic_kernel_on_raw_concrete_solves_and_warns(data_folder):
+def test_a_cubic_kernel_on_concrete_is_refused_until_it_is_scaled(data_folder):
     table = np.loadtxt(data_folder / "concrete.csv", delimiter=",", skiprows=1)[::2]
     rows, strength = table[:, :-1], table[:, -1]
     settings = {"kernel": "poly", "gamma": 1 / 8, "coef0": 1}
-    with pytest.warns(LinAlgWarning, match="least-squares"):
-        ours = KernelRidgeRegressor(1e-3, **settings).fit(rows, strength)
+    with pytest.raises(ValueError, match="centre and scale"):
+        KernelRidgeRegressor(1e-3, **settings).fit(rows, strength)
+    rows = (rows - rows.mean(axis=0)) / rows.std(axis=0)
+    ours = KernelRidgeRegressor(1e-3, **settings).fit(rows, strength)
     theirs = KernelRidge(1e-3, **settings).fit(rows, strength)
-    assert ours.score(rows, strength) > theirs.score(rows, strength) - 0.02
+    assert_allclose(ours.predict(rows), theirs.predict(rows), atol=1e-4)
 
 
 def test_predictions_that_rounding_hides_are_refused():
