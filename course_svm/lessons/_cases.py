@@ -120,3 +120,14 @@ def has_unique_offset(K: Array, y: Array, C: float) -> bool:
     """Whether some support vector is clearly free, so that θ₀ has one right value."""
     is_free = np.abs(solve_soft_dual(K, y, C) / C - 0.5) < 0.4
     return bool(is_free.any()) and has_stable_offset(K, y, C)
+
+
+def offsets_that_depend_on_C(rng: Generator) -> list[tuple[Array, Array, float]]:
+    """X, y and C where θ₀ is wrong if it is found with a larger C, and then with a smaller one.
+
+    In the first, no support vector is free, and an example with α = 0 narrows θ₀'s interval. In
+    the second, the free ones are all of one class, and have α = ¾C.
+    """
+    sign, C = rng.choice([-1.0, 1.0]), rng.uniform(0.08, 0.12)
+    X, y = np.array([[-1], [1], [rng.uniform(2.5, 3.5)]]), sign * np.array([-1, 1, 1])
+    return [(X, y, C), (rng.uniform(0.8, 1.2) * np.eye(7), sign * labels(rng, 7, 3), C)]

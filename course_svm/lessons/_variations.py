@@ -29,7 +29,7 @@ _FIXED_UNITS = {
     "pyramid_match_kernel",
     *("train_ova", "train_ovo", "transform_and_fit", "fit_kernel_svm", "cross_validation_error"),
     *("optimize_feature_weights", "split_rows", "library_scores", "validation_errors"),
-    *("own_scores", "predict_held_out"),
+    *("own_scores", "predict_held_out", "optimize_kernel_weights"),
 }
 # Formulas whose tasks do not assume that both classes occur.
 _ANY_LABELS = {

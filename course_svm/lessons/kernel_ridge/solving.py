@@ -165,11 +165,17 @@ RIDGE_SHRINKAGE = Exercise(
     ],
 )
 
+
+def _zero_target(rng: Generator) -> Arguments:
+    K, y, lam = system(rng)
+    return K, np.append(0, y[1:]), lam
+
+
 RIDGE_LOO_RESIDUALS = Exercise(
     ridge.ridge_loo_residuals,
     points=3,
     visible=SYSTEMS,
-    hidden=KINDS_OF_SYSTEM,
+    hidden=KINDS_OF_SYSTEM | {"a target of 0": _zero_target},
     compare=Close(rtol=1e-5, atol=1e-5),
     mistakes=[
         Mistake(

@@ -82,6 +82,11 @@ def _wrongly_reshaped(kernels: Array, y: Array) -> Array:
     return _shares(nnls(kernels.reshape(-1, len(kernels)), np.outer(y, y).ravel())[0])
 
 
+def _one_class(rng: Generator) -> Arguments:
+    kernels, y = _noisy_kernels(rng, redundant=False)
+    return kernels * np.outer(y, y), -np.abs(y)
+
+
 OPTIMIZE_KERNEL_WEIGHTS = Exercise(
     steps.optimize_kernel_weights,
     points=3,
@@ -95,6 +100,7 @@ OPTIMIZE_KERNEL_WEIGHTS = Exercise(
         "a kernel that would need a negative weight": lambda rng: _noisy_kernels(
             rng, redundant=True
         ),
+        "one class only": _one_class,
     },
     compare=Close(atol=5e-3),
     mistakes=[

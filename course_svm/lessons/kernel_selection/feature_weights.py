@@ -126,6 +126,7 @@ OPTIMIZE_FEATURE_WEIGHTS = Exercise(
         "one step": lambda rng: _ascent(rng, 1.0, 1),
         "several steps": lambda rng: _ascent(rng, 1.5, 4),
         "a weight that reaches 0": _overshoot,
+        "a start from weights of 0": lambda rng: (*overlapping(rng, 8, 3), np.zeros(3), 0.2, 1),
     },
     compare=Close(rtol=1e-4, atol=1e-4),
     mistakes=[

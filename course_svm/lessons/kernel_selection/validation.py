@@ -65,6 +65,13 @@ def _some_folds(chosen: slice) -> Callable[..., float]:
     return lambda *case: np.concatenate(_wrong_by_fold(*case)[chosen]).sum() / len(case[1])
 
 
+def _leave_one_out(rng: Generator, C: float) -> Arguments:
+    """The classes are of equal size. At a small C, every fold's example is therefore a mistake."""
+    folds = rng.permutation(6)
+    y = np.where(folds < 3, -1.0, 1.0)
+    return gram_matrix(y[:, None] + rng.uniform(-0.2, 0.2, (6, 2))), y, C, folds
+
+
 CROSS_VALIDATION_ERROR = Exercise(
     steps.cross_validation_error,
     points=3,
@@ -79,6 +86,7 @@ CROSS_VALIDATION_ERROR = Exercise(
         "data far from the origin": lambda rng: [
             _with_folds(rng, [9, 8], shift) for shift in (2, 2, 2, -1, -1)
         ],
+        "one example in each fold": lambda rng: [_leave_one_out(rng, C) for C in (0.01, 10.0)],
     },
     mistakes=[
         Mistake(

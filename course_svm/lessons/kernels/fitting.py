@@ -11,7 +11,7 @@ from course_svm import AfterMap, Exercise, Mistake, Optimal
 from ...steps import kernels
 from ...steps.dual import gram_matrix, signed_gram
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from .._cases import has_unique_offset, labels, mean_offset, optimal_dual
+from .._cases import has_unique_offset, labels, mean_offset, offsets_that_depend_on_C, optimal_dual
 from .._types import Arguments, Array
 
 
@@ -55,6 +55,9 @@ FIT_KERNEL_SVM = Exercise(
         "a Gaussian kernel": lambda rng: _training(rng, "gaussian", 5.0),
         "a small C, and unequal classes": lambda rng: _training(rng, "gaussian", 0.6, positives=4),
         "a polynomial kernel": lambda rng: _training(rng, "polynomial", 1.0),
+        "no free support vector, or free ones in one class only": lambda rng: [
+            (gram_matrix(X), y, C) for X, y, C in offsets_that_depend_on_C(rng)
+        ],
     },
     compare=_same_model,
     mistakes=[

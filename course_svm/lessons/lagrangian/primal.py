@@ -104,6 +104,12 @@ def _beside_a_feasible_one(least: float) -> Callable[[Generator], list[Arguments
     ]
 
 
+def _large_offsets(rng: Generator) -> list[Arguments]:
+    """The offset alone decides whether the constraints hold."""
+    theta, X = rng.uniform(0.5, 1, 2), rng.uniform(-1, 1, (3, 2))
+    return [(theta, theta0, X, -np.ones(3)) for theta0 in (-4.0, 4.0)]
+
+
 PRIMAL_VALUE = Exercise(
     primal_value,
     points=2,
@@ -119,6 +125,7 @@ PRIMAL_VALUE = Exercise(
         ),
         "an example on its own side, but inside the margin": _beside_a_feasible_one(1 - 1.001e-6),
         "an example on the wrong side": _beside_a_feasible_one(-2),
+        "one class only, and a large offset": _large_offsets,
     },
     mistakes=[
         Mistake(

@@ -13,7 +13,7 @@ from course_svm import AfterMap, Exercise, Mistake
 from ...steps import multiclass
 from ...steps.dual import gram_matrix
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from .._cases import has_stable_offset, offset_depends_on_C
+from .._cases import has_stable_offset, offset_depends_on_C, offsets_that_depend_on_C
 from .._types import Arguments, Array
 from .shared import class_labels, labelled, targets
 
@@ -34,6 +34,13 @@ def _two_classes(rng: Generator) -> Arguments:
             return K, y, C
 
 
+def _special_offsets(rng: Generator) -> list[Arguments]:
+    """The two problems whose offsets depend on C, and three classes of which one is called 0."""
+    K, y, C = _problem(rng, 3, 5, 0.5)
+    pairs = [(gram_matrix(X), 3 + y.astype(int), C) for X, y, C in offsets_that_depend_on_C(rng)]
+    return [*pairs, (K, y - y.min(), C)]
+
+
 def _by_scores(classifiers: Callable[[int], int]) -> Callable[..., AfterMap]:
     """Judge (coef, theta0) by every classifier's scores on the training examples."""
 
@@ -52,10 +59,11 @@ TRAINING = [
         0.25,
     ),
 ]
-HIDDEN_TRAINING = {
+HIDDEN_TRAINING: dict[str, Callable[[Generator], Any]] = {
     "three classes and a large C": lambda rng: _problem(rng, 3, 8, 10.0),
     "four classes and a small C": lambda rng: _problem(rng, 4, 10, 0.2),
     "two classes": _two_classes,
+    "few or no free support vectors, and a class called 0": _special_offsets,
 }
 
 

@@ -34,6 +34,12 @@ def solve_squared_slack_dual(K: Array, y: Array, C: float) -> Array:
     return _svm(_on_diagonal(K, 1 / (2 * C)), y)
 
 
+def _far_from_the_boundary(rng: Generator) -> Arguments:
+    """The first example has a row of zeros in K, and only α ≥ 0 keeps its multiplier at 0."""
+    x = np.array([0, rng.uniform(4, 5), 6, rng.uniform(7, 8)])
+    return np.outer(x, x), rng.choice([-1, 1]) * np.array([-1.0, -1, 1, 1]), rng.uniform(1, 3)
+
+
 SOLVE_SQUARED_SLACK_DUAL = Exercise(
     solve_squared_slack_dual,
     points=2,
@@ -44,6 +50,7 @@ SOLVE_SQUARED_SLACK_DUAL = Exercise(
             *_classes(rng, apart=True),
             rng.uniform(0.05, 0.3),
         ),
+        "an example at the origin, far beyond the margin": _far_from_the_boundary,
     },
     compare=lambda K, y, C: optimal_dual(_on_diagonal(K, 1 / (2 * C)), y),
     mistakes=[
@@ -114,6 +121,13 @@ def _targets(rng: Generator, shift: float, eps: float) -> Arguments:
     return X @ X.T, X @ [2, -1] + shift + rng.normal(size=len(X)), rng.uniform(0.5, 2), eps
 
 
+def _outlier_at_the_origin(rng: Generator) -> Arguments:
+    """It has a row of zeros in K. One of its multipliers is at 0, and the other at C."""
+    K, y, C, eps = _targets(rng, 0, 0.3)
+    K[0], K[:, 0], y[0] = 0, 0, rng.choice([-20, 20])
+    return K, y, C, eps
+
+
 SOLVE_REGRESSION_DUAL = Exercise(
     solve_regression_dual,
     points=2,
@@ -121,6 +135,7 @@ SOLVE_REGRESSION_DUAL = Exercise(
     hidden={
         "targets far from 0": lambda rng: _targets(rng, -10, 0.2),
         "a wide tube": lambda rng: _targets(rng, 0, 0.8),
+        "an outlier at the origin": _outlier_at_the_origin,
     },
     compare=_regression,
     mistakes=[

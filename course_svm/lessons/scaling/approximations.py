@@ -43,6 +43,13 @@ def _at_the_threshold(rng: Generator) -> Arguments:
     return rng.normal(size=(3, 4)) * np.sqrt(values), np.diag(values)
 
 
+def _below_the_threshold(rng: Generator) -> Arguments:
+    """No entry of the matrix is near its largest eigenvalue, which sets the threshold."""
+    U = np.kron([[1, 1], [1, -1]], [[1, 1], [1, -1]]) / 2
+    features = U * np.sqrt(rng.uniform(20, 50) * np.array([1, 0.1, 0.05, 0.8e-10]))
+    return gram_matrix(rng.normal(size=(3, 4)), features), gram_matrix(features)
+
+
 NYSTROM_FEATURES = Exercise(
     scaling.nystrom_features,
     points=2,
@@ -60,6 +67,7 @@ NYSTROM_FEATURES = Exercise(
             _nearly_repeated(rng),
             _at_the_threshold(rng),
         ],
+        "an eigenvalue just below the threshold": _below_the_threshold,
     },
     compare=Close(rtol=1e-5, atol=1e-5),
     mistakes=[

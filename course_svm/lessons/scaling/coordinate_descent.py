@@ -39,6 +39,13 @@ def _epoch(
     return epoch
 
 
+def _one_class(rng: Generator) -> list[Arguments]:
+    """In the second case, the first visit gives the other example a margin of exactly 1."""
+    alpha, X, y, C, order = _epoch_case(rng, 2.0, warm=True, visits=4)
+    pair = [[2, 0], [2, rng.uniform(1, 2)]]
+    return [(alpha, X, -np.abs(y), C, order), ([0, 0], pair, [-1, -1], C, np.arange(2))]
+
+
 COORDINATE_DESCENT_EPOCH = Exercise(
     scaling.coordinate_descent_epoch,
     points=3,
@@ -53,6 +60,7 @@ COORDINATE_DESCENT_EPOCH = Exercise(
         "a start from 0": lambda rng: _epoch_case(rng, 10.0, warm=False, visits=8),
         "multipliers that reach 0 and C": lambda rng: _epoch_case(rng, 0.2, warm=True, visits=10),
         "a warm start, and examples visited twice": lambda rng: _epoch_case(rng, 2.0, True, 16),
+        "one class only, and an example exactly on the margin": _one_class,
     },
     mistakes=[
         Mistake(

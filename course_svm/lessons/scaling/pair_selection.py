@@ -69,6 +69,21 @@ def _last_of_ties(alpha: Array, scores: Array, y: Array, C: float) -> Array:
     return len(y) - 1 - np.array(scaling.select_pair(alpha[::-1], scores[::-1], y[::-1], C))
 
 
+def _each_in_turn(rng: Generator) -> list[Arguments]:
+    """Each label with each kind of multiplier has the largest r in turn, and comes first in turn.
+
+    In the last cases, every multiplier is 0.
+    """
+    C, cases = 4.0, []
+    alpha, y = np.repeat([0, rng.uniform(2.5, 3.5), C], 2), np.resize([1.0, -1.0], 6)
+    for turn in range(6):
+        r = np.roll(np.sort(rng.uniform(0, 0.5, 6)), turn)
+        cases += [(alpha, y - r + level, y, C) for level in (-2000, 2000)]
+        cases.append((np.roll(alpha, turn), np.zeros(6), np.roll(y, turn), C))
+    cases += [(np.zeros(6), np.zeros(6), sign * y, C) for sign in (1, -1)]
+    return [*cases, (np.zeros(6), np.minimum(0, 3 * y), y, C)]
+
+
 SELECT_PAIR = Exercise(
     scaling.select_pair,
     points=2,
@@ -85,6 +100,7 @@ SELECT_PAIR = Exercise(
             + _winners_at_a_bound(rng)
         ),
         "ties": lambda rng: [_state(rng, bounded, tied=True) for bounded in (False, True)],
+        "each label with each multiplier, and scores of 0 or in the thousands": _each_in_turn,
     },
     mistakes=[
         Mistake(

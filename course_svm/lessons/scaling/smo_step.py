@@ -1,6 +1,7 @@
 """Lesson 13: SMO's step on a pair, and its gain."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -122,6 +123,26 @@ _free_step = _step(
 )
 
 
+def _special_pairs(rng: Generator) -> list[Arguments]:
+    """Each pair of labels, with a step that nothing, i or j cuts short. Last comes the start.
+
+    All other labels are negative. Few binary digits are used, so a tiny curvature is not rounded.
+    """
+    cases, C = [], 8.0
+    nearly_equal, at_the_origin = (0, 2, [1, 3, 1 + 2.0**-11]), (2, 0, [0.0, 3.0, 1.0])
+    for (i, j, x), y_i, y_j, tight in product(
+        (nearly_equal, at_the_origin), (1, -1), (1, -1), (None, 0, 1)
+    ):
+        K, y, alpha, r = np.outer(x, x), -np.ones(3), np.ones(3), np.full(3, 9.0)
+        rise, fall = (1.5 if side == tight else 6.5 for side in (0, 1))
+        y[[i, j]] = y_i, y_j
+        alpha[[i, j]] = C - rise if y_i > 0 else rise, fall if y_j > 0 else C - fall
+        r[i] += rng.integers(128, 256) / 64 * (x[i] - x[j]) ** 2
+        cases.append((alpha, y - r, i, j, K[i], K[j], y, C))
+    K = np.diag(rng.uniform(1, 2, 2))
+    return [*cases, (np.zeros(2), np.zeros(2), 0, 1, K[0], K[1], np.array([1.0, -1.0]), C)]
+
+
 SMO_STEP = Exercise(
     scaling.smo_step,
     points=3,
@@ -139,6 +160,7 @@ SMO_STEP = Exercise(
             case for tight in [(0,), (1,), (0, 1)] for case in _step_case(rng, tight)
         ],
         "two examples at the same place": lambda rng: _step_case(rng, equal=True),
+        "nearly equal examples, an example at the origin, and the start": _special_pairs,
     },
     mistakes=[
         Mistake(

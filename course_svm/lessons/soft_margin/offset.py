@@ -31,6 +31,11 @@ OFFSET_INTERVAL = Exercise(
     hidden={
         "the positive example on the right": lambda rng: (*np.sort(rng.uniform(-3, -1, 2)), 0.3),
         "the positive example on the left": lambda rng: (*-np.sort(rng.uniform(1, 4, 2)), 0.2),
+        "both examples far to the right": lambda rng: (
+            rng.uniform(5, 6),
+            rng.uniform(7, 7.5),
+            0.25,
+        ),
     },
     mistakes=[
         Mistake(
@@ -140,6 +145,16 @@ def _interval(
 SIX = line_gram(0, 1, 2, 3, 5, 6), [-1, -1, 1, -1, 1, 1]
 NEAR_BOUNDS = [1e-10, 0.5, 1 - 1e-10, 1, 0.5, 0]
 
+
+def _narrowed_intervals(rng: Generator) -> list[Arguments]:
+    """Optima on a line with θ = 1, where both examples with α = 0 narrow θ₀'s interval."""
+    cases: list[Arguments] = []
+    for start in (-5, -1, 5):
+        x = start + np.array([rng.uniform(1.6, 1.9), -rng.uniform(1.1, 1.4), 0.5, 0])
+        cases.append(([0, 0, 2, 2], line_gram(*x), [1, -1, 1, -1], 2.0))
+    return cases
+
+
 SOFT_OFFSET_MEDIAN = Exercise(
     soft.soft_offset_median,
     points=3,
@@ -161,6 +176,7 @@ SOFT_OFFSET_MEDIAN = Exercise(
         ],
         "no free support vector": _only_bounds,
         "tiny multipliers, all far below C": lambda rng: in_small_units(*rough_multipliers(rng, 2)),
+        "an interval that lies far from 0, or has a bound at 0": _narrowed_intervals,
     },
     mistakes=[
         Mistake(

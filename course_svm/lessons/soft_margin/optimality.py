@@ -91,6 +91,13 @@ def _violation(
 
 PAIR = line_gram(-1, 1), [-1, 1]
 
+
+def _one_violation(rng: Generator) -> list[Arguments]:
+    """One free example of either class has too large a margin."""
+    K = np.diag([rng.uniform(3, 4), 2, 0.5])
+    return [([0.5, 0.5, 1], 0.0, K, [label, -label, label], 1.0) for label in (1, -1)]
+
+
 KKT_VIOLATION = Exercise(
     soft.kkt_violation,
     points=2,
@@ -110,6 +117,7 @@ KKT_VIOLATION = Exercise(
         "rough multipliers of all three kinds": lambda rng: _with_offset(
             rough_multipliers(rng, 3, gap=0)
         ),
+        "no offset, and a single violation": _one_violation,
     },
     mistakes=[
         Mistake(lambda *case, tol=None: soft.kkt_violation(*case), TOL_IGNORED),
@@ -203,6 +211,13 @@ def _gap(primal: Callable[[float, Array, float], float]) -> Callable[..., float]
     return answer
 
 
+def _one_class(rng: Generator) -> list[Arguments]:
+    alpha, theta0, K, y, C = _feasible(rng, offset=False)
+    small = alpha / (alpha @ np.abs(K)).max()  # Then every example has some slack.
+    y = -np.abs(y)
+    return [(np.minimum(small, C), theta0, K, y, C), (0 * alpha, rng.uniform(1, 2), K, y, C)]
+
+
 DUALITY_GAP = Exercise(
     soft.duality_gap,
     points=2,
@@ -215,6 +230,7 @@ DUALITY_GAP = Exercise(
         "feasible multipliers": lambda rng: _feasible(rng, True),
         "no offset, so that the classes need not balance": lambda rng: _feasible(rng, False),
         "an optimum, and offsets slightly wrong": _nearly_solved,
+        "one class only, without an offset or with all multipliers at 0": _one_class,
     },
     mistakes=[
         Mistake(

@@ -27,6 +27,12 @@ def _classifier(rng: Generator, n: int, d: int) -> Arguments:
 ON_A_LINE = ([1], 0.0, [[2], [0.5], [-1]], [1, 1, 1])
 IN_THE_PLANE = ([1, -1], 0.5, [[2, 0], [1, 1], [0, 1], [1, 0]], [1, 1, -1, -1])
 
+
+def _without_offset(rng: Generator) -> Arguments:
+    theta, _, X, y = _classifier(rng, 6, 2)
+    return theta, 0.0, X, y
+
+
 SLACKS = Exercise(
     soft.slacks,
     points=1,
@@ -34,6 +40,7 @@ SLACKS = Exercise(
     hidden={
         "points beyond, inside and across the margin": lambda rng: _classifier(rng, 9, 2),
         "more features than examples": lambda rng: _classifier(rng, 4, 6),
+        "no offset": _without_offset,
     },
     mistakes=[
         Mistake(lambda *case: 1 - functional_margins(*case), NEGATIVE_SLACK),

@@ -38,6 +38,7 @@ SOFTMAX = Exercise(
         "scores far apart within a row": lambda rng: (
             rng.permuted(rng.normal(size=(3, 4)) + [1000, 1000, -1000, -1000], axis=1),
         ),
+        "scores in the thousands": lambda rng: (rng.normal(size=(2, 3)) + [[5000], [-5000]],),
     },
     mistakes=[
         Mistake(unshifted, OVERFLOW),

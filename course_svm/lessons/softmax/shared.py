@@ -32,6 +32,12 @@ def _classes_absent(rng: Generator) -> list[Arguments]:
     return [(W, X, y % 3, lam), (-abs(W) * [[0], [1], [1], [1]], abs(X), 0 * y, 0.0)]
 
 
+def _first_classes_only(rng: Generator) -> list[Arguments]:
+    """Only class 0 occurs, and then only 0 and 1. Some scores are 0, and no lead reaches 1."""
+    W = -rng.uniform(0.5, 0.9) * np.array([[0, 0], [0.5, 1], [0, 0.5]])
+    return [(W, np.eye(2), np.array([0, label]), 0.5) for label in (0, 1)]
+
+
 def _huge_scores(rng: Generator) -> Arguments:
     """Rows near +1000 and −1000, and a true class whose score is lower by thousands."""
     W, X, y, _ = _random_model(rng, 5)
@@ -44,6 +50,7 @@ def _huge_scores(rng: Generator) -> Arguments:
 ORDINARY: dict[str, Callable[[Generator], Any]] = {
     "different numbers of examples, classes and features": _random_model,
     "square shapes, and a class without examples": _classes_absent,
+    "only the first classes, and scores of 0": _first_classes_only,
 }
 HIDDEN_MODELS = ORDINARY | {"scores in the thousands": _huge_scores}
 THREE_CLASSES = [[1, 0], [0, 2], [-1, 1]]

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from course_svm import Exercise, Mistake
 
 from ...steps import structured_kernels as steps
-from .._types import Array
+from .._types import Arguments, Array
 
 
 def _pyramid(
@@ -37,6 +38,16 @@ def _one_level_more(X: Array, Z: Array, levels: int) -> float:
     return steps.pyramid_match_kernel(X, Z, levels) - finer(X, Z, levels + 1)
 
 
+def _match_at_every_level(rng: Generator) -> list[Arguments]:
+    """X lies in the first of the finest bins. Each coarser bin holds one more point of Z."""
+    cases: list[Arguments] = []
+    for levels in (2, 3):
+        widths = 0.5 ** np.arange(levels + 1)[:, None]
+        X, Z = rng.random(widths.shape) / 2**levels, rng.uniform(0.5, 1, widths.shape) * widths
+        cases.append((X, Z, levels))
+    return cases
+
+
 PYRAMID_MATCH_KERNEL = Exercise(
     steps.pyramid_match_kernel,
     points=3,
@@ -61,6 +72,7 @@ PYRAMID_MATCH_KERNEL = Exercise(
             rng.integers(8, size=(9, 2)) / 8,
             2,
         ),
+        "a new match at every level": _match_at_every_level,
     },
     mistakes=[
         Mistake(

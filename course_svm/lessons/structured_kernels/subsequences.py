@@ -86,6 +86,7 @@ SUBSEQUENCE_KERNEL = Exercise(
         "a string just long enough, or too short": lambda rng: barely_long_enough(
             rng, rng.uniform(0.5, 0.9)
         ),
+        "a decay of 1": lambda rng: (random_string(rng, 7), random_string(rng, 6), 2, 1.0),
     },
     mistakes=[
         Mistake(

@@ -126,6 +126,11 @@ def _restarts_G(gradient: Any, theta: Array, eta: float, eps: float, steps: int)
     return theta
 
 
+def _from_zero(rng: Generator) -> Arguments:
+    gradient, theta, *rest = _run(rng, 3)
+    return gradient, np.zeros_like(theta), *rest
+
+
 ADAGRAD = Exercise(
     subgradient.adagrad,
     points=2,
@@ -138,6 +143,7 @@ ADAGRAD = Exercise(
         "no step, one step and two": lambda rng: [_run(rng, steps) for steps in (0, 1, 2)],
         "many steps": lambda rng: _run(rng, 12),
         "badly scaled weights": lambda rng: _run(rng, 6, [0.1, 1, 100]),
+        "a start from θ = 0": _from_zero,
     },
     mistakes=[
         Mistake(

@@ -68,11 +68,18 @@ HINGE_LOSS = Exercise(
     ],
 )
 
+
+def _with_zeros(rng: Generator) -> list[Arguments]:
+    """One example beyond the margin, and one at the start, where θ = 0."""
+    x = np.array([0, -rng.uniform(2, 3)])
+    return [([0, 1], x, -1), ([0, 0], x, -1)]
+
+
 HINGE_SUBGRADIENT = Exercise(
     slope,
     points=1,
     visible=ONE_EXAMPLE,
-    hidden=around_the_margin(),
+    hidden=around_the_margin() | {"weights and features that are 0": _with_zeros},
     mistakes=[
         Mistake(lambda theta, x, y: -y * x * (y * theta @ x <= 1), AT_THE_KINK),
         Mistake(lambda theta, x, y: -y * x * (y * theta @ x < 0), ONLY_ERRORS),
