@@ -102,8 +102,8 @@ def _doubts(standings: Standings, standing: Standing) -> list[Open]:
     doubts |= result.doubts | Receipt.read(folder).doubts
     reasons = []
     if result.verdicts is None:
-        other = f"If you get a readable notebook, put it into {place}, and grade again."
-        why = " ".join(["It could not be graded, so accepting it gives 0.", *result.flags[:1]])
+        other = f"Accepting it gives 0. You can put a readable file into {place}, and grade again."
+        why = " ".join(["It could not be graded.", *result.flags[:1]])
         reasons.append(Open(UNGRADED, why, accept, UNREADABLE, other))
         doubts = {}
     for subject, why in doubts.items():
