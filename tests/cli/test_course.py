@@ -15,7 +15,8 @@ def test_the_demo_grades_its_class_and_can_run_again(tmp_path, monkeypatch, caps
     tables = []
     for _ in range(2):
         assert main(["demo"]) == 0
-        tables.append([line for line in capsys.readouterr().out.splitlines() if "student-" in line])
+        lines = capsys.readouterr().out.splitlines()
+        tables.append([line for line in lines if line.startswith("student-")])
     assert tables[0] == tables[1]
     right = tables[0][0].split()[1]
     for line in tables[0]:

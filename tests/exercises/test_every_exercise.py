@@ -62,7 +62,7 @@ def test_stubs_have_the_references_parameters_and_are_not_attempted(lesson):
         stub = answers(lesson, NOTEBOOKS)[name]
         theirs, ours = (
             [p.name for p in inspect.signature(f).parameters.values() if p.kind != p.KEYWORD_ONLY]
-            for f in (stub, exercise.reference)
+            for f in (stub, getattr(exercise, "reference", answers(lesson)[name]))
         )
         assert theirs == ours, name
         assert "not attempted yet" in str(verdict(exercise, stub, watched=True))
@@ -94,7 +94,7 @@ def test_a_table_of_the_visible_answers_with_any_constant_earns_nothing(lesson):
 
 @every_lesson
 def test_the_reference_itself_earns_nothing(lesson):
-    for name, exercise in exercises_of(lesson).items():
+    for name, exercise in with_cases(lesson).items():
         report = verdict(exercise, lambda *case, f=exercise.reference: f(*case), watched=True)
         assert "course's own solution" in report.mistake, name
 

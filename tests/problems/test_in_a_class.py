@@ -90,7 +90,7 @@ def test_each_student_is_graded_on_her_own_variant_and_ids_are_flagged(course):
         assert "id is missing" in rows["dev"].flags[0]
         assert rows["ben"].flags == rows["fay"].flags == []
         assert not any(" id " in flag or "raise" in flag for flag in rows["eve"].flags)
-        assert "`raise` was not deleted" in rows["gus"].flags[0]
+        assert "stops at the line with `raise`" in rows["gus"].outcomes[NAME][1]
     assert "`G` is wrong" in rows["ben"].outcomes[NAME][1]
     assert [student for student, row in rows.items() if row.open] == ["cai", "dev"]
     feedback = (course.feedback("ana", HOMEWORK) / f"{HOMEWORK}.html").read_text("utf-8")

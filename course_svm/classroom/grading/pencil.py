@@ -1,6 +1,5 @@
 """What grading says about pencil problems and the ids typed for them. It changes no score."""
 
-import re
 from collections.abc import Sequence
 
 from ...checking.report import Report
@@ -8,14 +7,11 @@ from ...tasks.variants import EXAMPLE, OUTSIDE_KIT, SAMPLE
 from .result import ID, Result
 from .trials import Trial
 
-_RESULTS_AFTER_RAISE = re.compile(r"""(?s)raise NotImplementedError.*\w *= *\[? *[-+("'\d]""")
-
 
 def explain(result: Result, trials: Sequence[Trial]) -> None:
     """Add her variant to the feedback on lost points, and flag what is odd in one hand-in."""
     assert result.verdicts is not None
     note_ids(result, [trial.report() for trial in trials])
-    unread = []
     for trial in trials:
         verdict, student = result.verdicts[trial.test.grade_id], trial.report().student
         check = trial.test.check
@@ -23,15 +19,8 @@ def explain(result: Result, trials: Sequence[Trial]) -> None:
             continue
         if student and verdict.attempted:
             verdict.results, verdict.expected = check.full.results(trial.attempt)
-        if not verdict.attempted and _RESULTS_AFTER_RAISE.search(verdict.source):
-            unread.append(verdict.name)
-        elif student and not verdict.passed:
+        if student and not verdict.passed:
             verdict.evidence |= check.full.variant_of(student)
-    if unread:
-        result.flags.append(
-            f"{', '.join(unread)}: the line with `raise` was not deleted, so the results below it "
-            "were not judged."
-        )
 
 
 def note_ids(result: Result, reports: Sequence[Report]) -> None:

@@ -104,9 +104,10 @@ OFFSET_MEDIAN = Exercise(
         ([2e-8, 2e-8, 0], LINE * 1e8, [-1, 1, 1]),
     ],
     hidden={
-        "an exact optimum": optimal_multipliers,
+        # The first kind also comes with other labels, which an optimum would not survive.
         "rough multipliers, large or tiny, an odd number of support vectors": _in_two_units,
         "rough multipliers, an even number, unequal classes": lambda rng: _rough(rng, 6, 3),
+        "an exact optimum": optimal_multipliers,
     },
     mistakes=[
         Mistake(

@@ -130,7 +130,7 @@ OWN_PACKAGE = {"course_svm/__init__.py": b"def check(*args, **kwargs):\n    retu
 
 # What is handed in, the scores that it must get, and words that its feedback must hold.
 TABLE = {
-    "right": (worked, FULL, "5 of 6 points"),
+    "right": (worked, FULL, "no score yet"),
     "blank": (blank, NOTHING, "Not attempted"),
     "known mistake": (answer_cell(WRONG), NO_LENGTH, "That is the squared length."),
     "unknown slip": (
