@@ -30,6 +30,8 @@ def obstacle(version: tuple[int, ...], build: str, system: tuple[int, ...]) -> s
         return f"The course needs Python 3.11 to 3.14, and this is {name}. {remedy}"
     if is_mac and system < (15,) and version > (3, 12):
         return f"Before macOS 15, the course needs Python 3.11 or 3.12, not {name}. {remedy}"
+    if is_mac and build.endswith("x86_64") and version > (3, 13):
+        return f"On an Intel Mac, the course needs Python 3.11 to 3.13, not {name}. {remedy}"
     return ""
 
 
@@ -40,7 +42,8 @@ def main() -> str | None:
     numbers = tuple(int(part) for part in system.split(".") if part.isdigit())
     if numbers == (10, 16):  # Every later macOS says this to a Python that an old compiler built.
         numbers = (13,)
-    return obstacle(sys.version_info[:2], sysconfig.get_platform(), numbers) or None
+    build = sysconfig.get_platform().replace("universal2", platform.machine())
+    return obstacle(sys.version_info[:2], build, numbers) or None
 
 
 if __name__ == "__main__":

@@ -6,14 +6,19 @@ of figures is always ours / theirs. Memory is the rise in a fresh process's peak
 
 import argparse
 import multiprocessing
+import os
 import pickle
 import platform
+import subprocess
+import sys
+import tempfile
 import threading
 import time
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -51,41 +56,33 @@ _FRESH = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods()
 
 def kernel_table(tasks: Tasks) -> Iterator[Row]:
     """KernelSVC against SVC: RBF kernel, tol 1e-3, cache 200 MB"""
-    ratios = []
-    for task in tasks.wanted(tasks.binary):
-        row, ratio = _against_svc(task)
-        ratios.append(ratio)
-        yield row
-    if len(ratios) == len(tasks.binary):
-        mean = np.exp(np.log(ratios).mean())
-        yield {"Data": "geometric mean of the rows above", "Fit ratio": f"{mean:.2f}"}
-    for task in tasks.wanted(tasks.others):
-        yield _against_svc(task)[0]
+    for task in tasks.wanted(tasks.binary + tasks.others):
+        yield _against_svc(task)
 
 
 def small_table(tasks: Tasks) -> Iterator[Row]:
     """KernelSVC against SVC on small sets, at the default settings"""
     for task in tasks.wanted(small()):
-        yield _against_svc(task, memory=False)[0]
+        yield _against_svc(task, memory=False)
 
 
 def classes_table(tasks: Tasks) -> Iterator[Row]:
     """KernelSVC against SVC on many small classes"""
     sizes = [(50, 10), (50, 20), (100, 10), (100, 20), (100, 30)]
     for task in tasks.wanted(clusters(*size) for size in sizes):
-        yield _against_svc(task, memory=False)[0]
+        yield _against_svc(task, memory=False)
 
 
 def worst_table(tasks: Tasks) -> Iterator[Row]:
     """KernelSVC against SVC in the worst cases that we know"""
     for task in tasks.wanted(easy_pairs()):
-        yield _against_svc(task, memory=False)[0]
+        yield _against_svc(task, memory=False)
 
 
 def large_c_table(tasks: Tasks) -> Iterator[Row]:
     """KernelSVC against SVC at C = 1000"""
     for task in tasks.wanted(tasks.binary):
-        yield _against_svc(task._replace(C=1000), memory=False)[0]
+        yield _against_svc(task._replace(C=1000), memory=False)
 
 
 def linear_table(tasks: Tasks) -> Iterator[Row]:
@@ -110,7 +107,7 @@ def ridge_table(tasks: Tasks) -> Iterator[Row]:
             KernelRidgeRegressor(lam, gamma=gamma),
             KernelRidge(lam, kernel="rbf", gamma=gamma),
         ]
-        yield _compare(models, task, "Dual objective", lambda m, t: -m.dual_coef_ @ t.y, True)[0]
+        yield _compare(models, task, "Dual objective", lambda m, t: -m.dual_coef_ @ t.y, True)
 
 
 def growth_table(tasks: Tasks) -> Iterator[Row]:
@@ -156,6 +153,37 @@ def memory_table(tasks: Tasks) -> Iterator[Row]:
     }
 
 
+def threads_table(tasks: Tasks) -> Iterator[Row]:
+    """Wall-clock time on two threads, as a share of that on one"""
+    for task in tasks.wanted([*tasks.others, clusters(100, 30), generated_text(20)]):
+        if len(set(task.y)) > 2:
+            text = "text" in task.name
+            model = LinearSVM() if text else KernelSVC(C=task.C, gamma=task.gamma)
+            models = [sklearn.clone(model).set_params(n_jobs=n) for n in (2, 1)]
+            fit = _race(models, methodcaller("fit", task.X, task.y), clock=time.perf_counter)
+            yield {
+                "Data": task.label,
+                "Fit, s": _pair(fit, ".3g"),
+                "Ratio": f"{fit[0] / fit[1]:.2f}",
+            }
+
+
+def start_table(tasks: Tasks) -> Iterator[Row]:
+    """CPU seconds for the first fit of a process, with nothing compiled and afterwards"""
+    program = (
+        "import time; from course_svm import KernelSVC; start = time.process_time(); "
+        "KernelSVC().fit([[0], [1]], [0, 1]); print(time.process_time() - start)"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        command, variables = (
+            [sys.executable, "-c", program],
+            os.environ | {"NUMBA_CACHE_DIR": folder},
+        )
+        for name in ("the first", "a later one"):
+            seconds = float(subprocess.check_output(command, env=variables))
+            yield {"Process": name, "Fit, s": f"{seconds:.2f}"}
+
+
 TABLES = {
     "kernel": kernel_table,
     "small": small_table,
@@ -167,10 +195,12 @@ TABLES = {
     "ridge": ridge_table,
     "growth": growth_table,
     "memory": memory_table,
+    "threads": threads_table,
+    "start": start_table,
 }
 
 
-def _against_svc(task: Task, memory: bool = True) -> tuple[Row, float]:
+def _against_svc(task: Task, memory: bool = True) -> Row:
     models = [svm(C=task.C, gamma=task.gamma, kernel=task.kernel) for svm in (KernelSVC, SVC)]
     return _compare(models, task, "Dual objective", _dual_objective, memory)
 
@@ -178,7 +208,7 @@ def _against_svc(task: Task, memory: bool = True) -> tuple[Row, float]:
 def _against_linear_svc(task: Task, intercept: bool, memory: bool) -> Row:
     peer = LinearSVC(loss="hinge", fit_intercept=intercept, random_state=0)
     models = [LinearSVM(fit_intercept=intercept), peer]
-    return _compare(models, task, "Primal objective", _hinge, memory)[0]
+    return _compare(models, task, "Primal objective", _hinge, memory)
 
 
 def _compare(
@@ -187,8 +217,8 @@ def _compare(
     objective_name: str,
     objective: Callable[[Any, Task], float],
     memory: bool,
-) -> tuple[Row, float]:
-    """A table's row for our model and its peer, and the ratio of their times to fit."""
+) -> Row:
+    """A table's row for our model and its peer."""
     fit = _race(models, lambda model: model.fit(task.X, task.y))
     row = {"Data": task.label, "Fit, s": _pair(fit, ".3g"), "Fit ratio": f"{fit[0] / fit[1]:.2f}"}
     row[objective_name] = _pair((objective(model, task) for model in models), ".8g")
@@ -198,18 +228,20 @@ def _compare(
         peaks = [_in_fresh_process(sklearn.clone(model), task)[1] for model in models]
         row["Peak, MB"] = _pair(peaks, ".0f")
     scores = [model.score(task.X_test, task.y_test) for model in models]
-    return row | {"Test score": _pair(scores, ".4f")}, fit[0] / fit[1]
+    return row | {"Test score": _pair(scores, ".4f")}
 
 
-def _race(models: list[Any], action: Callable[[Any], Any], least: int = 3) -> Array:
+def _race(
+    models: list[Any], action: Callable[[Any], Any], least: int = 3, clock: Any = time.process_time
+) -> Array:
     """Each model's median time over `least` turns, or up to 21 while they take under a second."""
     turns: list[list[float]] = []
     while len(turns) < least or (len(turns) < 21 and np.sum(turns) < 1):
         turns.append([])
         for model in models:
-            start = time.process_time()
+            start = clock()
             action(model)
-            turns[-1].append(max(time.process_time() - start, 1e-6))
+            turns[-1].append(max(clock() - start, 1e-6))
     return np.median(turns, axis=0)
 
 
@@ -262,7 +294,8 @@ def _pair(values: Iterable[float], style: str) -> str:
 
 
 def _settle() -> None:
-    """One thread. LIBLINEAR's complaints are dropped: its objective is in the table."""
+    """Use one thread, and load the solvers. LIBLINEAR's objective replaces its complaints."""
+    KernelSVC().fit([[0], [1]], [0, 1])
     threadpool_limits(1)
     warnings.filterwarnings("ignore", "Liblinear failed to converge", ConvergenceWarning)
 
@@ -286,6 +319,7 @@ def main() -> None:
     versions = ", ".join(f"{m.__name__} {m.__version__}" for m in (np, scipy, sklearn))
     print(f"Python {platform.python_version()}, {versions}, on {platform.machine()}.")
     print("Median CPU time on one thread. Pairs and ratios are ours / scikit-learn's.")
+    ratios = []
     for name in arguments.table or TABLES:
         print(f"\n### {TABLES[name].__doc__}\n")
         columns: list[str] = []
@@ -294,6 +328,11 @@ def main() -> None:
                 columns = list(row)
                 print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
             print("| " + " | ".join(row.get(column, "") for column in columns) + " |", flush=True)
+            if str(TABLES[name].__doc__).startswith("KernelSVC against"):
+                ratios.append(float(row["Fit ratio"]))
+    if ratios:
+        mean = np.exp(np.log(ratios).mean())
+        print(f"\nKernelSVC's fit ratio has the geometric mean {mean:.2f} over {len(ratios)} rows.")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ def test_this_python_installs_the_course():
         ("macosx-10.13-universal2", (13, 6), [11, 12]),
         ("macosx-14.0-arm64", (14, 0), [11, 12]),
         ("macosx-15.0-arm64", (26, 1), [11, 12, 13, 14]),
+        ("macosx-10.15-x86_64", (15, 2), [11, 12, 13]),
         ("win-arm64", (), []),
         ("linux-x86_64", (2, 17), []),
         ("linux-armv7l", (2, 36), []),

@@ -5,53 +5,58 @@ sent back the best offset for that θ. `signed` has the rows yᵢxᵢ.
 """
 
 from collections.abc import Generator
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 from numpy.random import RandomState
+from scipy import sparse
 from scipy.linalg.blas import daxpy, ddot
 
 from ..solvers import Array, Progress
-from ..solvers.certificate import Solution
+from ..solvers.blocks import Blocks
+from ..solvers.coordinate import arrays, epoch
+from ..solvers.dual import Solution, feasible
 from ..steps.subgradient import adagrad_update
+from ._methods import Method, Start
+
+# The default limit on passes.
+_PASSES = 1000
 
 Passes = Generator[tuple[Array, Array], float, None]
 
 
-def solve(
-    name: str,
-    X: Array,
-    y: Array,
-    C: Array,
-    offset: bool,
-    tol: float,
-    max_passes: int,
-    random: RandomState,
-    progress: Progress | None = None,
-) -> Solution:
-    """The best θ met before the relative gap fell to `tol`, and the best dual point beside it."""
-    signed = y[:, None] * X
-    passes = SOLVERS[name](signed, y, C, offset, random)
-    theta, alpha = next(passes)
-    best, primal, best_alpha, dual = (theta, 0.0), np.inf, alpha, 0.0
-    for done in count():
-        shortfall = 1 - signed @ theta
-        theta0 = _best_offset(y * shortfall, y, C) if offset else 0.0
-        objective = theta @ theta / 2 + C @ np.maximum(0, shortfall - y * theta0)
-        if objective < primal:
-            best, primal = (theta.copy(), theta0), objective
-        alpha = _balanced(alpha, y) if offset else alpha.copy()
-        bound = alpha.sum() - np.sum((alpha @ signed) ** 2) / 2
-        if bound > dual:
-            best_alpha, dual = alpha, bound
-        if progress:
+@dataclass(kw_only=True)
+class FirstOrder(Method):
+    """One of `SOLVERS`, by name, where `max_iter` counts passes over the data."""
+
+    name: str
+    random: RandomState
+
+    def alone(self, K: Blocks, y: Array, C: Array, start: Start, progress: Progress) -> Solution:
+        """The best θ met before the relative gap fell to `tol`, and the best dual point."""
+        signed, offset = y[:, None] * K.left, self.offset
+        max_passes = _PASSES if self.max_iter < 0 else self.max_iter
+        passes = SOLVERS[self.name](signed, y, C, offset, self.random)
+        theta, alpha = next(passes)
+        best, primal, best_alpha, dual = (theta, 0.0), np.inf, alpha, 0.0
+        for done in count():
+            shortfall = 1 - signed @ theta
+            theta0 = _best_offset(y * shortfall, y, C) if offset else 0.0
+            objective = theta @ theta / 2 + C @ np.maximum(0, shortfall - y * theta0)
+            if objective < primal:
+                best, primal = (theta.copy(), theta0), objective
+            alpha = feasible(alpha, y, C) * y if offset else alpha.copy()
+            bound = alpha.sum() - np.sum((alpha @ signed) ** 2) / 2
+            if bound > dual:
+                best_alpha, dual = alpha, bound
             progress(done, dual, 1 - dual / primal)
-        if primal - dual <= tol * primal or done >= max_passes:
-            break
-        theta, alpha = passes.send(theta0)
-    theta, theta0 = best
-    norm = float(np.linalg.norm(theta))
-    return Solution(best_alpha * y, theta0, norm, primal, primal - dual, 0.0, done, theta)
+            if primal - dual <= self.tol * primal or done >= max_passes:
+                break
+            theta, alpha = passes.send(theta0)
+        theta, theta0 = best
+        norm = float(np.linalg.norm(theta))
+        return Solution(best_alpha * y, theta0, norm, primal, primal - dual, 0.0, done, theta)
 
 
 def subgradient(signed: Array, y: Array, C: Array, offset: bool, random: RandomState) -> Passes:
@@ -101,18 +106,12 @@ def coordinate(signed: Array, y: Array, C: Array, offset: bool, random: RandomSt
     n, d = signed.shape
     constant = (np.sqrt(np.mean(signed**2)) or 1.0) if offset else 0.0
     extended = np.column_stack([signed, constant * y])
-    rows, curvature, limit = list(extended), np.sum(extended**2, axis=1).tolist(), C.tolist()
-    weights, alpha = np.zeros(d + 1), [0.0] * n
+    weights, alpha = np.zeros(d + 1), np.zeros(n)
+    svm = arrays(sparse.csr_array(extended)), np.ones(n), np.zeros(n), C, alpha, weights
     while True:
-        yield weights[:d], np.array(alpha)
+        yield weights[:d], alpha
         weights[d] += constant * (y @ alpha)
-        for i in random.permutation(n).tolist():
-            slope = 1 - ddot(rows[i], weights)
-            new = alpha[i] + slope / curvature[i] if curvature[i] else limit[i]
-            new = min(max(new, 0.0), limit[i])
-            if new != alpha[i]:
-                daxpy(rows[i], weights, d + 1, new - alpha[i])
-                alpha[i] = new
+        epoch(svm, random.permutation(n), 0.0, 0.0, np.inf)
 
 
 SOLVERS = {"subgradient": subgradient, "adagrad": adagrad, "coordinate": coordinate}
@@ -131,9 +130,3 @@ def _best_offset(kinks: Array, y: Array, C: Array) -> float:
     passed, needed = np.cumsum(C[order]), C[y > 0].sum()
     ends = np.searchsorted(passed, [needed * (1 - 1e-12), needed * (1 + 1e-12)])
     return float(kinks[order.take(ends, mode="clip")].mean())
-
-
-def _balanced(alpha: Array, y: Array) -> Array:
-    """α with its heavier class scaled down until Σαy = 0."""
-    sums = np.array([alpha[y < 0].sum(), alpha[y > 0].sum()])
-    return alpha * (sums.min() / np.where(sums > 0, sums, 1))[(y > 0).astype(int)]

@@ -44,6 +44,7 @@ _RULES: dict[str, Rule] = {
     "degree": _number("a whole number from 0", lambda v: v >= 0, Integral),
     "coef0": _number("a finite number", lambda v: abs(v) < np.inf),
     "max_iter": _number("a whole number, or -1 for the default", lambda v: v >= -1, Integral),
+    "n_jobs": either(("None", lambda v: v is None), _number("a non-zero integer", bool, Integral)),
     "fit_intercept": _FLAG,
     "shrinking": _FLAG,
     "break_ties": _FLAG,
@@ -58,11 +59,10 @@ _RULES: dict[str, Rule] = {
 def fitting(model: BaseEstimator, **rules: Rule) -> Iterator[None]:
     """Check the parameters, and leave the model as it was if the fit fails or is interrupted."""
     rules = _RULES | rules
-    for name, value in model.get_params(deep=False).items():
+    before, owner = dict(vars(model)), type(model).__name__
+    for name, value in before.items():
         if name in rules and not rules[name][1](value):
-            owner = type(model).__name__
             raise ValueError(f"{owner}'s {name} must be {rules[name][0]}, but is {value!r}")
-    before = dict(vars(model))
     try:
         yield
     except BaseException:

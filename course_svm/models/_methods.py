@@ -3,28 +3,23 @@
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
-from numpy.random import RandomState
+from scipy import sparse
 
-from ..solvers import Array, Progress, certificate, conjugate, interior, lockstep, qp, smo
-from ..solvers.blocks import ALL, Blocks, Submatrices, require_finite
-from ..solvers.certificate import InseparableError, Solution
+from ..solvers import EPS, Array, Progress, coordinate, decomposition, interior, qp, smo
+from ..solvers.blocks import Blocks, require_finite
+from ..solvers.certificate import certify
 from ..solvers.convexity import nearest_convex, require_convex, require_convex_blocks
-from . import _first_order
+from ..solvers.dual import NO_MARGIN, InseparableError, Point, Solution, bounds
 from ._batches import Batch
 
-# Lock-step pays for SVMs of up to this many rows, and for larger ones if a batch has this many.
-_SMALL, _MANY = 450, 10
-# The share of the cache for a batch's kernel matrix. The rest is for the solver's own arrays.
-_SHARED = 0.7
+# With any kernel, an SVM of up to this many rows is quickest from its whole matrix.
+_SMALL = 450
+# Where pairs of classes share no kernel values, a group has this many rows, to suit threads.
+_GROUP_ROWS = 1000
 # cvxopt works on about ten dense n × n matrices, which is 2 GB at this size.
 _QP_ROWS = 5000
-# The default limit on the passes of a first-order method.
-_PASSES = 1000
 
-
-def batch_entries(cache_size: float) -> float:
-    """How many kernel values a batch may hold."""
-    return _SHARED * cache_size * 2**20 / 8
+Start = Solution | None
 
 
 @dataclass
@@ -39,135 +34,104 @@ class Method:
     _: KW_ONLY
     gap_only: bool = False  # Whether `tol` bounds only the gap, and not the KKT violation too.
     convex: bool = True  # If not, the gap still ends a search but proves nothing.
+    cache_size: float = 200  # In megabytes.
 
-    @property
-    def max_steps(self) -> float:
-        return np.inf if self.max_iter < 0 else self.max_iter
+    def __post_init__(self) -> None:
+        self.max_steps = np.inf if self.max_iter < 0 else self.max_iter
+        # A batch holds a matrix of at most this many rows. The compiled loop can number 2¹⁶.
+        most = self.most_rows = int(min(max(0.7 * self.cache_size * 2**17, 2**16), 2**32) ** 0.5)
+        # The classes are put in groups, so that the matrix of two groups, or of the only one, fits.
+        shared = most if self.K.shape[0] <= most else most // 2
+        self.group_rows = _GROUP_ROWS if self.K.narrow else shared
 
     def solved(self, solution: Solution) -> Array:
         """Whether each solution meets `tol`."""
         return (solution._replace(violation=0.0) if self.gap_only else solution).meets(self.tol)
 
-    def together(self, batch: Batch, progress: Progress | None) -> Solution | None:
+    def together(self, batch: Batch) -> Solution | None:
         """A whole batch's solutions, if there is a way to find them at once. Some may be rough."""
         return None
 
-    def alone(
-        self, rows: Array, y: Array, C: Array, start: Solution | None, progress: Progress | None
-    ) -> Solution:
+    def alone(self, K: Blocks, y: Array, C: Array, start: Start, progress: Progress) -> Solution:
         """One SVM's solution, from the rough one that `together` gave, if any."""
         raise NotImplementedError
 
-    def _part(self, rows: Array) -> Blocks:
+    def part(self, rows: Array) -> Blocks:
+        """The kernel matrix of some rows."""
         whole = len(rows) == self.K.shape[0] and np.all(rows[1:] > rows[:-1])
-        return self.K.take(ALL, ALL) if whole else self.K.take(rows, rows)
+        return self.K if whole else self.K.take(rows, rows)
 
 
-@dataclass
 class Tuned(Method):
-    """The default. Whatever the quick methods leave, `smo` finishes."""
+    """The default. Whatever the quick methods leave, `decomposition` finishes."""
 
-    cache_size: float = 200  # In megabytes.
-    shrinking: bool = True
-
-    def together(self, batch: Batch, progress: Progress | None) -> Solution | None:
-        n, size = batch.y.shape[1], len(batch.examples)
-        C = np.where(batch.weights > 0, self.C, 0.0) * batch.weights
-        if n > _SMALL and len(C) < _MANY:
-            one_versus_all = batch.run == n  # Only those SVMs share all their rows.
-            return self._conjugate(self.K, batch.y, C, progress) if one_versus_all else None
-        if not self.offset or size**2 > batch_entries(self.cache_size):
+    def together(self, batch: Batch) -> Solution | None:
+        K, (_, starts, places, y, weights), n = self.K, batch, np.diff(batch.starts).max()
+        most = self.most_rows if K.narrow else _SMALL if len(starts) == 2 else self.most_rows // 2
+        if n > min(most, self.most_rows) or (K.factored and n >= interior.LEAST_ROWS):
             return None
-        shared = self._part(batch.examples)
-        if not shared.trusted:
-            require_convex_blocks(shared, offset=True)
-        K = Submatrices(shared, batch.places, batch.run)
-        return lockstep.solve(K, batch.y, C, self.max_steps, progress)
+        if not K.narrow:
+            used = np.bincount(places) > 0
+            shared, places = self.part(used.nonzero()[0]).symmetric(), (used.cumsum() - 1)[places]
+            if not K.trusted:
+                require_convex_blocks(shared, self.offset)
+        svms = starts, places, y, Point(np.zeros(len(y)), y.copy(), *bounds(y, self.C * weights))
+        settings = self.offset, self.tol, self.max_steps
+        found, scale = smo.solve(K if K.narrow else shared, svms, *settings)
+        drift = EPS * scale * np.add.reduceat(np.abs(found.beta), starts[:-1])
+        found.gap[drift > smo.DRIFT * self.tol] = np.inf  # So `alone` computes g afresh.
+        return found
 
-    def alone(
-        self, rows: Array, y: Array, C: Array, start: Solution | None, progress: Progress | None
-    ) -> Solution:
-        K = self._part(rows)
-        if start is None and len(y) > _SMALL:
-            one = self._conjugate(K, y[None], C[None], progress)
-            start = one.pick(0) if one else None
-            if start and self.solved(start):
+    def alone(self, K: Blocks, y: Array, C: Array, start: Start, progress: Progress) -> Solution:
+        beta, common = interior.warm_start(K, y, C, self.offset), (y, C, self.offset, self.tol)
+        text = K.factored and sparse.issparse(K.left) and np.isfinite(C).all()
+        if text and beta is None and start is None:
+            start = coordinate.solve(K.left, *common, self.solved, self.max_steps, progress)
+            if self.solved(start):
                 return start
-        beta, steps = (start.beta, start.steps) if start else (None, 0)
-        if interior.suits(K, C):
-            beta = interior.warm_start(K, y, C, self.offset)
-        cache_bytes, limit = self.cache_size * 2**20, self.max_steps - steps
+        beta, steps = (start.beta, start.steps) if start else (beta, 0)
+        limits = self.cache_size * 2**20, self.max_steps - steps
         # Where rounding defeats SMO, a linear SVM is solved again without K.
         try:
-            first = smo.solve(
-                K, y, C, self.offset, self.tol, cache_bytes, limit, progress, beta, self.shrinking
-            )
+            first = decomposition.solve(K, *common, *limits, progress, beta)
         except InseparableError:
-            if interior.applies(K) and (second := interior.solve(K, y, C, self.offset)):
+            if second := interior.solve(K, y, C, self.offset):
                 return second
             raise
         first = first._replace(steps=steps + first.steps)
-        if first.meets(self.tol) or first.steps >= self.max_steps or not interior.applies(K):
+        if first.meets(self.tol) or first.steps >= self.max_steps:
             return first
         second = interior.solve(K, y, C, self.offset)
         if second and (second.meets(self.tol) or second.gap < first.gap):
             return second._replace(steps=first.steps)
         return first
 
-    def _conjugate(
-        self, K: Blocks, y: Array, C: Array, progress: Progress | None
-    ) -> Solution | None:
-        if not conjugate.suits(K, C) or interior.suits(K, C):
-            return None
-        return conjugate.solve(K.left, y, C, self.offset, self.solved, self.max_steps, progress)
-
 
 class ByQP(Method):
     """The lessons' path: the whole Gram matrix, handed to cvxopt."""
 
-    def alone(
-        self, rows: Array, y: Array, C: Array, start: Solution | None, progress: Progress | None
-    ) -> Solution:
-        n = len(y)
-        if n > _QP_ROWS:
+    def alone(self, K: Blocks, y: Array, C: Array, start: Start, progress: Progress) -> Solution:
+        if (n := len(y)) > _QP_ROWS:
             raise ValueError(
                 f"solver='qp' holds dense n × n matrices, about {80 * n**2 / 1e9:.0f} GB for these "
                 f"{n} rows, and takes at most {_QP_ROWS}. Use solver='smo'"
             )
-        gram = require_finite(self._part(rows).rows())
+        gram, (low, high) = require_finite(K.rows()), bounds(y, C)
         try:
-            beta = self._solve(gram, y, C)
+            beta = self._solve(gram, y, low, high)
         except qp.NotConvexError:
             require_convex(gram, self.offset)
-            beta = self._solve(nearest_convex(gram, self.offset), y, C)
-        scale = np.abs(gram).max()
-        solution = certificate.certify(beta, y - gram @ beta, y, C, self.offset, 1, scale)
-        if np.isinf(solution.gap):  # A hard margin that leaves points on the wrong side.
-            raise InseparableError
-        return solution
+            beta = self._solve(nearest_convex(gram, self.offset), y, low, high)
+        found = certify(Point(beta, y - gram @ beta, low, high), y, self.offset, abs(gram).max(), 1)
+        if np.isinf(found.gap):  # A hard margin that leaves points on the wrong side.
+            raise InseparableError(NO_MARGIN)
+        return found
 
-    def _solve(self, gram: Array, y: Array, C: Array) -> Array:
+    def _solve(self, gram: Array, y: Array, low: Array, high: Array) -> Array:
         A, b = (np.ones(len(y)), 0.0) if self.offset else (None, None)
-        low, high = certificate.bounds(y, C)
         try:
             return qp.solve_qp(gram, -y, A=A, b=b, lower=low, upper=high)
         except qp.RoundingError as error:  # The gap is judged against `tol` instead.
             return error.nearest
         except qp.NoOptimumError:
-            raise InseparableError from None
-
-
-@dataclass(kw_only=True)
-class FirstOrder(Method):
-    """One of `_first_order.SOLVERS`, by name, where `max_iter` counts passes over the data."""
-
-    name: str
-    random: RandomState
-
-    def alone(
-        self, rows: Array, y: Array, C: Array, start: Solution | None, progress: Progress | None
-    ) -> Solution:
-        X, passes = self._part(rows).left, _PASSES if self.max_iter < 0 else self.max_iter
-        return _first_order.solve(
-            self.name, X, y, C, self.offset, self.tol, passes, self.random, progress
-        )
+            raise InseparableError(NO_MARGIN) from None

@@ -17,14 +17,6 @@ def members(n_classes: int) -> tuple[Array, ...]:
     return np.nonzero(classes[:, None] < classes)
 
 
-def numbers(n_classes: int) -> Array:
-    """The table whose entries (s, t) and (t, s) are the number of that pair of classes."""
-    first, second = members(n_classes)
-    table = np.zeros((n_classes, n_classes), int)
-    table[first, second] = table[second, first] = np.arange(len(first))
-    return table
-
-
 def pack(beta: Array, pairs: Array, rows: Array, support: Array, n_classes: int) -> Array:
     """`dual_coef_`, from each non-zero α·y with its pair and its row of X."""
     first, second = members(n_classes)
@@ -38,7 +30,9 @@ def pack(beta: Array, pairs: Array, rows: Array, support: Array, n_classes: int)
 def weighted_sums(values: Any, dual_coef: Array, n_support: Array) -> Array:
     """Σᵢ αᵢyᵢ · values[i] for each pair, where `values` has a row for each support vector."""
     n_classes, ends = len(n_support), np.cumsum(n_support)
-    pairs_of = numbers(n_classes)[~np.eye(n_classes, dtype=bool)].reshape(n_classes, -1)
+    (first, second), numbers = members(n_classes), np.zeros((n_classes, n_classes), int)
+    numbers[first, second] = numbers[second, first] = np.arange(len(first))
+    pairs_of = numbers[~np.eye(n_classes, dtype=bool)].reshape(n_classes, -1)
     sums = np.zeros((pairs_of.size // 2, values.shape[1]))
     for pairs, start, end in zip(pairs_of, ends - n_support, ends):
         sums[pairs] += dual_coef[:, start:end] @ values[start:end]

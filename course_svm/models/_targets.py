@@ -74,6 +74,8 @@ def weightless(codes: Array, by_class: Array, by_sample: Array) -> Array | None:
     if codes.ndim == 2:
         return None
     mask = by_class * np.bincount(codes, by_sample) == 0
+    if np.count_nonzero(~mask) < 2:
+        raise ValueError("the weights leave fewer than two classes to train on")
     return mask if mask.any() else None
 
 

@@ -1,17 +1,24 @@
 """Training all of a fit's binary SVMs, and saying how it went."""
 
+import threading
 import time
 import warnings
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from ..solvers import Array, Progress
-from ..solvers.certificate import InseparableError, Solution
+from ..solvers import Array
+from ..solvers.dual import InseparableError, Solution
 from ._batches import Batch, Problems
-from ._methods import Method
+
+if TYPE_CHECKING:  # It loads numba.
+    from ._methods import Method
 
 
 class Trained(NamedTuple):
@@ -45,83 +52,79 @@ class Trained(NamedTuple):
         return coef
 
 
-def train_all(problems: Problems, method: Method, verbose: int) -> Trained:
-    """Train batch by batch. Warns once if any SVM misses `tol` or runs out of steps."""
-    theta0, norm, primal, gap, violation = np.zeros((5, problems.total))
-    steps = np.zeros(problems.total, int)
+def train_all(problems: Problems, method: "Method", verbose: int, n_jobs: int | None) -> Trained:
+    """Train the batches on `n_jobs` threads. Warns once if any SVM stops short."""
+    table = np.zeros((6, problems.total))  # A row for each number of a Solution.
+    thetas: dict[int, Array] = {}
+    report, ended = reporter() if verbose else None, threading.Event()
 
-    def record(at: Array, found: Solution) -> None:
-        theta0[at], norm[at], primal[at] = found.theta0, found.norm, found.primal
-        gap[at], steps[at] = found.gap, found.steps
-        violation[at] = 0.0 if method.gap_only else found.violation
+    def progress(prefix: str, *state: Any) -> None:
+        if ended.is_set():  # Ctrl-C or an error has ended the fit, so this thread stops too.
+            raise CancelledError
+        if report:
+            report(*state, prefix)
 
-    entries, thetas = [(np.zeros(0), np.zeros(0, int), np.zeros(0, int))], {}
-    progress = reporter("") if verbose else None
-    for batch in problems.batches:
-        signed = batch.y * batch.weights
-        positive, negative = signed.max(axis=1) > 0, signed.min(axis=1) < 0
-        # With one side only, the offset alone gets every example right.
-        theta0[batch.numbers] = 1.0 * positive - negative
-        needed = positive & negative if method.offset else positive | negative
-        if not needed.any():
-            continue
-        batch = batch if needed.all() else batch.only(needed)
-        joint = method.together(batch, progress)
-        beta, rest = np.zeros(batch.y.shape), np.arange(len(batch.y))
+    def train(batch: Batch) -> tuple[Array, Array, Array]:
+        joint, (numbers, starts, rows, y, weights) = method.together(batch), batch
+        beta, rest = np.zeros(len(y)), np.arange(len(numbers))
         if joint:
-            record(batch.numbers, joint)
-            beta, rest = joint.beta, np.flatnonzero(~method.solved(joint))
+            table[:, numbers], beta, rest = joint[1:7], joint.beta, rest[~method.solved(joint)]
+            dual = beta @ y - joint.norm @ joint.norm / 2
+            progress("", joint.steps.max(), dual, joint.violation.max())
         for k in rest.tolist():
-            number = batch.numbers[k]
-            solution = _train_one(method, batch, k, joint, problems.name(number), verbose)
-            record(number, solution)
-            beta[k, batch.weights[k] > 0] = solution.beta
-            if solution.theta is not None:
-                thetas[number] = solution.theta
-        svm, place = np.nonzero(beta)
-        entries.append(
-            (beta[svm, place], batch.numbers[svm], batch.examples[batch.places[svm, place]])
-        )
-    beta, svms, rows = map(np.concatenate, zip(*entries))
+            number, own, start = numbers[k], slice(starts[k], starts[k + 1]), None
+            if method.offset and not np.ptp(y[own]):  # The offset alone gets one side right.
+                table[:, number] = y[own][0], 0, 0, 0, 0, 0
+                continue
+            if joint and np.isfinite(joint.norm[k]):
+                start = Solution(beta[own], *(field[k] for field in joint[1:7]))
+            K, C, prefix = method.part(rows[own]), method.C * weights[own], problems.prefix(number)
+            try:
+                found = method.alone(K, y[own], C, start, partial(progress, prefix))
+            except InseparableError as error:
+                raise ValueError(f"{prefix}{error}") from None
+            except ValueError as error:
+                if prefix and type(error) is ValueError:
+                    error.args = (f"{prefix}{error}",)
+                raise
+            beta[own], table[:, number] = found.beta, found[1:7]
+            if found.theta is not None:
+                thetas[number] = found.theta
+        used = np.flatnonzero(beta)
+        svms = np.repeat(numbers.astype(np.int32), np.diff(starts))
+        return beta[used], svms[used], rows[used]
+
+    try:
+        if n_jobs in (None, 1):
+            entries = list(map(train, problems.batches))
+        else:
+            entries = Parallel(n_jobs, require="sharedmem")(map(delayed(train), problems.batches))
+    finally:
+        ended.set()
+    beta, svms, rows = map(np.concatenate, zip(np.zeros((3, 0), np.int32), *entries))
+    (theta0, norm, primal, gap, violation), steps = table[:5], table[5].astype(int)
+    if method.gap_only:
+        violation[:] = 0.0
     solutions = Solution(beta, theta0, norm, primal, gap, violation, steps)
     if verbose:
         for k in range(problems.total):
             quality = _quality(solutions, k, method.convex)
-            print(f"{_prefix(problems.name(k))}done in {steps[k]} steps, {quality}")
+            print(f"{problems.prefix(k)}done in {steps[k]} steps, {quality}")
     _warn_of_misses(solutions, method)
     if not method.convex:
         norm[:] = primal[:] = gap[:] = np.nan
     return Trained(solutions, svms, rows, thetas)
 
 
-def _train_one(
-    method: Method, batch: Batch, k: int, joint: Solution | None, name: str, verbose: int
-) -> Solution:
-    """The batch's k-th SVM, on its examples of positive weight. An error names the SVM."""
-    used, prefix = batch.weights[k] > 0, _prefix(name)
-    start = None
-    if joint and np.isfinite(joint.norm[k]):
-        start = joint.pick(k)._replace(beta=joint.beta[k, used])
-    rows, C = batch.examples[batch.places[k, used]], method.C * batch.weights[k, used]
-    try:
-        return method.alone(rows, batch.y[k, used], C, start, reporter(prefix) if verbose else None)
-    except InseparableError as error:
-        raise ValueError(f"{prefix}{error}") from None
-    except ValueError as error:
-        if prefix and type(error) is ValueError:
-            error.args = (f"{prefix}{error}",)
-        raise
-
-
-def reporter(prefix: str) -> Progress:
+def reporter() -> Callable[..., None]:
     """A progress callback that prints its first call, and then one a second."""
     due = 0.0
 
-    def report(steps: int, dual: float, distance: float) -> None:
+    def report(steps: int, dual: float, distance: float, prefix: str = "") -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + 1
-            print(f"{prefix}step {steps}, dual {dual:.8g}, error {distance:.1e}", flush=True)
+            print(f"{prefix}step {steps:.0f}, dual {dual:.8g}, error {distance:.1e}", flush=True)
 
     return report
 
@@ -141,7 +144,7 @@ def gap_text(gap: float, primal: float) -> str:
     return f"duality gap {gap:.2g} (relative {_share(gap, primal):.1e})"
 
 
-def _warn_of_misses(solutions: Solution, method: Method) -> None:
+def _warn_of_misses(solutions: Solution, method: "Method") -> None:
     missed, total = np.flatnonzero(~solutions.meets(method.tol)), len(solutions.gap)
     if len(missed):
         worst = max(missed.tolist(), key=lambda k: _share(solutions.gap[k], solutions.primal[k]))
@@ -150,10 +153,6 @@ def _warn_of_misses(solutions: Solution, method: Method) -> None:
     elif solutions.steps.max() >= method.max_steps:
         message = f"the fit used all of max_iter={method.max_iter} steps, though it met tol"
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-
-
-def _prefix(name: str) -> str:
-    return f"{name}: " if name else ""
 
 
 def _share(gap: float, primal: float) -> float:

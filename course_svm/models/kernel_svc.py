@@ -14,7 +14,6 @@ from ..solvers.convexity import require_convex
 from . import _batches, _pairs, _targets, _training
 from ._fitting import centred_features, fitting, one_of, sample_weights
 from ._kernels import KernelModel, copy_of
-from ._methods import ByQP, Method, Tuned, batch_entries
 
 # A user's kernel is tested whole up to this many rows, and block by block beyond.
 _TESTED_WHOLE = 2000
@@ -33,11 +32,11 @@ class KernelSVC(ClassifierMixin, KernelModel):
     degree, gamma, coef0 : default=3, "scale", 0.0
         As in SVC: exp(−γ‖x − z‖²), (γ xᵀz + coef0)^degree and tanh(γ xᵀz + coef0).
     shrinking : bool, default=True
-        Whether multipliers that rest on a bound are set aside once the cache is full.
+        Accepted because calls to SVC may pass it. A large fit always works on a part at a time.
     tol : float, default=1e-3
         The bound on both the KKT violation and the relative duality gap. A miss warns.
     cache_size : float, default=200
-        Megabytes for kernel values.
+        Megabytes for kernel values, in each thread.
     class_weight : dict or "balanced", default=None
         A factor on C for the examples of each class.
     verbose : bool, default=False
@@ -56,6 +55,8 @@ class KernelSVC(ClassifierMixin, KernelModel):
         "qp" hands the whole Gram matrix to cvxopt, for up to 5,000 rows.
     multiclass : {"ovo", "ovo_sum", "ova"}, default="ovo"
         Pairs by votes, pairs by summed scores, or one versus all, which takes multi-label targets.
+    n_jobs : int, default=None
+        How many threads train the binary SVMs. None is one, and -1 is one for each core.
 
     Attributes
     ----------
@@ -80,7 +81,8 @@ class KernelSVC(ClassifierMixin, KernelModel):
 
     intercept_: Array
     shrinking, break_ties = True, False  # For models that release 1.0 pickled.
-    _weightless: Array | None = None  # Earlier releases did not store this.
+    n_jobs: int | None = None  # Earlier releases did not store this, nor the next.
+    _weightless: Array | None = None
 
     def __init__(
         self,
@@ -102,6 +104,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         fit_intercept: bool = True,
         solver: str = "smo",
         multiclass: str = "ovo",
+        n_jobs: int | None = None,
     ) -> None:
         self.C = C
         self.kernel = kernel
@@ -120,6 +123,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         self.fit_intercept = fit_intercept
         self.solver = solver
         self.multiclass = multiclass
+        self.n_jobs = n_jobs
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -147,14 +151,14 @@ class KernelSVC(ClassifierMixin, KernelModel):
             self._pairs = self.multiclass != "ova" and len(self.classes_) > 2
             weights = self.class_weight_, sample_weights(sample_weight, X.shape[0])
             self._weightless = _targets.weightless(codes, *weights)
-            if self._pairs:
-                entries = batch_entries(self.cache_size)
-                problems = _batches.one_versus_one(self.classes_, codes, *weights, entries)
-            else:
-                problems = _batches.one_versus_all(self.classes_, codes, *weights)
             linear = self.kernel == "linear"
             points, centre = centred_features(X, self.fit_intercept) if linear else (X, None)
-            trained = _training.train_all(problems, self._method(points), self.verbose)
+            method, labels = self._method(points), (self.classes_, codes, *weights)
+            if self._pairs:
+                problems = _batches.one_versus_one(*labels, method.group_rows)
+            else:
+                problems = _batches.one_versus_all(*labels)
+            trained = _training.train_all(problems, method, self.verbose, self.n_jobs)
             trained.set_attributes(self)
             self._keep_support(trained, codes, X)
             self.__dict__.pop("coef_", None)
@@ -191,12 +195,14 @@ class KernelSVC(ClassifierMixin, KernelModel):
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         return np.concatenate([self._labels(scores) for scores in self._scores(X)])
 
-    def _method(self, X: Any) -> Method:
+    def _method(self, X: Any) -> Any:
+        from ._methods import ByQP, Tuned  # It loads numba, which only `fit` needs.
+
         K, convex = self._gram(X), self.kernel != "sigmoid"
-        problem = K, self.C, self.fit_intercept, self.tol
+        problem = K, float(self.C), bool(self.fit_intercept), self.tol
         if self.solver == "qp":
             return ByQP(*problem, convex=convex)
-        return Tuned(*problem, self.max_iter, self.cache_size, self.shrinking, convex=convex)
+        return Tuned(*problem, self.max_iter, cache_size=self.cache_size, convex=convex)
 
     def _gram(self, X: Any) -> Blocks:
         """The training kernel. A callable may be slow, so it is called once if the result fits."""

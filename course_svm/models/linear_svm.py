@@ -8,9 +8,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..solvers import Array, blocks
-from . import _batches, _first_order, _targets, _training
+from . import _batches, _targets, _training
 from ._fitting import POSITIVE, centred_features, either, fitting, one_of, sample_weights
-from ._methods import FirstOrder, Method, Tuned
 
 
 class LinearSVM(ClassifierMixin, BaseEstimator):
@@ -36,6 +35,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         The order in which "subgradient" and "coordinate" visit the rows.
     verbose : bool, default=False
         Print progress once a second.
+    n_jobs : int, default=None
+        How many threads train the binary SVMs. None is one, and -1 is one for each core.
 
     Attributes
     ----------
@@ -57,7 +58,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     coef_: Array
     intercept_: Array
     n_iter_: Any
-    _weightless: Array | None = None  # Earlier releases did not store this.
+    n_jobs: int | None = None  # Earlier releases did not store this, nor the next.
+    _weightless: Array | None = None
 
     def __init__(
         self,
@@ -70,6 +72,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         class_weight: Any = None,
         random_state: Any = None,
         verbose: int = False,
+        n_jobs: int | None = None,
     ) -> None:
         self.C = C
         self.fit_intercept = fit_intercept
@@ -79,6 +82,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
         self.random_state = random_state
         self.verbose = verbose
+        self.n_jobs = n_jobs
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -88,7 +92,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on X (n, d), with labels (n,) or a multi-label table. Weights scale C."""
-        solvers = one_of("exact", *_first_order.SOLVERS)
+        solvers = one_of("exact", "subgradient", "adagrad", "coordinate")
         with fitting(self, solver=solvers, tol=either(one_of("auto"), POSITIVE)):
             exact = self.solver == "exact"
             if np.isinf(self.C) and not exact:
@@ -102,7 +106,9 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
             problems = _batches.one_versus_all(self.classes_, codes, by_class, weights)
             self._weightless = _targets.weightless(codes, by_class, weights)
             X, centre = centred_features(X, self.fit_intercept)
-            trained = _training.train_all(problems, self._method(X), self.verbose)
+            # The first-order methods draw from one random state, so their order matters.
+            n_jobs = self.n_jobs if exact else 1
+            trained = _training.train_all(problems, self._method(X), self.verbose, n_jobs)
             trained.set_attributes(self)
             self.class_weight_, self.coef_ = by_class, trained.hyperplanes(X)
             self.intercept_ -= self.coef_ @ centre
@@ -120,8 +126,11 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         """The class of each sample, or its row of a multi-label table."""
         return _targets.decode(self.decision_function(X), self.classes_, self._multilabel)
 
-    def _method(self, X: Any) -> Method:
-        K, offset, tol = blocks.linear(X, X), self.fit_intercept, self.tol
+    def _method(self, X: Any) -> Any:
+        from ._first_order import FirstOrder  # These load numba, which only `fit` needs.
+        from ._methods import Tuned
+
+        K, offset, tol = blocks.linear(X, X), bool(self.fit_intercept), self.tol
         if isinstance(tol, str):  # "auto"
             tol = 1e-6 if self.solver == "exact" else 1e-2
         if self.solver == "exact":

@@ -83,7 +83,7 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
                 X, codes, weights = X[used], trained.cumsum()[codes[used]] - 1, weights[used]
             X, centre = centred_features(X, offset, weights)
             limit = 1000 if self.max_iter < 0 else self.max_iter
-            progress = _training.reporter("") if self.verbose else None
+            progress = _training.reporter() if self.verbose else None
             fit = multinomial.solve(
                 self.loss, X, codes, weights, self.lam, offset, self.tol, limit, progress
             )

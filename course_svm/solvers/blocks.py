@@ -17,8 +17,8 @@ ALL = slice(None)
 TILE = 1 << 18
 # Whole rows are computed in batches of about this many entries (16 MB).
 BATCH = 1 << 21
-# A matrix product needs about this many rows to run at full speed.
-_LEAST_ROWS = 256
+# Up to this many features, a row is about as quick to compute alone as in a batch.
+_FEW_FEATURES = 100
 # Sparse rows fuller than this are quicker as dense ones, and not many times larger.
 _DENSE_ENOUGH = 0.1
 # Expanding γ‖x − z‖² into products loses as many digits as γ‖x‖² has. This allows six.
@@ -43,6 +43,8 @@ class Blocks:
     factored = False
     #: Whether the kernel needs no test for convexity.
     trusted = False
+    #: Whether it is linear or Gaussian on few dense features, so that `rows.py` computes it.
+    narrow = False
 
     def __init__(self, k: Callable[[Any, Any], Array], left: Any, right: Any) -> None:
         self.k, self.left, self.right = k, left, right
@@ -64,6 +66,14 @@ class Blocks:
             return values
         out[:] = values
         return out
+
+    def symmetric(self) -> Array:
+        """Evaluate a symmetric matrix, from strips of its upper triangle."""
+        whole = np.empty(self.shape)
+        for i in range(0, len(whole), 256):
+            strip = require_finite(self.take(slice(i, i + 256), slice(i, None)).rows())
+            whole[i : i + 256, i:], whole[i:, i : i + 256] = strip, strip.T
+        return whole
 
     def dot(self, coef: Any) -> Array:
         """K @ coef, for a vector or a (dense or sparse) matrix, one tile of K at a time."""
@@ -89,6 +99,8 @@ class Products(Blocks):
     def __init__(self, left: Any, right: Any, finish: Callable[[Array], Any] | None) -> None:
         self.left, self.right, self.finish = left, right, finish
         self.factored = finish is None
+        few = not sparse.issparse(left) and left.shape[1] <= _FEW_FEATURES
+        self.narrow = few and finish in (None, _exp2)
 
     def rows(self, index: Index = ALL, out: Array | None = None) -> Array:
         if sparse.issparse(self.left):
@@ -100,49 +112,8 @@ class Products(Blocks):
             self.finish(out)
         return out
 
-    def diagonal(self) -> Array:
-        """The diagonal of a square matrix of dense rows."""
-        products = np.einsum("ij,ij->i", self.left, self.right)
-        if self.finish:
-            self.finish(products)
-        return products
-
     def dot(self, coef: Any) -> Array:
         return self.left @ (self.right.T @ coef) if self.factored else super().dot(coef)
-
-
-class Submatrices:
-    """The square matrices K[index[p], index[p]] of several problems, read from one shared K.
-
-    Each row of `index` is made of runs of `run` neighbours that begin at multiples of `run`. A run
-    is copied as one piece, which is several times quicker than entry by entry.
-    """
-
-    def __init__(self, K: Blocks, index: Array, run: int) -> None:
-        whole = np.empty(K.shape)
-        height = max(_LEAST_ROWS, TILE // len(whole))
-        for start in range(0, len(whole), height):
-            K.rows(slice(start, start + height), whole[start : start + height])
-        self.diagonals = whole.diagonal()[index]
-        self._runs = whole.reshape(-1, run)
-        self._row_starts, self._columns = index * (len(whole) // run), index[:, ::run] // run
-
-    def only(self, chosen: Array) -> Self:
-        """Some of the matrices, which still share K."""
-        part = copy.copy(self)
-        part.diagonals = self.diagonals[chosen]
-        part._row_starts, part._columns = self._row_starts[chosen], self._columns[chosen]
-        return part
-
-    def rows(self, p: Array, i: Array) -> Array:
-        """For each matrix p[k], its rows i[k, :]. The result is (matrices, rows, columns)."""
-        runs = self._row_starts[p[:, None], i][:, :, None] + self._columns[p, None]
-        return self._runs.take(runs, 0).reshape(*i.shape, self.diagonals.shape[1])
-
-    def row_of_each(self, places: Array) -> Array:
-        """One row of each matrix, named by its place in the flattened `index`."""
-        runs = self._row_starts.take(places)[:, None] + self._columns
-        return self._runs.take(runs, 0).reshape(self.diagonals.shape)
 
 
 def stored(K: Array) -> Blocks:

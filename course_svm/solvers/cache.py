@@ -1,15 +1,16 @@
 """Recently used rows of a kernel matrix, in a fixed amount of memory."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.linalg.blas import daxpy
 
 from . import Array
-from .blocks import ALL, BATCH, Blocks, Products
+from .blocks import ALL, BATCH, Blocks
+from .rows import subtract_rows
 
 # Fewer rows than this are not worth storing, or computing as a batch.
 _FEW_ROWS = 16
+# A narrow kernel is not stored, but computed on this many columns at a time.
+_COLUMNS = 512
 
 
 class RowCache:
@@ -19,59 +20,16 @@ class RowCache:
     """
 
     def __init__(self, K: Blocks, n_bytes: float) -> None:
-        self.memory = np.empty(0 if K.factored else int(min(K.shape[0] ** 2, n_bytes / 8)))
-        self.reset(K)
-
-    def reset(self, K: Blocks) -> None:
-        """Forget every row, and serve K from the same memory."""
-        n = K.shape[0]
-        capacity = min(n, len(self.memory) // n)
-        self.K = K
-        self.ring = self.memory[: capacity * n].reshape(capacity, n)
+        n, kept = K.shape[0], not (K.narrow or K.factored)
+        self.K, self.ring = K, np.empty((int(min(n, n_bytes / 8 / n)) * kept, n))
         self.slot_of = np.full(n + 1, -1)  # The spare entry belongs to the empty slots.
-        self.owner = np.full(capacity, n)
-        self.written = 0
-
-    def narrow(self, active: Array) -> None:
-        """Serve K[active, active] from now on, keeping what is known of it."""
-        wide, slots = self.ring, self.slot_of[active]
-        held = np.flatnonzero(slots >= 0)
-        held = held[np.argsort(slots[held])]  # In this order no row is overwritten before it moves.
-        self.reset(self.K.take(active, active))
-        for new, old in enumerate(slots[held].tolist()):
-            self.ring[new] = wide[old].take(active)
-        self.written = len(held)
-        self.owner[: len(held)], self.slot_of[held] = held, np.arange(len(held))
-
-    @property
-    def overflowed(self) -> bool:
-        """Whether some row that was asked for is no longer, or never was, held."""
-        return self.written > len(self.ring)
-
-    def filler(self) -> Callable[[int], Array]:
-        """A function that computes a new row into the next slot, for use before the ring wraps.
-
-        K must be dense `Products`. Laid out by feature, narrow data gives a row twice as fast.
-        """
-        assert isinstance(self.K, Products)
-        left, by_feature, finish = self.K.left, self.K.right.T.copy(), self.K.finish
-        assert finish is not None
-
-        def fill(i: int) -> Array:
-            slot = self.slot_of[i] = self.written
-            self.owner[slot] = i
-            self.written += 1
-            row = left[i].dot(by_feature, self.ring[slot])
-            finish(row)
-            return row
-
-        return fill
+        self.owner, self.written = np.full(len(self.ring), n), 0
 
     def block(self, index: Array) -> Array:
         """The square block K[index, index], read from the ring as far as it is there."""
         slots = self.slot_of[index]
         held, missing = np.flatnonzero(slots >= 0), np.flatnonzero(slots < 0)
-        if len(missing) > len(held):
+        if not len(held):
             return self.K.take(index, index).rows()
         block = np.empty((len(index), len(index)))
         for place, slot in zip(held.tolist(), slots[held].tolist()):
@@ -84,9 +42,14 @@ class RowCache:
     def subtract(self, index: Array, coef: Array, target: Array) -> None:
         """target −= K[:, index] @ coef, in place."""
         capacity, n = self.ring.shape
+        if self.K.narrow and not self.K.factored:
+            left = self.K.left[index]
+            for part in (slice(i, i + _COLUMNS) for i in range(0, n, _COLUMNS)):
+                columns = self.K.right[part].T.copy()
+                subtract_rows(left, coef, columns, target[part], np.empty(columns.shape[1]))
+            return
         if capacity < min(n, _FEW_ROWS):
             target -= self.K.take(ALL, index).dot(coef)
-            self.written += len(index)
             return
         slots = self.slot_of[index]
         held = slots >= 0

@@ -1,158 +1,67 @@
-"""What can be proved about a point of the dual: its offset, its KKT violation and its gap.
-
-With β = yα and g = y − Kβ, the dual is: maximise yᵀβ − ½βᵀKβ for low ≤ β ≤ high, and Σβ = 0 if
-there is an offset. The bounds are (0, C) for a positive example and (−C, 0) for a negative one.
-An example with C = 0 takes no part.
-
-Everything here takes one problem, or a batch with a problem in each row and a result for each.
-"""
-
-from typing import Any, NamedTuple
+"""What can be proved about a point of the dual: its offset, its KKT violation and its gap."""
 
 import numpy as np
 
 from . import EPS, Array
+from .compiling import compiled
+from .dual import Point, Solution
 
 # Rounding excuses a margin that falls short of 1 by this much at most, as in the lessons.
 _MET = 1e-6
+# A low estimate of the rounding error in Kβ, as a share of max K · max |β|.
+NOISE = EPS / 16
 
 
-class InseparableError(ValueError):
-    """No hard margin was found."""
-
-    def __init__(
-        self,
-        message: str = "the classes are not separable with this kernel, or only by a margin so "
-        "thin that rounding hides it, so the hard margin C=inf cannot be met. Use a finite C, or "
-        "scale the features if their sizes differ widely",
-    ) -> None:
-        super().__init__(message)
+def certify(point: Point, y: Array, offset: bool, scale: float, steps: int) -> Solution:
+    """The solution that a point stands for, with its `measures`."""
+    return Solution._make([point.beta, *measures(point, y, offset, scale, y.copy()), steps, None])
 
 
-class Solution(NamedTuple):
-    """The classifier f(x) = Σ βᵢ k(xᵢ, x) + θ₀, and how good it is. A batch has arrays of these."""
+@compiled()
+def measures(point: Point, y: Array, offset: bool, scale: float, spare: Array) -> tuple:
+    """(θ₀, ‖θ‖, primal, gap, KKT violation) at a feasible point. `scale` is the size of K.
 
-    beta: Array
-    theta0: Any
-    norm: Any  # ‖θ‖
-    primal: Any
-    gap: Any  # primal − dual
-    violation: Any
-    steps: Any
-    theta: Array | None = None  # θ itself, from a method that finds it apart from β.
-
-    def pick(self, k: int) -> "Solution":
-        """The k-th of a batch."""
-        return Solution(*(field[k] for field in self[:-1]))
-
-    def meets(self, tol: float) -> Any:
-        """Whether both the KKT violation and the relative gap are within `tol`."""
-        return (self.violation <= tol) & (self.gap <= tol * self.primal) & (self.primal < np.inf)
-
-
-class Slopes(NamedTuple):
-    """The dual's slope g along each multiplier that can move. At the optimum, top ≤ bottom."""
-
-    rise: Array  # g where β can rise, and −∞ elsewhere.
-    fall: Array  # g where β can fall, and +∞ elsewhere.
-    top: Any  # The greatest of `rise`.
-    bottom: Any  # The least of `fall`.
-
-    @property
-    def violation(self) -> Any:
-        """The KKT violation."""
-        return self.top - self.bottom
-
-
-class Iterate(NamedTuple):
-    """Multipliers with their gradient and their box. Solvers change β and g in place."""
-
-    beta: Array
-    g: Array
-    low: Array
-    high: Array
-
-    def only(self, chosen: Array | int) -> "Iterate":
-        """Some multipliers of one problem, or some problems of a batch."""
-        return Iterate(self.beta[chosen], self.g[chosen], self.low[chosen], self.high[chosen])
-
-    def update(self, chosen: Array, part: "Iterate") -> None:
-        """Take back what `only(chosen)` has become."""
-        self.beta[chosen], self.g[chosen] = part.beta, part.g
-
-    def is_free(self) -> Array:
-        return (self.beta > self.low) & (self.beta < self.high)
-
-    def slopes(self, offset: bool = True) -> Slopes:
-        """Without an offset, top and bottom are spread evenly about 0."""
-        beta, g, low, high = self
-        rise, fall = np.where(beta < high, g, -np.inf), np.where(beta > low, g, np.inf)
-        top, bottom = rise.max(axis=-1), fall.min(axis=-1)
-        if not offset:
-            top, bottom = np.maximum(top, -bottom), np.minimum(-top, bottom)
-        return Slopes(rise, fall, top, bottom)
-
-    def theta0(self, offset: bool) -> Any:
-        """The median of g over the free multipliers, else the middle of the optimal interval."""
-        if not offset:
-            return np.zeros(self.beta.shape[:-1])[()]
-        free = self.is_free()
-        count = free.sum(axis=-1, keepdims=True)
-        middle = np.concatenate([(count - 1) // 2, count // 2], axis=-1)
-        ordered = np.sort(np.where(free, self.g, np.inf))
-        median = np.take_along_axis(ordered, middle, -1).mean(axis=-1)
-        if count.all():
-            return median
-        slopes = self.slopes()
-        return np.where(free.any(axis=-1), median, (slopes.top + slopes.bottom) / 2)[()]
-
-    @np.errstate(divide="ignore", invalid="ignore")
-    def duality_gap(self, theta0: Any, dual: Any, rounding: Any = 0.0) -> Any:
-        """Primal − dual, as a sum of terms that cannot cancel.
-
-        A hard margin allows no slack, so its primal point is θ scaled until every margin reaches 1.
-        That point also serves where all slack is within `rounding`, which a large C would magnify.
-        """
-        beta, g, low, high = self
-        residual = g - theta0[..., None]  # y − f(x)
-        slack = np.where(high > 0, residual, np.where(low < 0, -residual, -np.inf))
-        margin = 1 - slack.max(axis=-1)
-        scaled = np.maximum((np.abs(beta).sum(axis=-1) - dual) / margin**2 - dual, 0.0)
-        if np.isinf(high - low).any():
-            return np.where(margin > 0, scaled, np.inf)[()]
-        gap = np.vecdot(np.where(residual > 0, high, low) - beta, residual)
-        return np.where(abs(1 - margin) <= rounding, np.minimum(gap, scaled), gap)[()]
-
-    def snap(self, rounding: float = 8 * EPS) -> None:
-        """Put on its bound each multiplier that only rounding keeps off it."""
-        beta, _, low, high = self
-        near = rounding * np.abs(beta).max(axis=-1, keepdims=True)
-        np.copyto(beta, low, where=beta - low < np.minimum(near, high - beta))
-        np.copyto(beta, high, where=high - beta < np.minimum(near, beta - low))
-
-
-def bounds(y: Array, C: Array | float) -> tuple[Array, Array]:
-    """The box (low, high) that holds β."""
-    return np.minimum(y * C, 0.0), np.maximum(y * C, 0.0)
-
-
-def certify(
-    beta: Array, g: Array, y: Array, C: Array | float, offset: bool, steps: Any, scale: Any
-) -> Solution:
-    """Judge a feasible β by g = y − Kβ, where `scale` is the size of K's largest entries.
-
-    A violation below the rounding error of g would be luck, so no less than that is claimed.
+    θ₀ is the median of g over the free multipliers, else the middle of the optimal interval. A
+    violation below the rounding error of g would be luck, so no less than that is claimed.
     """
-    point = Iterate(beta, g, *bounds(y, C))
-    theta0 = point.theta0(offset)
-    norm2 = np.maximum(np.vecdot(beta, y - g), 0.0)
-    dual = np.vecdot(beta, y) - norm2 / 2
-    rounding = np.minimum(EPS * (16 + scale * np.abs(beta).sum(axis=-1)), _MET)
-    gap = point.duality_gap(theta0, dual, rounding)
-    violation = np.maximum(point.slopes(offset).violation, noise(beta, scale))
-    return Solution(beta, theta0, norm2**0.5, dual + gap, gap, violation, steps)
+    beta, g, low, high = point
+    top, bottom, total, largest, norm2, count = -np.inf, np.inf, 0.0, 0.0, 0.0, 0
+    for t in range(len(y)):
+        top = max(top, g[t] if beta[t] < high[t] else -np.inf)
+        bottom = min(bottom, g[t] if beta[t] > low[t] else np.inf)
+        total, largest = total + abs(beta[t]), max(largest, abs(beta[t]))
+        norm2 += beta[t] * (y[t] - g[t])
+        spare[count] = g[t]
+        count += low[t] < beta[t] < high[t]
+    theta0, violation = 0.0, 2 * max(top, -bottom)
+    if offset:
+        theta0, violation = _median(spare[:count]) if count else (top + bottom) / 2, top - bottom
+    norm2 = max(norm2, 0.0)
+    dual, gap, slack = total - norm2 / 2, 0.0, -np.inf
+    for t in range(len(y)):  # The gap is a sum of terms that cannot cancel.
+        residual = g[t] - theta0
+        gap += ((high[t] if residual > 0 else low[t]) - beta[t]) * residual
+        slack = max(slack, y[t] * residual)
+    # A hard margin allows no slack, so its primal point is θ scaled until every margin reaches 1.
+    # That point also serves where all slack is rounding, which a large C would magnify.
+    scaled = max(norm2 / 2 / ((1 - slack) * (1 - slack)) - dual, 0.0) if slack < 1 else np.inf
+    if high[0] - low[0] == np.inf:
+        gap = scaled
+    elif abs(slack) <= min(EPS * (16 + scale * total), _MET):
+        gap = min(gap, scaled)
+    return theta0, np.sqrt(norm2), dual + gap, gap, max(violation, NOISE * scale * largest)
 
 
-def noise(beta: Array, scale: Any) -> Any:
-    """A low estimate of the rounding error in Kβ, where `scale` is the size of K's entries."""
-    return EPS * scale * np.abs(beta).max(axis=-1) / 16
+@compiled(inner=True)
+def _median(values: Array) -> float:
+    """The median, by Shell sort in place. NumPy's takes seconds to compile."""
+    stride = n = len(values)
+    while stride > 1:
+        stride = (stride + 1) // 3
+        for t in range(stride, n):
+            value, place = values[t], t
+            while place >= stride and values[place - stride] > value:
+                values[place] = values[place - stride]
+                place -= stride
+            values[place] = value
+    return (values[(n - 1) // 2] + values[n // 2]) / 2

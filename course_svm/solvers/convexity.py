@@ -4,12 +4,9 @@ Without an offset K must be positive semidefinite. With one, Σβ = 0, so only t
 matters. That admits conditionally positive definite kernels, such as −‖x − z‖ and additive χ².
 """
 
-import math
-
 import numpy as np
 
 from . import Array
-from .blocks import Blocks, require_finite
 
 # An error in K's entries up to this share of the largest is rounding. A kernel that is computed
 # in single precision, by expanding ‖x − z‖², can lose that much.
@@ -49,12 +46,11 @@ def require_convex(K: Array, offset: bool) -> None:
         ) from None
 
 
-def require_convex_blocks(K: Blocks, offset: bool) -> None:
+def require_convex_blocks(K: Array, offset: bool) -> None:
     """Test blocks of evenly spaced rows, so that each mixes the classes. Every row is in one."""
-    count = math.ceil(K.shape[0] / _BLOCK)
+    count = 1 + (len(K) - 1) // _BLOCK
     for first in range(count):
-        rows = slice(first, None, count)
-        require_convex(require_finite(K.take(rows, rows).rows()), offset)
+        require_convex(K[first::count, first::count], offset)
 
 
 def nearest_convex(K: Array, offset: bool) -> Array:

@@ -10,46 +10,42 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dpotrf, dpotrs
 
-from . import EPS, Array, certificate
+from . import EPS, Array
 from .blocks import Blocks, with_constant
-from .certificate import Iterate, Solution
+from .certificate import certify
+from .dual import Point, Solution, bounds, feasible
 
 # A step factors a d × d matrix, which is affordable up to this d.
 _MOST_FEATURES = 1000
 # A warm start saves time from this many rows, if there are also this many for each feature.
-_LEAST_ROWS, _ROWS_PER_FEATURE = 1000, 10
+LEAST_ROWS, _ROWS_PER_FEATURE = 1000, 10
 # The method stops at this relative gap, or after this many steps.
 _GAP, _MOST_STEPS = 1e-10, 80
 # A step goes at most this share of the way to the boundary.
 _TO_BOUNDARY = 0.995
 
 
-def applies(K: Blocks) -> bool:
-    """Whether K is a linear kernel with few enough features for a d × d system."""
-    return K.factored and K.left.shape[1] <= _MOST_FEATURES
-
-
-def suits(K: Blocks, C: Array) -> bool:
-    """Whether `warm_start` applies, and is likely to save time."""
-    if not applies(K) or not np.isfinite(C).all():
-        return False
-    n, d = K.left.shape
-    return n >= max(_LEAST_ROWS, _ROWS_PER_FEATURE * d)
-
-
 def warm_start(K: Blocks, y: Array, C: Array, offset: bool) -> Array | None:
-    """A feasible β = yα with nearly every multiplier on the right bound, or None on failure."""
+    """A feasible β with nearly every multiplier on the right bound, or None if it would not pay."""
+    if not K.factored or K.left.shape[1] > _MOST_FEATURES or np.isinf(C).any():
+        return None
+    if len(y) < max(LEAST_ROWS, _ROWS_PER_FEATURE * K.left.shape[1]):
+        return None
     alpha, _ = _central_path(*_design(K, offset), y, C)
-    return _feasible(alpha, y, C, offset) if np.isfinite(alpha).all() else None
+    if not np.isfinite(alpha).all():
+        return None
+    return feasible(alpha, y, C) if offset else alpha * y
 
 
 @np.errstate(all="ignore")
 def solve(K: Blocks, y: Array, C: Array, offset: bool) -> Solution | None:
-    """The optimum with θ found apart from β, or None on failure or if there is no hard margin.
+    """The optimum with θ found apart from β, or None if this method cannot find one.
 
     Going through K squares the ratio of the data's radius to the margin, and so loses twice the
     digits. Here the primal is judged at θ and the dual at β, which need not agree to the last one.
     """
+    if not K.factored or K.left.shape[1] > _MOST_FEATURES:
+        return None
     X, penalised = _design(K, offset)
     size = np.sqrt((X * X).mean(axis=0))
     size[size == 0] = 1.0
@@ -65,7 +61,8 @@ def solve(K: Blocks, y: Array, C: Array, offset: bool) -> Solution | None:
     rows = (X[free].toarray() if sparse.issparse(X) else X[free]) * y[free, None] / size
     w += np.linalg.lstsq(rows, 1 - rows @ (w * size))[0] / size
     alpha[free] += np.linalg.lstsq(rows.T, (penalised * w - (alpha * y) @ X) / size)[0]
-    beta = _feasible(np.clip(alpha, 0.0, cap), y, cap, offset)
+    alpha = np.clip(alpha, 0.0, cap)
+    beta = feasible(alpha, y, cap) if offset else alpha * y
 
     least, rounding = np.min(y * (X @ w)), 4 * EPS * (abs(X) @ abs(w)).max()
     if hard and not least > rounding:
@@ -75,26 +72,15 @@ def solve(K: Blocks, y: Array, C: Array, offset: bool) -> Solution | None:
     theta, theta0, residual = w[penalised], w[~penalised].sum(), y - X @ w
     primal = theta @ theta / 2 + (0.0 if hard else C @ np.maximum(y * residual, 0))
     gap = max(primal - beta @ y + np.sum((beta @ K.left) ** 2) / 2, 0.0)
-    violation = Iterate(beta, residual, *certificate.bounds(y, C)).slopes(offset).violation
+    violation = certify(Point(beta, residual, *bounds(y, C)), y, offset, 0.0, 0).violation
     norm = float(np.linalg.norm(theta))
-    return Solution(beta, theta0, norm, primal, gap, max(violation, 0.0), 0, theta)
+    return Solution(beta, theta0, norm, primal, gap, violation, 0, theta)
 
 
 def _design(K: Blocks, offset: bool) -> tuple[Any, Array]:
     """The rows, with a constant for the offset, and which columns' weights are penalised."""
     X = with_constant(K.left) if offset else K.left
     return X, np.arange(X.shape[1]) < K.left.shape[1]
-
-
-def _feasible(alpha: Array, y: Array, C: Array, offset: bool) -> Array:
-    """β = yα. Where rounding upset Σβ = 0, the surplus comes off the heavier class, free first."""
-    if offset:
-        surplus = alpha @ y
-        heavy = np.flatnonzero(alpha * y * surplus > 0)
-        heavy = heavy[np.argsort(alpha[heavy] / C[heavy])]
-        before = np.cumsum(alpha[heavy]) - alpha[heavy]
-        alpha[heavy] -= np.clip(abs(surplus) - before, 0.0, alpha[heavy])
-    return alpha * y
 
 
 @np.errstate(all="ignore")

@@ -1,220 +1,175 @@
-"""The SVM dual at any size, by decomposition. `certificate` states the problem.
+"""Lesson 13's SMO, compiled, for SVMs whose kernel matrix fits in memory. `dual` has the problem.
 
-`_Search.descend` repeats four phases:
-
-    certify   stop if β is optimal, or if no more can be done
-    shrink    once the cache overflows, set aside the multipliers that rest on a bound
-    select    pick a working set of a few hundred multipliers (see `selection`)
-    step      improve them on their own block of K (see `subproblem`), and update g
-
-Only the rows of K whose multipliers move are ever computed.
+The lesson's r is g here, and its αy is β.
 """
-
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from . import EPS, Array, Progress, certificate
-from .blocks import ALL, Blocks, Products, require_finite
-from .cache import RowCache
-from .certificate import Iterate, Slopes, Solution
-from .convexity import require_convex
-from .selection import NEAR, WORKING, Selector, WorkingSet
-from .subproblem import improve, plain_smo
+from . import EPS, Array
+from .blocks import Blocks, require_finite
+from .certificate import NOISE, measures
+from .compiling import compiled
+from .dual import Point, Solution
+from .newton import FLAT, newton
+from .rows import Rows, row_of, subtract
 
-# The default limit on steps: so many a row, and at least so many.
-_STEPS_PER_ROW, _LEAST_STEPS = 200, 2_000_000
-# Rows are cheap one at a time while the data, in entries, fits the processor's cache.
-_CHEAP_ROWS = 1 << 18
-# The share of memory for rows. The rest is for the working set's block and its copies.
-_ROWS, _BLOCK_COPIES = 0.7, 6
-# Shrinking needs this many rows, and must leave under this share of them.
-_SHRINK_FROM, _SHRINK_TO = 8 * WORKING, 0.7
-# Shrinking is given up once it raises the dual by less than this share.
-_SHRINK_GAIN = 1e-9
-# A round is idle unless it cuts the violation to this share, or raises the dual by this share.
-_VIOLATION_CUT, _DUAL_GAIN = 0.9, 1e-13
-# After this many idle rounds, rounding is taken to have ended all progress.
-_PATIENCE = 20
-# g is computed afresh if its updates may have drifted by this share of `tol`, this often at most.
-_DRIFT, _RESTARTS = 1e-4, 3
 # While the dual is positive, margin² ≤ 2/Σα. So Σα · max K beyond this proves there is no margin.
-_UNBOUNDED = 1e13
+UNBOUNDED = 1e13
+# g must be computed afresh if its updates may have drifted by this share of `tol`.
+DRIFT = 1e-4
+# Newton finishes exactly with up to this many free multipliers, and helps with up to the second.
+FEW_FREE, _MOST_FREE = 256, 800
+# Newton's finish is first tried at this violation, has succeeded at the second, and has few tries.
+_NEAR, _EXACT, _TRIES = 1e-2, 1e-9, 5
+# So that Ctrl-C and `verbose` get their turn, a call limits its steps for each row, and its work.
+_STEPS_PER_ROW, _MOST_WORK = 20, 1e9
+# The bits of a `_rank` that hold the index, and the lowest rank.
+_INDEX, _LOWEST = 0xFFFF, -(2**63) + 1
+
+
+@compiled(inner=True)
+def _smo(K: Rows, point: Point, offset: bool, aim: float, limit: int, flat: float) -> tuple:
+    """Step until the KKT violation is within `aim`. Returns the steps, and the violation."""
+    beta, g, low, high = point
+    steps, top = 0, 0.0
+    while True:
+        i, j = _select_pair(point, top)
+        top, bottom = g[i] if beta[i] < high[i] else -np.inf, g[j] if beta[j] > low[j] else np.inf
+        violation = top - bottom if offset else 2 * max(top, -bottom)
+        if not violation > aim or steps >= limit:
+            return steps, violation
+        steps += 1
+        if not offset:  # Nothing ties the multipliers together, so the worst one moves alone.
+            i = i if top > -bottom else j
+            top, new = 0.0, min(max(beta[i] + g[i] / max(K.diagonal[i], flat), low[i]), high[i])
+            subtract(g, new - beta[i], K.values[row_of(K, i)], len(g))
+            beta[i] = new
+            continue
+        K_i = K.values[row_of(K, i)]
+        j = _best_partner(point, i, K_i, K.diagonal, flat)
+        K_j = K.values[row_of(K, j)]
+        up, down = high[i] - beta[i], beta[j] - low[j]
+        delta = min((g[i] - g[j]) / max(K_i[i] + K_j[j] - 2 * K_i[j], flat), up, down)
+        beta[i] = high[i] if delta == up else min(beta[i] + delta, high[i])
+        beta[j] = low[j] if delta == down else max(beta[j] - delta, low[j])
+        for t in range(len(g)):
+            g[t] -= delta * (K_i[t] - K_j[t])
+
+
+@compiled(inner=True)
+def _select_pair(point: Point, level: float) -> tuple[int, int]:
+    """The largest g whose β can rise, and the smallest whose β can fall. Both are near `level`."""
+    beta, g, low, high = point
+    i = j = _LOWEST
+    for t in range(len(g)):
+        excess = g[t] - level
+        i = max(i, _rank(excess if beta[t] < high[t] else -np.inf, t))
+        j = max(j, _rank(-excess if beta[t] > low[t] else -np.inf, t))
+    return i & _INDEX, j & _INDEX
+
+
+@compiled(inner=True)
+def _best_partner(point: Point, i: int, K_i: Array, diagonal: Array, flat: float) -> int:
+    """The j whose step with i gains the most (Fan, Chen and Lin, 2005)."""
+    beta, g, low, _ = point
+    j = _LOWEST
+    for t in range(len(g)):
+        slope, curvature = g[i] - g[t], max(diagonal[i] + diagonal[t] - 2 * K_i[t], flat)
+        gain = slope * abs(slope) / curvature
+        j = max(j, _rank(gain if beta[t] > low[t] else -np.inf, t))
+    return j & _INDEX
+
+
+@compiled(inner=True)
+def _rank(value: float, t: int) -> np.int64:
+    """An integer that sorts as the value does, with t in its last bits.
+
+    The search for the largest integer uses vector instructions, and that for a float does not.
+    """
+    bits = np.float64(value).view(np.int64)
+    return (bits ^ ((bits >> 63) & 0x7FFF_FFFF_FFFF_FFFF)) & ~_INDEX | t
+
+
+@compiled(inner=True)
+def _improve(K: Rows, point: Point, settings: tuple, scale: float, free: Array, room: tuple) -> int:
+    """Bursts of SMO, with Newton steps where SMO is slow or nearly done. Returns the SMO steps."""
+    (beta, _, low, high), (offset, tol, exact, limit) = point, settings
+    n, hard = len(beta), high[0] - low[0] == np.inf
+    aim, limit = max(tol, _NEAR) if exact else tol, min(limit, _STEPS_PER_ROW * (n + 50))
+    steps, burst, tries, newton_work = 0, min(limit, n + 10), 0, 0.0
+    while True:
+        taken, violation = _smo(K, point, offset, aim, burst, FLAT * scale)
+        steps, count, largest = steps + taken, 0, 0.0
+        for t in range(n):
+            largest, free[count] = max(largest, abs(beta[t])), t
+            count += low[t] < beta[t] < high[t]
+        finishing = exact and count <= FEW_FREE and tries < _TRIES
+        goal = max(min(tol, _EXACT) if finishing else tol, 8 * EPS, NOISE * scale * largest)
+        count = min(count, len(room[0]))  # Newton may take only a part of them.
+        smo_work, cost = steps * (n + 50), count * count * (count / 24 + 10)
+        unbounded = hard and largest * scale > UNBOUNDED
+        if not violation > goal or unbounded or steps >= limit or newton_work > _MOST_WORK:
+            break
+        # While examples are on the wrong side, only Newton can show that there is no hard margin.
+        pays = newton_work + cost < smo_work or (hard and violation > 2)
+        if burst and (finishing if violation <= aim else pays):
+            pinned = newton(K, point, free[:count], offset, scale, room)
+            newton_work += cost + pinned * count * count / 2
+            burst, tries = 0, tries + (violation <= aim)  # Only look at the result.
+        else:
+            aim = max(goal, min(aim, violation / 10)) if violation > aim or not burst else goal
+            burst = min(limit - steps, n // 4 + 10)
+    for t in range(n):  # Only rounding keeps these off their bounds.
+        bound = low[t] if beta[t] - low[t] < high[t] - beta[t] else high[t]
+        beta[t] = bound if abs(beta[t] - bound) < 16 * EPS * largest else beta[t]
+    return steps
+
+
+@compiled()
+def _solve_each(source: tuple, svms: tuple, settings: tuple, memory: tuple, out: Array) -> None:
+    """Gather each SVM's part of the kernel, solve it, and write its column of `out`.
+
+    The column holds its `measures`, its steps, and the size of its kernel.
+    """
+    (stored, left, right, diagonal), (starts, places, y, (beta, g, low, high)) = source, svms
+    M, free, room = memory
+    for k in range(len(starts) - 1):
+        a, b, scale = starts[k], starts[k + 1], 0.0
+        K = Rows(M.values, M.slot[: b - a], M.known, M.diagonal, M.left, M.columns, M.exponential)
+        K.known[0], own = 0, places[a:b]
+        for s, i in enumerate(own):
+            K.diagonal[s], K.slot[s] = diagonal[i], s if len(stored) else -1
+            for f in range(left.shape[1]):
+                K.left[s, f], K.columns[f, s] = left[i, f], right[i, f]
+            for t in range(len(own) if len(stored) else 0):
+                K.values[s, t] = stored[i, own[t]]
+            scale = max(scale, abs(diagonal[i]), abs(K.values[s, 0]) if len(stored) else 0.0)
+        point = Point(beta[a:b], g[a:b], low[a:b], high[a:b])
+        out[5, k], out[6, k] = _improve(K, point, settings, scale or 1.0, free, room), scale
+        for s, value in enumerate(measures(point, y[a:b], settings[0], scale, K.diagonal)):
+            out[s, k] = value
 
 
 def solve(
-    K: Blocks,
-    y: Array,
-    C: Array | float,
-    offset: bool = True,
-    tol: float = 1e-3,
-    cache_bytes: float = 200 * 2**20,
-    max_steps: float = np.inf,
-    progress: Progress | None = None,
-    start: Array | None = None,
-    shrinking: bool = True,
-) -> Solution:
-    """Maximise the dual until its KKT violation and relative gap are within `tol`, if it can.
+    K: Blocks | Array, svms: tuple, offset: bool, tol: float, limit: float, exact: bool = True
+) -> tuple[Solution, Array]:
+    """Improve several SVMs in place. Returns their solutions, and the size of each one's kernel.
 
-    `C` is positive, one for all or one for each. `start` is a feasible β. An infinite `max_steps`
-    stands for the default limit.
-
-    >>> from course_svm.solvers.blocks import linear
-    >>> X = np.array([[0.0], [2.0], [5.0]])
-    >>> solution = solve(linear(X, X), np.array([-1.0, 1.0, 1.0]), np.inf)
-    >>> solution.beta.round(9), float(solution.theta0.round(9)), bool(solution.meets(1e-12))
-    (array([-0.5,  0.5,  0. ]), -1.0, True)
+    K is `narrow`, or an array. `svms` is (starts, places, y, point): SVM k has the entries
+    starts[k]:starts[k + 1] of the other three, and `places` are its rows of K.
     """
-    beta = np.zeros(len(y)) if start is None else start.copy()
-    g = y.copy() if start is None else _gradient(K, y, beta)
-    point = Iterate(beta, g, *certificate.bounds(y, C))
-    by_default = np.isinf(max_steps)
-    limit = max(_LEAST_STEPS, _STEPS_PER_ROW * len(y)) if by_default else int(max_steps)
-    search = _Search(K, offset, tol, cache_bytes, limit, progress, hard=bool(np.isinf(C).any()))
-    if start is None:
-        search.begin(point)
-    for _ in range(_RESTARTS):
-        search.dual = beta @ (y + g) / 2
-        search.descend(point, shrinking)
-        drifted = EPS * search.scale * np.abs(beta).sum() > _DRIFT * tol
-        if drifted:
-            g[:] = _gradient(K, y, beta)
-        solution = certificate.certify(beta, g, y, C, offset, search.steps, search.scale)
-        if solution.meets(tol) or not drifted:
-            break
-    if search.hard and by_default and np.isinf(solution.gap):
-        raise certificate.InseparableError(
-            f"{search.steps:,} steps found no boundary between the classes, so they are probably "
-            "not separable with this kernel. Use a finite C"
-        )
-    return solution
-
-
-def _gradient(K: Blocks, y: Array, beta: Array) -> Array:
-    support = np.flatnonzero(beta)
-    return y - K.take(ALL, support).dot(beta[support])
-
-
-@dataclass
-class _History:
-    """What the rounds on one set of multipliers remember of those before."""
-
-    recent: Array = field(default_factory=lambda: np.zeros(0, int))  # Those that just moved most.
-    polished: bool = False
-    least_violation: float = np.inf
-    idle: int = 0
-
-
-@dataclass
-class _Search:
-    """The settings and running totals that a problem shares with its shrunken copies."""
-
-    K: Blocks
-    offset: bool
-    tol: float
-    cache_bytes: float
-    limit: int
-    progress: Progress | None
-    hard: bool
-    steps: int = 0
-    dual: float = 0.0
-    scale: float = 0.0  # The largest entry of K met so far.
-
-    def __post_init__(self) -> None:
-        self.cache = RowCache(self.K, _ROWS * self.cache_bytes)
-        self.spare_entries = int((1 - _ROWS) * self.cache_bytes / 8)
-        # Large data gives its rows more quickly in larger batches.
-        size = 2 * WORKING if self.K.left.size > 4 * _CHEAP_ROWS else WORKING
-        most_free = int((self.spare_entries / _BLOCK_COPIES) ** 0.5)
-        self.selector = Selector(size, most_free, self.tol, self.hard)
-
-    def begin(self, point: Iterate) -> None:
-        """Begin with plain SMO if single rows are cheap. It nearly finishes most such problems."""
-        K, n = self.K, len(point.beta)
-        if not (self.offset and isinstance(K, Products) and isinstance(K.left, np.ndarray)):
-            return
-        if K.factored or not K.trusted or K.left.size > _CHEAP_ROWS:
-            return
-        # Each row has a row of curvatures beside it, and a step asks for two rows at most.
-        room = min(len(self.cache.ring), self.spare_entries // n)
-        limit = min(n if room == n else room // 2, self.limit)
-        diagonal = require_finite(K.diagonal())
-        self.scale = np.abs(diagonal).max()
-        self.steps += plain_smo(self.cache.filler(), diagonal, point, NEAR / 3, limit)
-
-    def descend(self, point: Iterate, shrinking: bool) -> None:
-        """Improve the point in place until it is optimal, or can be improved no further."""
-        history = _History()
-        while True:
-            slopes, free = point.slopes(self.offset), np.flatnonzero(point.is_free())
-            if self.progress:
-                self.progress(self.steps, self.dual, max(slopes.violation, 0.0))
-            if self._certify(point, slopes.violation, len(free), history):
-                return
-            if shrinking and (active := self._still_active(slopes)) is not None:
-                shrinking, history = self._shrink(point, active), _History()
-                continue
-            working = self.selector.select(point.beta, slopes, free, history.recent, self.steps)
-            self._step(point, working, slopes.violation, history)
-
-    def _certify(self, point: Iterate, violation: float, n_free: int, history: _History) -> bool:
-        """Whether the search is over. With few free multipliers, Newton must come first."""
-        require_finite(point.g)
-        if self.hard and np.abs(point.beta).sum() * (self.scale or 1.0) > _UNBOUNDED:
-            raise certificate.InseparableError
-        exhausted = self.steps >= self.limit or history.idle >= _PATIENCE
-        if exhausted or violation <= self._noise(point):
-            return True
-        if violation > self.tol or (n_free <= WORKING and not history.polished):
-            return False
-        return point.duality_gap(point.theta0(self.offset), self.dual) <= self.tol * self.dual
-
-    def _still_active(self, slopes: Slopes) -> Array | None:
-        """The multipliers that could move now, if it pays to set the others aside."""
-        n = len(slopes.rise)
-        if not self.cache.overflowed or n <= _SHRINK_FROM or slopes.violation <= self.tol:
-            return None
-        active = np.flatnonzero((slopes.rise >= slopes.bottom) | (slopes.fall <= slopes.top))
-        return active if len(active) < _SHRINK_TO * n else None
-
-    def _shrink(self, point: Iterate, active: Array) -> bool:
-        """Solve for the active multipliers alone, and update the rest of g. True if that helped."""
-        K, part, before = self.cache.K, point.only(active), self.dual
-        self.cache.narrow(active)
-        self.descend(part, shrinking=True)
-        self.cache.reset(K)
-        change = part.beta - point.beta[active]
-        moved, rest = np.flatnonzero(change), np.delete(np.arange(len(point.beta)), active)
-        point.g[rest] -= K.take(rest, active[moved]).dot(change[moved])
-        point.update(active, part)
-        return self.dual - before > _SHRINK_GAIN * self.dual
-
-    def _step(
-        self, point: Iterate, working: WorkingSet, violation: float, history: _History
-    ) -> None:
-        """Improve one working set, update g from the rows that moved, and note the progress."""
-        index, aim = working.chosen, max(working.aim, self._noise(point))
-        block = require_finite(self.cache.block(index))
-        if not self.K.trusted:
-            require_convex(block, self.offset)
-        self.scale = max(self.scale, np.abs(block[0]).max(), block.diagonal().max())
-        part, allowed = point.only(index), self.limit - self.steps
-        self.steps += improve(block, part, self.offset, aim, allowed, working.polish)
-        change = part.beta - point.beta[index]
-        gain = change @ (point.g[index] + part.g) / 2
-        self.dual += gain
-        moved = np.flatnonzero(change)
-        self.cache.subtract(index[moved], change[moved], point.g)
-        point.beta[index] = part.beta
-
-        order = np.argsort(-np.abs(change))
-        history.recent, history.polished = index[order[part.is_free()[order]]], working.polish
-        if violation < _VIOLATION_CUT * history.least_violation or gain > _DUAL_GAIN * self.dual:
-            history.idle = 0
-        else:
-            history.idle += 1
-        history.least_violation = min(history.least_violation, violation)
-
-    def _noise(self, point: Iterate) -> float:
-        """The rounding error in g."""
-        return max(8 * EPS, certificate.noise(point.beta, self.scale))
+    n, none, exponential = np.diff(svms[0]).max(), np.empty((0, 0)), False
+    if isinstance(K, Blocks):
+        exponential = not K.factored
+        diagonal = np.ones(K.shape[0]) if exponential else np.vecdot(K.left, K.right)
+        source = none, K.left, K.right, require_finite(diagonal)
+    else:
+        source = K, none, none, K.diagonal().copy()
+    d, m = source[1].shape[1], min(n, max(FEW_FREE, 2 * n // 3), _MOST_FREE)
+    (slot, free), (diagonal, *vectors) = np.empty((2, n), np.int64), np.empty((6, n))
+    features, known = (np.empty((n, d)), np.empty((d, n))), np.zeros(1, np.int64)
+    rows = Rows(np.empty((n, n)), slot, known, diagonal, *features, exponential)
+    settings = offset, float(tol), exact, int(min(limit, 2**62))
+    out = np.empty((7, len(svms[0]) - 1))
+    _solve_each(source, svms, settings, (rows, free, (np.empty((m, m)), *vectors)), out)
+    return Solution(svms[3].beta, *out[:6]), out[6]

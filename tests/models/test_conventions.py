@@ -36,7 +36,6 @@ def expected_failures(model):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.filterwarnings("ignore::scipy.linalg.LinAlgWarning")
 @parametrize_with_checks(
     [
         *(cls() for cls in CLASSES),
@@ -82,6 +81,7 @@ def test_grid_search_over_a_pipeline_on_a_data_frame_then_pickle(cls):
         KernelSVC(solver="libsvm"),
         KernelSVC(multiclass="ovr"),
         KernelSVC(cache_size=0),
+        KernelSVC(n_jobs=0),
         KernelSVC(class_weight=[1, 2]),
         LinearSVM(tol="tight"),
         LinearSVM(fit_intercept="no"),
@@ -98,6 +98,8 @@ def test_a_bad_parameter_is_named(model):
 
 @pytest.mark.parametrize("cls", CLASSES[:3])
 def test_progress_is_printed_only_on_request(cls, capsys):
+    cls().fit(X, y)  # The first fit of an installation says that it compiles.
+    capsys.readouterr()
     cls().fit(X, y)
     assert capsys.readouterr() == ("", "")
     cls(verbose=True).fit(X, y)
@@ -117,7 +119,7 @@ def test_ctrl_c_stops_a_fit_and_leaves_the_model_as_it_was():
     fitted = clone(fresh).fit(X, y)
     before = fitted.predict(X)
     for model in (fresh, fitted):
-        calls_left[0] = 4
+        calls_left[0] = 3  # Two calls only try the kernel out.
         with pytest.raises(KeyboardInterrupt):
             model.fit(X[:, :2], y == 1)
     assert np.array_equal(fitted.predict(X), before)

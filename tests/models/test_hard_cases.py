@@ -87,6 +87,16 @@ def test_the_hard_margin_is_the_primal_solution(SVM, size):
     assert model.duality_gap_ <= 1e-10 * model.objective_
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_tiny_kernel_is_not_called_inseparable_at_a_tol_near_rounding():
+    points, labels = APART
+    K = points @ points.T
+    tiny, plain = (KernelSVC(C=np.inf, kernel="precomputed", tol=1e-14) for _ in range(2))
+    assert tiny.fit(1e-20 * K, labels).margin_ == pytest.approx(
+        1e-10 * plain.fit(K, labels).margin_, abs=0, rel=1e-6
+    )
+
+
 @pytest.mark.parametrize("size, C", [(1e3, 1e-6), (1e-3, 1e6), (1e3, 1), (1e-3, 1)])
 def test_scaling_the_features_only_trades_against_c(SVM, size, C):
     scaled = SVM(C=C, kernel="linear").fit(size * X, y)
