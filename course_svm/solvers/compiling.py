@@ -14,15 +14,15 @@ from numba.core import event
 _VERSION = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
-def compiled(*, reorders: bool = False, inner: bool = False) -> Any:
+def compiled(*, reorders: bool = False, inner: bool = False, pasted: bool = False) -> Any:
     """A decorator that compiles a function at its first call, and stores the machine code.
 
-    The function may not allocate arrays, so it need not count references. If it `reorders` sums,
-    they use vector instructions. An `inner` function is compiled only as a part of others.
+    It may not allocate arrays. If it `reorders` sums, they use vector instructions. Only compiled
+    code calls an `inner` one. A long one compiles faster if it is `pasted` into its only caller.
     """
-    options: Any = {"nogil": True, "error_model": "numpy", "_nrt": False}
+    options: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
     options |= {"fastmath": {"contract", "reassoc"} if reorders else {"contract"}}
-    options |= {"no_cpython_wrapper": inner, "no_cfunc_wrapper": True}
+    options |= {"no_cpython_wrapper": inner, "inline": "always" if pasted else "never"}
 
     def decorate(function: Callable[..., Any]) -> Any:
         function.__qualname__ += f"_{_VERSION:x}"  # The stored code is filed under this name.

@@ -11,7 +11,7 @@ from .rows import Rows, dot, row_of, subtract
 FLAT = 1e-14
 
 
-@compiled(inner=True)
+@compiled(inner=True, pasted=True)
 def newton(K: Rows, point: Point, free: Array, offset: bool, scale: float, room: tuple) -> int:
     """Head for the optimum over the `free` multipliers. Returns how many met a bound on the way.
 

@@ -27,7 +27,7 @@ _STEPS_PER_ROW, _MOST_WORK = 20, 1e9
 _INDEX, _LOWEST = 0xFFFF, -(2**63) + 1
 
 
-@compiled(inner=True)
+@compiled(inner=True, pasted=True)
 def _smo(K: Rows, point: Point, offset: bool, aim: float, limit: int, flat: float) -> tuple:
     """Step until the KKT violation is within `aim`. Returns the steps, and the violation."""
     beta, g, low, high = point
@@ -90,7 +90,7 @@ def _rank(value: float, t: int) -> np.int64:
     return (bits ^ ((bits >> 63) & 0x7FFF_FFFF_FFFF_FFFF)) & ~_INDEX | t
 
 
-@compiled(inner=True)
+@compiled(inner=True, pasted=True)
 def _improve(K: Rows, point: Point, settings: tuple, scale: float, free: Array, room: tuple) -> int:
     """Bursts of SMO, with Newton steps where SMO is slow or nearly done. Returns the SMO steps."""
     (beta, _, low, high), (offset, tol, exact, limit) = point, settings
