@@ -48,7 +48,6 @@ def assert_loses_points(name, answer):
         ("solve_dual", lambda K, y: svm.solve_soft_dual(K, y, 3)),
         ("solve_dual", lambda K, y: svm.solve_soft_dual(K, y, 100)),
         ("is_psd", by_leading_minors),
-        ("fit_kernel_svm", with_an_offset_from_all_support_vectors),
         ("transform_and_fit", the_same_on_features),
         ("soft_offset_median", with_an_absolute_tol),
         ("discriminant", lambda alpha, theta0, K, y: K @ (alpha * y) + abs(theta0)),

@@ -56,13 +56,9 @@ def fit_kernel_svm(K, y, C):
     G = matrix([[sign * float(i == j) for sign in (-1, 1) for i in indices] for j in indices])
     h, A = matrix([0.0] * n + [C] * n), matrix([float(label) for label in y], (1, n))
     alpha = list(solvers.qp(Q, matrix([-1.0] * n), G, h, A, matrix(0.0))["x"])
-    implied = [y[i] - sum(alpha[t] * y[t] * K[t][i] for t in indices) for i in indices]
-    free = [implied[i] for i in indices if 0.01 * C < alpha[i] < 0.99 * C]
-    if free:
-        return [alpha, statistics.median(free)]
-    lower = [implied[i] for i in indices if (alpha[i] < C / 2) == (y[i] > 0)]
-    upper = [implied[i] for i in indices if (alpha[i] < C / 2) != (y[i] > 0)]
-    return [alpha, (max(lower) + min(upper)) / 2]
+    free = [i for i in indices if 0.01 * C < alpha[i] < 0.99 * C]
+    implied = [y[i] - sum(alpha[t] * y[t] * K[t][i] for t in indices) for i in free]
+    return [alpha, statistics.median(implied)]
 
 
 def min_kernel_features(top):
