@@ -131,3 +131,9 @@ def offsets_that_depend_on_C(rng: Generator) -> list[tuple[Array, Array, float]]
     sign, C = rng.choice([-1.0, 1.0]), rng.uniform(0.08, 0.12)
     X, y = np.array([[-1], [1], [rng.uniform(2.5, 3.5)]]), sign * np.array([-1, 1, 1])
     return [(X, y, C), (rng.uniform(0.8, 1.2) * np.eye(7), sign * labels(rng, 7, 3), C)]
+
+
+def free_in_one_class(rng: Generator) -> list[tuple[Array, Array, float]]:
+    """X, y and C whose free support vectors are of one class, with a small C and a large one."""
+    _, (X, y, C) = offsets_that_depend_on_C(rng)
+    return [(X, y, C), (X / 8, y, 64 * C)]

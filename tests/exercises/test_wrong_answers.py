@@ -25,13 +25,13 @@ def with_an_absolute_tol(alpha, K, y, C, *, tol=1e-6):
     return svm.soft_offset_median(alpha, K, y, C, tol=tol)
 
 
-def with_an_offset_from_all_support_vectors(K, y, C):
+def with_an_offset_for_a_smaller_c(K, y, C):
     alpha = svm.solve_soft_dual(K, y, C)
-    return alpha, svm.offset_median(alpha, K, y)
+    return alpha, svm.soft_offset_median(alpha, K, y, C / 2)
 
 
 def the_same_on_features(phi, X, y, C):
-    alpha, theta0 = with_an_offset_from_all_support_vectors(svm.gram_matrix(phi(X)), y, C)
+    alpha, theta0 = with_an_offset_for_a_smaller_c(svm.gram_matrix(phi(X)), y, C)
     return svm.theta_from_alpha(alpha, phi(X), y), theta0
 
 
@@ -48,6 +48,7 @@ def assert_loses_points(name, answer):
         ("solve_dual", lambda K, y: svm.solve_soft_dual(K, y, 3)),
         ("solve_dual", lambda K, y: svm.solve_soft_dual(K, y, 100)),
         ("is_psd", by_leading_minors),
+        ("fit_kernel_svm", with_an_offset_for_a_smaller_c),
         ("transform_and_fit", the_same_on_features),
         ("soft_offset_median", with_an_absolute_tol),
         ("discriminant", lambda alpha, theta0, K, y: K @ (alpha * y) + abs(theta0)),

@@ -12,7 +12,7 @@ from ...steps import feature_maps as maps
 from ...steps.dual import gram_matrix, signed_gram
 from ...steps.lagrangian import theta_from_alpha
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from .._cases import has_unique_offset, labels, mean_offset, offsets_that_depend_on_C
+from .._cases import free_in_one_class, has_unique_offset, labels, mean_offset
 from .._functions import powers, waves
 from .._types import Arguments, Array
 
@@ -87,8 +87,8 @@ TRANSFORM_AND_FIT = Exercise(
             ),
             2.0,
         ),
-        "no free support vector, or free ones in one class only": lambda rng: [
-            (partial(powers, 1), *case) for case in offsets_that_depend_on_C(rng)
+        "free support vectors in one class only": lambda rng: [
+            (partial(powers, 1), *case) for case in free_in_one_class(rng)
         ],
     },
     compare=_same_scores,

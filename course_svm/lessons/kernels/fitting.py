@@ -11,7 +11,7 @@ from course_svm import AfterMap, Exercise, Mistake, Optimal
 from ...steps import kernels
 from ...steps.dual import gram_matrix, signed_gram
 from ...steps.soft_margin import soft_offset_median, solve_soft_dual
-from .._cases import has_unique_offset, labels, mean_offset, offsets_that_depend_on_C, optimal_dual
+from .._cases import free_in_one_class, has_unique_offset, labels, mean_offset, optimal_dual
 from .._types import Arguments, Array
 
 
@@ -44,12 +44,6 @@ def _squares(*points: float) -> Array:
     return (1 + np.outer(points, points)) ** 2
 
 
-def _free_in_one_class(rng: Generator) -> list[Arguments]:
-    """The same problem with a C below 1, and in other units with a C above 1."""
-    _, (X, y, C) = offsets_that_depend_on_C(rng)
-    return [(gram_matrix(X), y, C), (gram_matrix(X) / 64, y, 64 * C)]
-
-
 FIT_KERNEL_SVM = Exercise(
     kernels.fit_kernel_svm,
     points=2,
@@ -61,7 +55,9 @@ FIT_KERNEL_SVM = Exercise(
         "a Gaussian kernel": lambda rng: _training(rng, "gaussian", 5.0),
         "a small C, and unequal classes": lambda rng: _training(rng, "gaussian", 0.6, positives=4),
         "a polynomial kernel": lambda rng: _training(rng, "polynomial", 1.0),
-        "free support vectors in one class only": _free_in_one_class,
+        "free support vectors in one class only": lambda rng: [
+            (gram_matrix(X), y, C) for X, y, C in free_in_one_class(rng)
+        ],
     },
     compare=_same_model,
     mistakes=[
